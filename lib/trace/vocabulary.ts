@@ -1,0 +1,25 @@
+/** The words in which Assay states a claim. Only a complete proof lets anyone skip anything. */
+import { z } from "zod";
+
+export const Judgment = z.enum(["unguarded", "discharged", "indeterminate"]);
+export type Judgment = z.infer<typeof Judgment>;
+
+export const Outcome = z.enum(["reachable", "conditionally_reachable", "present_unreached", "absent", "no_analysis"]);
+export type Outcome = z.infer<typeof Outcome>;
+
+/** How much of what bears on one sink was analysed. Stated apart from the outcome. */
+export const Coverage = z.enum(["complete", "partial", "unavailable"]);
+export type Coverage = z.infer<typeof Coverage>;
+
+/** Whether an outcome tells its reader that a finding may be closed. */
+export function suppresses(outcome: Outcome): boolean {
+  return outcome === "present_unreached" || outcome === "absent";
+}
+
+/** Why an answer is what it is. Programs read `code`; people read `message`. */
+export const Reason = z.object({ code: z.string().min(1), message: z.string() });
+export type Reason = z.infer<typeof Reason>;
+
+/** Something that a proof relies on and did not check. */
+export const Assumption = Reason;
+export type Assumption = Reason;
