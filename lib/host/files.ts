@@ -1,0 +1,174 @@
+/**
+ * The file system under a script's grants.
+ * Files are copied into memory, never mapped: a mapped file that shrinks would kill the process.
+ */
+import * as fs from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { AssayError } from "../error.ts";
+import type { FileKind, FileView } from "../file-view.ts";
+import { deferCleanUp } from "./cleanup.ts";
+import type { Gatekeeper } from "./grants.ts";
+import { inspect, realPath } from "./paths.ts";
+
+/** The largest file that `read` returns. */
+export const MAX_FILE_BYTES = 2 * 1024 ** 3;
+
+/** Failures of the machine, which no other path would cure. */
+const MACHINE_FAULTS = new Set(["ENOSPC", "EDQUOT", "EIO"]);
+
+export interface Files extends FileView {
+  /** Creates or replaces a file, and its folders. A reader sees the old content or the new, never a part. */
+  write(path: string, content: Uint8Array | string, options?: { executable?: boolean }): void;
+  /** Lends an empty private folder, and removes it afterwards, even on interruption. Needs the `temp` permission. */
+  withTemporaryFolder<Result>(use: (folder: string) => Result | Promise<Result>): Promise<Result>;
+}
+
+export function errorCode(error: unknown): string | undefined {
+  return (error as NodeJS.ErrnoException | undefined)?.code;
+}
+
+/** "permission denied", out of "EACCES: permission denied, open '/a'". */
+export function describeSystemError(error: unknown): string {
+  const { message } = error as Error;
+  return /^E[A-Z0-9]+: ([^,]+)/.exec(message)?.[1] ?? message;
+}
+
+function unreadable(path: string, why: string, cause?: unknown): AssayError {
+  return new AssayError("file-unreadable", {
+    message: `cannot read ${path}: ${why}`,
+    hint: "Check that it is the right kind of file, and that you may read it.",
+    cause,
+  });
+}
+
+function reading<Result>(path: string, attempt: () => Result): Result {
+  try {
+    return attempt();
+  } catch (cause) {
+    if (cause instanceof AssayError) throw cause;
+    if (inspect(realPath(path))) throw unreadable(path, describeSystemError(cause), cause);
+    if (errorCode(cause) === "EACCES") throw unreadable(path, "a folder above it is closed to you", cause);
+    throw new AssayError("file-missing", { message: `${path} does not exist`, hint: "Check the path.", cause });
+  }
+}
+
+function writing<Result>(path: string, attempt: () => Result): Result {
+  try {
+    return attempt();
+  } catch (cause) {
+    throw new AssayError("file-unwritable", {
+      message: `cannot write ${path}: ${describeSystemError(cause)}`,
+      hint: "Choose a place that you may write to, on a disk with room.",
+      fault: MACHINE_FAULTS.has(errorCode(cause) ?? "") ? "instrument" : "input",
+      cause,
+    });
+  }
+}
+
+function requireRegular(path: string, stats: fs.Stats): void {
+  if (!stats.isFile()) throw unreadable(path, stats.isDirectory() ? "it is a folder" : "it is not a regular file");
+  if (stats.size > MAX_FILE_BYTES) {
+    throw new AssayError("file-too-large", {
+      message: `${path} has ${stats.size} bytes, and the limit is ${MAX_FILE_BYTES}`,
+      hint: "Give a smaller file.",
+    });
+  }
+}
+
+/** Looks before opening, since opening a device can act on it, and again after, in case the path changed hands. */
+function readRegular(path: string): Uint8Array {
+  requireRegular(path, fs.lstatSync(path));
+  const descriptor = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW);
+  try {
+    const stats = fs.fstatSync(descriptor);
+    requireRegular(path, stats);
+    const bytes = new Uint8Array(stats.size);
+    for (let filled = 0; filled < bytes.length; ) {
+      const count = fs.readSync(descriptor, bytes, filled, Math.min(bytes.length - filled, 2 ** 30), filled);
+      if (count === 0) return bytes.slice(0, filled);
+      filled += count;
+    }
+    return bytes;
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+function replaceAtomically(path: string, content: Uint8Array | string, mode: number): void {
+  const existing = inspect(path);
+  if (existing && !existing.isFile()) throw new Error("it is not a regular file");
+  fs.mkdirSync(dirname(path), { recursive: true });
+  const staged = join(dirname(path), `.assay-${crypto.randomUUID()}`);
+  const descriptor = fs.openSync(staged, "wx", mode);
+  try {
+    try {
+      fs.writeFileSync(descriptor, content);
+      fs.fsyncSync(descriptor);
+    } finally {
+      fs.closeSync(descriptor);
+    }
+    fs.renameSync(staged, path);
+  } catch (error) {
+    fs.unlinkSync(staged);
+    throw error;
+  }
+}
+
+/** A new folder that only this user can enter. */
+export function makeTemporaryFolder(): string {
+  return writing(tmpdir(), () => realPath(fs.mkdtempSync(join(tmpdir(), "assay-"))));
+}
+
+/** Removes a tree, even one in which a child left read-only folders. Links are not followed. */
+export function removeTree(path: string): void {
+  const stats = inspect(path);
+  if (stats?.isDirectory()) {
+    fs.chmodSync(path, 0o700);
+    for (const name of fs.readdirSync(path)) {
+      if (inspect(join(path, name))?.isDirectory()) removeTree(join(path, name));
+    }
+  }
+  fs.rmSync(path, { recursive: true, force: true });
+}
+
+function kindOf(path: string): FileKind | undefined {
+  const stats = inspect(path);
+  if (!stats) return undefined;
+  if (stats.isSymbolicLink()) return "link";
+  if (stats.isDirectory()) return "directory";
+  return stats.isFile() ? "file" : "other";
+}
+
+export function createFiles(gatekeeper: Gatekeeper): Files {
+  return {
+    kind: kindOf,
+    readLink: (path) => reading(path, () => fs.readlinkSync(path)),
+    read: (path) => reading(path, () => readRegular(gatekeeper.checkPath("read", path))),
+    list: (path) => reading(path, () => fs.readdirSync(gatekeeper.checkPath("read", path)).sort()),
+
+    write(path, content, { executable = false } = {}) {
+      const real = gatekeeper.checkPath("write", path);
+      writing(path, () => replaceAtomically(real, content, executable ? 0o777 : 0o666));
+    },
+
+    async withTemporaryFolder(use) {
+      if (!gatekeeper.grants.temp) {
+        throw new AssayError("temp-denied", {
+          message: "the script uses a temporary folder that it did not declare",
+          hint: "Add `temp: true` to its permissions.",
+          fault: "instrument",
+        });
+      }
+      const folder = makeTemporaryFolder();
+      gatekeeper.temporaryFolders.add(folder);
+      const remove = deferCleanUp(() => removeTree(folder));
+      try {
+        return await use(folder);
+      } finally {
+        gatekeeper.temporaryFolders.delete(folder);
+        await remove();
+      }
+    },
+  };
+}

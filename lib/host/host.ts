@@ -1,0 +1,54 @@
+/** The outside world as a job sees it. Every request is checked against the script's grants. */
+import { availableParallelism, cpus } from "node:os";
+import type { Enforcement, Grants, Hardware } from "./documents.ts";
+import { createFiles, type Files } from "./files.ts";
+import { Gatekeeper, grantedEnvironment, type Permissions, resolveGrants } from "./grants.ts";
+import { writeStderr, writeStdout } from "./output.ts";
+import { nativePlatform, type Platform } from "./platform.ts";
+import { type RunRequest, type RunResult, supervise } from "./supervisor.ts";
+
+export interface Clock {
+  now(): Date;
+  /** Milliseconds from an arbitrary start; never runs backwards. */
+  monotonic(): number;
+}
+
+export interface Host {
+  readonly grants: Grants;
+  readonly files: Files;
+  readonly clock: Clock;
+  /** Runs a program to its end. Throws only for a denial: every other failure is an `ending`. */
+  run(request: RunRequest): Promise<RunResult>;
+  env(name: string): string | undefined;
+  hardware(): Hardware;
+  enforcement(): Enforcement;
+  stdout(content: Uint8Array | string): void;
+  stderr(content: Uint8Array | string): void;
+}
+
+/**
+ * A host with these permissions. It does not itself confine the process, which is the script framework's part,
+ * so tests and development tools can use it as it is.
+ */
+export function createHost(permissions: Permissions, platform: Platform = nativePlatform()): Host {
+  const grants = resolveGrants(permissions);
+  const gatekeeper = new Gatekeeper(grants);
+  return {
+    grants,
+    files: createFiles(gatekeeper),
+    clock: { now: () => new Date(), monotonic: () => performance.now() },
+    run: (request) => supervise(request, gatekeeper, platform),
+    env(name) {
+      gatekeeper.checkVariable(name);
+      return grantedEnvironment(grants)[name];
+    },
+    hardware: () => ({
+      cpu: cpus()[0]?.model.trim() || "unknown",
+      cores: availableParallelism(),
+      platform: `${process.platform}-${process.arch}`,
+    }),
+    enforcement: () => platform.enforcement(grants),
+    stdout: writeStdout,
+    stderr: writeStderr,
+  };
+}

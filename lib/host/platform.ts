@@ -1,0 +1,44 @@
+/** What the host asks of the operating system beyond portable calls, and what it does where there is nothing more. */
+import type { Enforcement, Grants } from "./documents.ts";
+
+/** A program ready to start: `argv[0]` is a path. */
+export interface Invocation {
+  argv: string[];
+  env: Record<string, string>;
+}
+
+/** The processes that descend from one supervised child. */
+export interface Family<Child> {
+  child: Child;
+  /** Kills the descendants that left the child's process group. Call it once the child itself has been killed. */
+  reap(): void;
+}
+
+export interface Platform {
+  /** Whether the kernel can hold a process to its grants. */
+  canConfine(): boolean;
+  /** Starts this program afresh, in this process, under the grants. `scratch` is its private temporary folder. */
+  restartConfined(grants: Grants, env: Record<string, string>, scratch: string | undefined): never;
+  /** An invocation that confines itself and then becomes `target`. It writes why it could not to descriptor 3. */
+  confined(target: Invocation, grants: Grants): Invocation;
+  enforcement(grants: Grants): Enforcement;
+  /** Calls `start`, which starts one child in a session of its own, and follows that child's descendants. */
+  follow<Child extends { pid: number }>(start: () => Child): Family<Child>;
+}
+
+function cannotConfine(): never {
+  throw new Error("this platform cannot confine a process");
+}
+
+/** Host checks only. A descendant that leaves its process group is not found. */
+export const portable: Platform = {
+  canConfine: () => false,
+  restartConfined: cannotConfine,
+  confined: cannotConfine,
+  enforcement: () => ({ level: "host", landlock: null, seccomp: false }),
+  follow: (start) => ({ child: start(), reap() {} }),
+};
+
+export function nativePlatform(): Platform {
+  return portable;
+}

@@ -1,0 +1,40 @@
+/**
+ * Enters the sandbox. Kernel restrictions bind one thread and what it starts, so a script runs in two stages:
+ * the first restricts itself and executes the same command line again; the second, confined from birth, does the work.
+ *
+ * A variable tells the second stage apart. It holds the process id, so an inherited copy means nothing, and it is
+ * never evidence: `Host.enforcement` asks the kernel.
+ */
+import { deferCleanUp } from "./cleanup.ts";
+import type { Grants } from "./documents.ts";
+import { makeTemporaryFolder, removeTree } from "./files.ts";
+import { grantedEnvironment } from "./grants.ts";
+import type { Platform } from "./platform.ts";
+
+const STAGE = "ASSAY_SANDBOX";
+
+/** `PATH` stays when there are programs to find, so that both stages resolve the same grants. */
+function keptEnvironment(grants: Grants): Record<string, string> {
+  return grantedEnvironment(grants.run.length > 0 ? { ...grants, env: [...grants.env, "PATH"] } : grants);
+}
+
+/** Returns in the second stage, or at once where the kernel cannot help. */
+export function enterSandbox(grants: Grants, platform: Platform): void {
+  const stage = `${process.pid}:`;
+  const marker = process.env[STAGE];
+  if (marker?.startsWith(stage)) {
+    const scratch = marker.slice(stage.length);
+    if (scratch) deferCleanUp(() => removeTree(scratch));
+    return;
+  }
+  if (!platform.canConfine()) return;
+
+  const scratch = grants.temp ? makeTemporaryFolder() : undefined;
+  const env = { ...keptEnvironment(grants), ...(scratch && { TMPDIR: scratch }), [STAGE]: stage + (scratch ?? "") };
+  try {
+    platform.restartConfined(grants, env, scratch);
+  } catch (error) {
+    if (scratch) removeTree(scratch);
+    throw error;
+  }
+}

@@ -1,0 +1,179 @@
+/**
+ * The script framework: a file in `scripts/` declares a command's flags, its permissions and what it runs.
+ *
+ * Everything up to `run` happens twice, outside the sandbox and then inside it, and also serves `--help`. So a script
+ * imports its job, and zod, dynamically inside `run`, and `permissions` has no side effect.
+ */
+import { Command, CommanderError, Option } from "commander";
+import { AssayError } from "../error.ts";
+import { deliverSignals } from "./cleanup.ts";
+import type { Grants } from "./documents.ts";
+import { type Permissions, resolveGrants } from "./grants.ts";
+import { createHost, type Host } from "./host.ts";
+import { writeStderr, writeStdout } from "./output.ts";
+import { nativePlatform } from "./platform.ts";
+import { enterSandbox } from "./sandbox.ts";
+import { Exit, type ExitStatus } from "./status.ts";
+
+export { Exit, type ExitStatus, worstStatus } from "./status.ts";
+
+/** A script's flags and arguments by their camel-case names, and the chosen format. */
+export type Invoked<Options, Format extends string = never> = Options & { format: "text" | "json" | Format };
+
+interface Naming {
+  name: string;
+  description: string;
+  subcommands?: readonly Script[];
+}
+
+interface Action<Options, Format extends string> {
+  /** Formats beyond `text` and `json`. */
+  formats?: readonly Format[];
+  /** Declares arguments and flags on commander's command. */
+  flags?(command: Command): void;
+  permissions(options: Invoked<Options, Format>): Permissions;
+  run(options: Invoked<Options, Format>, host: Host): ExitStatus | Promise<ExitStatus>;
+}
+
+export interface Script {
+  readonly name: string;
+  /** Fills in commander's command. `finish` receives the status of the action, if this one is chosen. */
+  configure(command: Command, finish: (status: ExitStatus) => void): void;
+}
+
+interface SandboxFlags {
+  permissions?: true;
+  allowRead?: string[];
+  allowWrite?: string[];
+  allowRun?: string[];
+  allowEnv?: string[];
+  allowNet?: true;
+}
+
+/** commander's parser for a flag that may be repeated. */
+export function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function addCommonFlags(command: Command, formats: readonly string[]): void {
+  command
+    .addOption(new Option("--format <format>", "output format").choices(["text", "json", ...formats]).default("text"))
+    .optionsGroup("Sandbox:")
+    .option("--permissions", "print what the command may do, and do nothing else")
+    .option("--allow-read <path>", "also read this file or folder (repeatable)", collect)
+    .option("--allow-write <path>", "also write this file or folder (repeatable)", collect)
+    .option("--allow-run <program>", "also run this program (repeatable)", collect)
+    .option("--allow-env <name>", "also see this variable (repeatable)", collect)
+    .option("--allow-net", "also use the network");
+}
+
+function widen(declared: Permissions, flags: SandboxFlags): Permissions {
+  return {
+    read: [...(declared.read ?? []), ...(flags.allowRead ?? [])],
+    write: [...(declared.write ?? []), ...(flags.allowWrite ?? [])],
+    run: [...(declared.run ?? []), ...(flags.allowRun ?? [])],
+    env: [...(declared.env ?? []), ...(flags.allowEnv ?? [])],
+    net: declared.net || flags.allowNet,
+    temp: declared.temp,
+  };
+}
+
+function fullName(command: Command): string {
+  return command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
+}
+
+async function describeGrants(command: Command, grants: Grants, format: string): Promise<string> {
+  if (format === "json") {
+    const { formatDocument } = await import("../evidence/document.ts");
+    const { PERMISSIONS_SCHEMA, PermissionsReport } = await import("./documents.ts");
+    return formatDocument(PermissionsReport, { schema: PERMISSIONS_SCHEMA, command: fullName(command), ...grants });
+  }
+  const lines = Object.entries(grants).flatMap(([kind, granted]) => {
+    const values = Array.isArray(granted) ? granted : granted ? ["yes"] : [];
+    return (values.length > 0 ? values : ["none"]).map((value) => `${kind.padEnd(5)}  ${value}\n`);
+  });
+  return lines.join("");
+}
+
+function parsedOptions(command: Command): Record<string, unknown> {
+  const options = { ...command.opts() };
+  for (const [index, argument] of command.registeredArguments.entries()) {
+    options[argument.name().replace(/-(.)/g, (_, letter: string) => letter.toUpperCase())] =
+      command.processedArgs[index];
+  }
+  return options;
+}
+
+async function perform<Options, Format extends string>(
+  action: Action<Options, Format>,
+  command: Command,
+): Promise<ExitStatus> {
+  // commander has checked the flags; only the script knows their types.
+  const options = parsedOptions(command) as Invoked<Options, Format> & SandboxFlags;
+  const permissions = widen(action.permissions(options), options);
+  const grants = resolveGrants(permissions);
+  if (options.permissions) {
+    writeStdout(await describeGrants(command, grants, options.format));
+    return Exit.clean;
+  }
+  const platform = nativePlatform();
+  enterSandbox(grants, platform);
+  return action.run(options, createHost(permissions, platform));
+}
+
+/** A flag before a subcommand would belong to the parent, whose action does not run. Ignoring it would mislead. */
+function refuseParentFlags(parent: Command, child: Command): void {
+  const given = parent.options.find((option) => parent.getOptionValueSource(option.attributeName()) === "cli");
+  if (given) parent.error(`error: option '${given.long}' must come after '${child.name()}'`);
+}
+
+/** Declares a command. Without `run` it only groups its subcommands; with both, it also acts when given none. */
+export function defineScript<Options = object, Format extends string = never>(
+  definition: Naming | (Naming & Action<Options, Format>),
+): Script {
+  return {
+    name: definition.name,
+    configure(command, finish) {
+      command.description(definition.description).enablePositionalOptions().hook("preSubcommand", refuseParentFlags);
+      for (const script of definition.subcommands ?? []) script.configure(command.command(script.name), finish);
+      if (!("run" in definition)) return;
+      definition.flags?.(command);
+      addCommonFlags(command, definition.formats ?? []);
+      command.action(async () => finish(await perform(definition, command)));
+    },
+  };
+}
+
+function reportFailure(error: unknown): ExitStatus {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? Exit.clean : Exit.usage;
+  if (error instanceof AssayError) {
+    writeStderr(`error: ${error.message} [${error.code}]\n${error.hint}\n`);
+    return error.fault === "input" ? Exit.usage : Exit.instrument;
+  }
+  writeStderr(`internal error: ${error instanceof Error ? (error.stack ?? error.message) : error}\n`);
+  return Exit.instrument;
+}
+
+/** Runs `script` as this process's command line, and exits. */
+export async function main(script: Script, version: string): Promise<never> {
+  // Bun would exit 1 for these, which means "a finding".
+  for (const event of ["uncaughtException", "unhandledRejection"]) {
+    process.on(event, (error: unknown) => process.exit(reportFailure(error)));
+  }
+  let status: ExitStatus = Exit.clean;
+  const program = new Command(script.name)
+    .exitOverride()
+    .configureOutput({ writeOut: writeStdout, writeErr: writeStderr })
+    .showHelpAfterError("Add --help to see the usage.")
+    .version(version);
+  script.configure(program, (result) => {
+    status = result;
+  });
+  try {
+    await program.parseAsync(process.argv.slice(2), { from: "user" });
+  } catch (error) {
+    status = reportFailure(error);
+  }
+  await deliverSignals();
+  process.exit(status);
+}
