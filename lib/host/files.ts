@@ -4,7 +4,7 @@
  */
 import * as fs from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { AssayError } from "../error.ts";
 import type { FileKind, FileView } from "../file-view.ts";
 import { deferCleanUp } from "./cleanup.ts";
@@ -120,16 +120,21 @@ export function makeTemporaryFolder(): string {
   return writing(tmpdir(), () => realPath(fs.mkdtempSync(join(tmpdir(), "assay-"))));
 }
 
-/** Removes a tree, even one in which a child left read-only folders. Links are not followed. */
-export function removeTree(path: string): void {
-  const stats = inspect(path);
+/**
+ * Removes a tree, even one in which a child left read-only folders or names that are not UTF-8. Links are not followed.
+ * Unlike `rmSync`, it does not open the folder above, which the sandbox would refuse.
+ */
+export function removeTree(path: string | Buffer): void {
+  const stats = fs.lstatSync(path, { throwIfNoEntry: false });
   if (stats?.isDirectory()) {
     fs.chmodSync(path, 0o700);
-    for (const name of fs.readdirSync(path)) {
-      if (inspect(join(path, name))?.isDirectory()) removeTree(join(path, name));
+    for (const name of fs.readdirSync(path, "buffer")) {
+      removeTree(Buffer.concat([Buffer.from(path), Buffer.from(sep), name]));
     }
+    fs.rmdirSync(path);
+  } else if (stats) {
+    fs.unlinkSync(path);
   }
-  fs.rmSync(path, { recursive: true, force: true });
 }
 
 function kindOf(path: string): FileKind | undefined {

@@ -3,8 +3,10 @@ import { availableParallelism, cpus } from "node:os";
 import type { Enforcement, Grants, Hardware } from "./documents.ts";
 import { createFiles, type Files } from "./files.ts";
 import { Gatekeeper, grantedEnvironment, type Permissions, resolveGrants } from "./grants.ts";
+import { nativePlatform } from "./native.ts";
 import { writeStderr, writeStdout } from "./output.ts";
-import { nativePlatform, type Platform } from "./platform.ts";
+import { type Platform, portable } from "./platform.ts";
+import { inSecondStage } from "./sandbox.ts";
 import { type RunRequest, type RunResult, supervise } from "./supervisor.ts";
 
 export interface Clock {
@@ -47,7 +49,7 @@ export function createHost(permissions: Permissions, platform: Platform = native
       cores: availableParallelism(),
       platform: `${process.platform}-${process.arch}`,
     }),
-    enforcement: () => platform.enforcement(grants),
+    enforcement: () => (inSecondStage() ? platform : portable).enforcement(grants),
     stdout: writeStdout,
     stderr: writeStderr,
   };

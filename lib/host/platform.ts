@@ -38,7 +38,3 @@ export const portable: Platform = {
   enforcement: () => ({ level: "host", landlock: null, seccomp: false }),
   follow: (start) => ({ child: start(), reap() {} }),
 };
-
-export function nativePlatform(): Platform {
-  return portable;
-}

@@ -12,6 +12,12 @@ import { grantedEnvironment } from "./grants.ts";
 import type { Platform } from "./platform.ts";
 
 const STAGE = "ASSAY_SANDBOX";
+/** The private temporary folder, which the first stage makes and the second removes. */
+const SCRATCH = "ASSAY_SANDBOX_SCRATCH";
+
+export function inSecondStage(): boolean {
+  return process.env[STAGE] === `${process.pid}`;
+}
 
 /** `PATH` stays when there are programs to find, so that both stages resolve the same grants. */
 function keptEnvironment(grants: Grants): Record<string, string> {
@@ -20,19 +26,17 @@ function keptEnvironment(grants: Grants): Record<string, string> {
 
 /** Returns in the second stage, or at once where the kernel cannot help. */
 export function enterSandbox(grants: Grants, platform: Platform): void {
-  const stage = `${process.pid}:`;
-  const marker = process.env[STAGE];
-  if (marker?.startsWith(stage)) {
-    const scratch = marker.slice(stage.length);
+  if (inSecondStage()) {
+    const scratch = process.env[SCRATCH];
     if (scratch) deferCleanUp(() => removeTree(scratch));
     return;
   }
   if (!platform.canConfine()) return;
 
   const scratch = grants.temp ? makeTemporaryFolder() : undefined;
-  const env = { ...keptEnvironment(grants), ...(scratch && { TMPDIR: scratch }), [STAGE]: stage + (scratch ?? "") };
+  const env = { ...keptEnvironment(grants), [STAGE]: `${process.pid}`, [SCRATCH]: scratch ?? "" };
   try {
-    platform.restartConfined(grants, env, scratch);
+    platform.restartConfined(grants, scratch ? { ...env, TMPDIR: scratch } : env, scratch);
   } catch (error) {
     if (scratch) removeTree(scratch);
     throw error;

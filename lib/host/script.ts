@@ -10,8 +10,8 @@ import { deliverSignals } from "./cleanup.ts";
 import type { Grants } from "./documents.ts";
 import { type Permissions, resolveGrants } from "./grants.ts";
 import { createHost, type Host } from "./host.ts";
+import { nativePlatform } from "./native.ts";
 import { writeStderr, writeStdout } from "./output.ts";
-import { nativePlatform } from "./platform.ts";
 import { enterSandbox } from "./sandbox.ts";
 import { Exit, type ExitStatus } from "./status.ts";
 
