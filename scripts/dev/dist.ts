@@ -1,0 +1,54 @@
+/** `make dist`: compiles each executable, then moves it into `dist/` in one step, so that none is ever half written. */
+import { mkdirSync, mkdtempSync, renameSync } from "node:fs";
+import { join } from "node:path";
+import { removeTree } from "../../lib/host/files.ts";
+import { writeStderr } from "../../lib/host/output.ts";
+
+const ROOT = join(import.meta.dir, "../..");
+
+/** Each executable's name, and the script that it starts in. */
+const EXECUTABLES = { assay: "scripts/assay.ts" };
+
+/** An executable is also the launcher of its confined children, and must become one before it loads anything else. */
+function startUpFor(entry: string): string {
+  return `import { launchIfAsked } from ${JSON.stringify(join(ROOT, "lib/host/linux/launcher.ts"))};
+launchIfAsked();
+await import(${JSON.stringify(entry)});`;
+}
+
+/** The executable reads no configuration from its working directory. */
+export async function compile(entry: string, outfile: string): Promise<void> {
+  const startUp = join(ROOT, "scripts/start-up.ts");
+  await Bun.build({
+    entrypoints: [startUp],
+    files: { [startUp]: startUpFor(entry) },
+    format: "esm",
+    bytecode: true,
+    // Keeps what is imported dynamically out of start-up.
+    splitting: true,
+    minify: { syntax: true, whitespace: true },
+    sourcemap: "linked",
+    compile: {
+      outfile,
+      autoloadBunfig: false,
+      autoloadDotenv: false,
+      autoloadPackageJson: false,
+      autoloadTsconfig: false,
+    },
+  });
+}
+
+if (import.meta.main) {
+  const dist = join(ROOT, "dist");
+  mkdirSync(dist, { recursive: true });
+  const staging = mkdtempSync(join(dist, ".staging-"));
+  try {
+    for (const [name, entry] of Object.entries(EXECUTABLES)) {
+      await compile(join(ROOT, entry), join(staging, name));
+      renameSync(join(staging, name), join(dist, name));
+      writeStderr(`built dist/${name}\n`);
+    }
+  } finally {
+    removeTree(staging);
+  }
+}
