@@ -4,7 +4,7 @@
  * Everything up to `run` happens twice, outside the sandbox and then inside it, and also serves `--help`. So a script
  * imports its job, and zod, dynamically inside `run`, and `permissions` has no side effect.
  */
-import { Command, CommanderError, Option } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { AssayError } from "../error.ts";
 import { deliverSignals } from "./cleanup.ts";
 import type { Grants } from "./documents.ts";
@@ -52,6 +52,7 @@ interface SandboxFlags {
 
 /** commander's parser for a flag that may be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
+  if (value === "") throw new InvalidArgumentError("It must not be empty.");
   return [...earlier, value];
 }
 
@@ -139,7 +140,12 @@ export function defineScript<Options = object, Format extends string = never>(
       if (!("run" in definition)) return;
       definition.flags?.(command);
       addCommonFlags(command, definition.formats ?? []);
-      command.action(async () => finish(await perform(definition, command)));
+      const takesOnlySubcommands = command.commands.length > 0 && command.registeredArguments.length === 0;
+      command.allowExcessArguments(takesOnlySubcommands).action(async () => {
+        if (takesOnlySubcommands && command.args.length > 0)
+          command.error(`error: unknown command '${command.args[0]}'`);
+        finish(await perform(definition, command));
+      });
     },
   };
 }
