@@ -1,0 +1,131 @@
+/**
+ * Loads a corpus: every manifest beneath a folder, as one case for each sink.
+ * A case keeps what the analyzer is asked apart from the label that it is scored against.
+ */
+import { dirname, join, posix } from "node:path";
+import { AssayError } from "../error.ts";
+import { type Digest, digestJson } from "../evidence/digest.ts";
+import { parseDocument } from "../evidence/document.ts";
+import type { FileView } from "../file-view.ts";
+import { type Fixture, loadFixture } from "./fixture.ts";
+import type { Label } from "./labels.ts";
+import { CorpusIndex, INDEX_FILE, MANIFEST_FILE, Manifest, type Sink } from "./manifest.ts";
+import { functionName } from "./signature.ts";
+import { follow, walk } from "./walk.ts";
+import type { Landmarks } from "./witness.ts";
+
+export interface Question {
+  fixture: Fixture;
+  /** As `assay reach --sink` takes it. */
+  sink: string;
+}
+
+export interface Case {
+  sampleId: string;
+  sinkId: string;
+  question: Question;
+  label: Label;
+  landmarks: Landmarks;
+  /** Covers the sink as asked, its label and the landmarks. */
+  labelDigest: Digest;
+}
+
+export interface Corpus {
+  version: string;
+  /** Sorted by sample and sink. */
+  cases: Case[];
+}
+
+function normalAddress(address: string): string {
+  return `0x${BigInt(address).toString(16)}`;
+}
+
+function askedAs({ object, address, signature }: Sink): string {
+  const place = address ? normalAddress(address) : functionName(signature);
+  return object ? `${object}:${place}` : place;
+}
+
+function landmarksOf(manifest: Manifest, target: string): Landmarks {
+  const places: { name: string; object?: string; address?: string | null }[] = [
+    ...(manifest.entrypoints ?? []),
+    ...manifest.sinks.map(({ signature, object, address }) => ({ name: signature, object, address })),
+    ...(manifest.functions ?? []),
+  ];
+  return {
+    places: places.flatMap(({ name, object = posix.basename(target), address }) =>
+      address ? [{ name: functionName(name), object, address: normalAddress(address) }] : [],
+    ),
+    complete: manifest.functions !== undefined,
+  };
+}
+
+function casesOf(manifest: Manifest, fixture: Fixture): Case[] {
+  const landmarks = landmarksOf(manifest, fixture.target);
+  return manifest.sinks.map((sink) => {
+    const question = { fixture, sink: askedAs(sink) };
+    const label = {
+      expected: sink.expected,
+      expectedPaths: sink.expectedPaths?.map((path) => path.map(functionName)) ?? null,
+      expectedUnreachableReasons: sink.expectedUnreachableReasons?.toSorted() ?? null,
+    };
+    const labelDigest = digestJson({ sink: question.sink, label, landmarks });
+    return { sampleId: manifest.sampleId, sinkId: sink.sinkId, question, label, landmarks, labelDigest };
+  });
+}
+
+/** Each sample's folder, as a prefix, with the files that lie nearer to its manifest than to any other. */
+function groupBySample(paths: readonly string[]): Map<string, string[]> {
+  const prefixOf = (path: string): string => path.slice(0, path.lastIndexOf("/") + 1);
+  const manifests = paths.filter((path) => posix.basename(path) === MANIFEST_FILE);
+  const samples = new Map(manifests.map((path) => [prefixOf(path), [] as string[]]));
+  for (const path of paths) {
+    let prefix = prefixOf(path);
+    while (prefix && !samples.has(prefix)) prefix = prefixOf(prefix.slice(0, -1));
+    samples.get(prefix)?.push(path.slice(prefix.length));
+  }
+  return samples;
+}
+
+/** `corpus.json` lies in the corpus's folder or in the one above. */
+function readVersion(files: FileView, root: string): string {
+  const path = [root, dirname(root)].map((folder) => join(folder, INDEX_FILE)).find((place) => files.kind(place));
+  const index = path ? parseDocument(CorpusIndex, files.read(path), { name: path }) : {};
+  return index.version ?? index.corpusVersion ?? "unversioned";
+}
+
+function claim(owners: Map<string, string>, what: string, id: string, owner: string): void {
+  const earlier = owners.get(id);
+  if (earlier !== undefined) {
+    throw new AssayError("duplicate-id", {
+      message: `the ${what} ${JSON.stringify(id)} appears in ${earlier} and again in ${owner}`,
+      hint: `Give each its own ${what}.`,
+    });
+  }
+  owners.set(id, owner);
+}
+
+/** `root` is absolute. */
+export function loadCorpus(files: FileView, root: string): Corpus {
+  const { kind } = follow(files, root);
+  const samples = kind === "directory" ? groupBySample(walk(files, root)) : new Map<string, string[]>();
+  if (samples.size === 0) {
+    const problem = kind === "directory" ? `holds no ${MANIFEST_FILE}` : kind ? "is not a folder" : "does not exist";
+    throw new AssayError("corpus-missing", {
+      message: `${root} ${problem}`,
+      hint: `Give a folder that has a ${MANIFEST_FILE} and a binary for each sample, at any depth.`,
+    });
+  }
+
+  const sampleIds = new Map<string, string>();
+  const cases = [...samples].flatMap(([prefix, names]) => {
+    const path = join(root, prefix, MANIFEST_FILE);
+    const manifest = parseDocument(Manifest, files.read(path), { name: path });
+    claim(sampleIds, "sampleId", manifest.sampleId, path);
+    const sinkIds = new Map<string, string>();
+    for (const [at, { sinkId }] of manifest.sinks.entries()) claim(sinkIds, "sinkId", sinkId, `${path} (sinks.${at})`);
+    return casesOf(manifest, loadFixture(files, path, manifest, names));
+  });
+  const order = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+  cases.sort((a, b) => order(a.sampleId, b.sampleId) || order(a.sinkId, b.sinkId));
+  return { version: readVersion(files, root), cases };
+}

@@ -1,0 +1,82 @@
+/**
+ * A sample's fixture: its program and shared libraries, which are all that an analyzer may see.
+ * Where the manifest names no program, binaries are told by their first bytes and libraries by their names.
+ * Any other binary, such as an unstripped copy, is withheld.
+ */
+import { dirname, join, posix } from "node:path";
+import { AssayError } from "../error.ts";
+import { type Digest, digestBytes, digestJson } from "../evidence/digest.ts";
+import type { FileView } from "../file-view.ts";
+import type { Manifest } from "./manifest.ts";
+
+export interface Fixture {
+  /** The program's path among `files`. */
+  target: string;
+  /** By path relative to the manifest. */
+  files: ReadonlyMap<string, Uint8Array>;
+  digest: Digest;
+}
+
+/** ELF, PE, Mach-O of 32 and 64 bits, and universal files. */
+const MAGIC = /^(7f454c46|4d5a|c[ef]faedfe|cafebabe)/;
+const LIBRARY = /\.(so(\.\d+)*|dll|dylib)$/i;
+const BY_PRODUCT = /\.(o|obj|debug|dwo|class)$/i;
+
+function chooseTarget(binaries: readonly string[], manifestPath: string): string {
+  const programs = binaries.filter((name) => !LIBRARY.test(name));
+  const candidates = programs.length > 0 ? programs : binaries;
+  const [only] = candidates;
+  if (only === undefined) {
+    throw new AssayError("binary-missing", {
+      message: `${manifestPath} has no ELF, PE or Mach-O file beside it`,
+      hint: 'Put the program in that folder, or name it in the manifest\'s "binary" field.',
+    });
+  }
+  if (candidates.length > 1) {
+    throw new AssayError("binary-ambiguous", {
+      message: `${manifestPath} does not say which of these it describes: ${candidates.join(", ")}`,
+      hint: `Name the program in the manifest, as in "binary": ${JSON.stringify(only)}.`,
+    });
+  }
+  return only;
+}
+
+function namedTarget(binary: string, names: readonly string[], manifestPath: string): string {
+  const target = posix.normalize(binary.replaceAll("\\", "/"));
+  if (names.includes(target)) return target;
+  throw new AssayError("binary-missing", {
+    message: `${manifestPath} names the binary ${binary}, which is not in the sample's folder`,
+    hint: "Put it beside the manifest or beneath it, and give its relative path.",
+  });
+}
+
+/** `names` are the sample's files, relative to its manifest. */
+export function loadFixture(
+  files: FileView,
+  manifestPath: string,
+  manifest: Manifest,
+  names: readonly string[],
+): Fixture {
+  const path = (name: string): string => join(dirname(manifestPath), name);
+  const binaries = new Map<string, Uint8Array>();
+  for (const name of names.filter((name) => !BY_PRODUCT.test(name))) {
+    const bytes = files.read(path(name));
+    if (MAGIC.test(bytes.subarray(0, 4).toHex())) binaries.set(name, bytes);
+  }
+  const target = manifest.binary
+    ? namedTarget(manifest.binary, names, manifestPath)
+    : chooseTarget([...binaries.keys()], manifestPath);
+
+  const shown = new Map([...binaries].filter(([name]) => LIBRARY.test(name)));
+  shown.set(target, binaries.get(target) ?? files.read(path(target)));
+  const digests = Object.fromEntries([...shown].map(([name, bytes]) => [name, digestBytes(bytes)]));
+  for (const [name, digest] of Object.entries(manifest.digests ?? {})) {
+    if (!shown.has(name) && !LIBRARY.test(name)) continue;
+    if (digests[name] === digest) continue;
+    throw new AssayError("digest-mismatch", {
+      message: `${path(name)} is missing, or is not the file that its manifest describes`,
+      hint: "Restore the file, or check the labels against the new one and update its digest.",
+    });
+  }
+  return { target, files: shown, digest: digestJson({ target, digests }) };
+}

@@ -1,0 +1,91 @@
+/**
+ * `sample.manifest.json` and `corpus.json`. Other people write these, so only what scoring needs is required and
+ * unknown fields are ignored. A label that contradicts itself is refused.
+ */
+import { z } from "zod";
+import { Digest } from "../evidence/digest.ts";
+import { Expected, isGate, UnreachableReason } from "./labels.ts";
+
+export const MANIFEST_FILE = "sample.manifest.json";
+export const INDEX_FILE = "corpus.json";
+
+const Name = z.string().trim().min(1);
+
+const Hexadecimal = z
+  .string({ error: 'expected a string such as "0x401234"' })
+  .trim()
+  .regex(/^0x[0-9a-f]{1,16}$/i, 'expected hexadecimal with its prefix, such as "0x401234"');
+
+/** A run of the sample, and whether the sink fires in it. */
+const RecordedInput = z.object({
+  args: z.array(z.string()),
+  env: z.record(z.string(), z.string()).optional(),
+  /** The effective user that the program sees. */
+  euid: z.int().nonnegative().optional(),
+  /** Run the sample's twin in its place. */
+  twin: z.literal(true).optional(),
+  fires: z.boolean(),
+  /** The signal that ends the run. */
+  signal: z.string().optional(),
+});
+export type RecordedInput = z.infer<typeof RecordedInput>;
+
+const Sink = z
+  .object({
+    sinkId: Name,
+    signature: Name,
+    /** The file name of the library that holds the sink, when the program itself does not. */
+    object: Name.optional(),
+    address: Hexadecimal.nullish(),
+    cveId: z.string().nullish(),
+    expected: Expected,
+    expectedPaths: z.array(z.array(Name).min(1)).nullish(),
+    expectedUnreachableReasons: z.array(UnreachableReason).nullish(),
+    inputs: z.array(RecordedInput).optional(),
+  })
+  .superRefine(({ expected, expectedUnreachableReasons }, context) => {
+    const reasons = expectedUnreachableReasons ?? [];
+    const refuse = (message: string): void =>
+      context.addIssue({ code: "custom", path: ["expectedUnreachableReasons"], message });
+    if (expected === "reachable" && reasons.length > 0) refuse("a reachable sink has none");
+    if (expected === "unreachable" && reasons.length === 0) {
+      refuse(`say why, since a gated sink can run and a dead one cannot: ${UnreachableReason.options.join(", ")}`);
+    }
+    if (reasons.some(isGate) && !reasons.every(isGate)) {
+      refuse("a gate says that the sink can run, and another reason says that it cannot; keep one kind");
+    }
+  });
+export type Sink = z.infer<typeof Sink>;
+
+export const Manifest = z.object({
+  $schema: z.string().optional(),
+  sampleId: Name,
+  name: z.string().optional(),
+  format: z.string().optional(),
+  arch: z.string().optional(),
+  compiler: z.string().optional(),
+  compilerFlags: z.array(z.string()).optional(),
+  stripped: z.boolean().optional(),
+  obfuscation: z.string().optional(),
+  pie: z.boolean().optional(),
+  cfi: z.boolean().optional(),
+  sinks: z.array(Sink).min(1),
+  entrypoints: z.array(z.object({ name: Name, address: Hexadecimal.nullish() })).nullish(),
+  metadata: z.record(z.string(), z.unknown()).nullish(),
+
+  /** The program to analyse, relative to the manifest. */
+  binary: Name.optional(),
+  /** Where the functions of `expectedPaths` lie, so that a witness without names can be checked. */
+  functions: z
+    .array(z.object({ name: Name, object: Name.optional(), address: Hexadecimal, size: z.int().positive().optional() }))
+    .optional(),
+  /** One compiler run for each binary, in order; each also gets `compilerFlags`. */
+  build: z.array(z.object({ output: Name, arguments: z.array(z.string()) })).optional(),
+  /** Flags that build the twin: the same source without what keeps the sink from running. */
+  twinFlags: z.array(z.string()).optional(),
+  /** By path relative to the manifest. */
+  digests: z.record(z.string(), Digest).optional(),
+});
+export type Manifest = z.infer<typeof Manifest>;
+
+export const CorpusIndex = z.object({ version: Name.optional(), corpusVersion: Name.optional() });
