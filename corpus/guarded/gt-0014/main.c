@@ -1,0 +1,20 @@
+/* The sink runs only when an environment variable turns the feature on. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void store_field(const char *text) {
+  char field[32];
+  strcpy(field, text);
+  printf("stored %s\n", field);
+}
+
+void parse_record(const char *line) {
+  if (getenv("RECORD_FIELDS")) store_field(line);
+  puts(line);
+}
+
+int main(int argc, char **argv) {
+  if (argc > 1) parse_record(argv[1]);
+  return 0;
+}

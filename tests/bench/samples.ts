@@ -1,0 +1,28 @@
+/** The starter corpus's manifests, read from the checkout. */
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { MANIFEST_FILE, Manifest } from "../../lib/bench/manifest.ts";
+import { parseDocument } from "../../lib/evidence/document.ts";
+import { ROOT } from "../support/assay.ts";
+
+export const CORPUS = join(ROOT, "corpus");
+
+export interface Sample {
+  folder: string;
+  program: string;
+  manifest: Manifest;
+}
+
+export const SAMPLES: Sample[] = [...new Bun.Glob(`**/${MANIFEST_FILE}`).scanSync({ cwd: CORPUS, absolute: true })]
+  .map((path) => ({
+    folder: dirname(path),
+    program: join(dirname(path), "program"),
+    manifest: parseDocument(Manifest, readFileSync(path), { name: path }),
+  }))
+  .sort((a, b) => a.manifest.sampleId.localeCompare(b.manifest.sampleId));
+
+export function sample(id: string): Sample {
+  const found = SAMPLES.find(({ manifest }) => manifest.sampleId === id);
+  if (!found) throw new Error(`no sample ${id}`);
+  return found;
+}

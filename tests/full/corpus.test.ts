@@ -1,0 +1,206 @@
+/** The corpus's labels against execution under gdb, and its features against binutils. Assay's analysis has no part. */
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { truthOf } from "../../lib/bench/labels.ts";
+import type { Manifest, RecordedInput, Sink } from "../../lib/bench/manifest.ts";
+import { functionName } from "../../lib/bench/signature.ts";
+import { createHost } from "../../lib/host/host.ts";
+import { buildSample, TOOLCHAIN } from "../../scripts/dev/corpus-build.ts";
+import { CORPUS, SAMPLES, type Sample, sample } from "../bench/samples.ts";
+import { distAssay, execute } from "../support/assay.ts";
+import { tempFolder } from "../support/temp.ts";
+
+interface Frame {
+  object: string;
+  address: number;
+}
+
+const host = createHost({ ...TOOLCHAIN, read: [CORPUS] });
+const scratch = tempFolder();
+const EFFECTIVE_USER = scratch.join("effective-user.so");
+
+async function output(argv: string[], env: Record<string, string> = {}): Promise<string> {
+  const { status, stdout, stderr } = await execute(argv, { env: { LC_ALL: "C", ...env } });
+  if (status !== 0) throw new Error(`${argv.join(" ")} exited ${status}: ${stderr}`);
+  return stdout;
+}
+
+beforeAll(() =>
+  output(["gcc", "-shared", "-fPIC", "-o", EFFECTIVE_USER, `${import.meta.dir}/corpus/effective-user.c`]),
+);
+afterAll(() => scratch[Symbol.dispose]());
+
+async function twinOf({ folder, manifest }: Sample): Promise<Sample> {
+  const compilerFlags = [...(manifest.compilerFlags ?? []), ...(manifest.twinFlags ?? [])];
+  const built = await buildSample(host, folder, { ...manifest, compilerFlags });
+  for (const [name, bytes] of built.binaries) scratch.write(join(manifest.sampleId, name), bytes, 0o755);
+  return { folder, program: scratch.join(manifest.sampleId, "program"), manifest: built.manifest };
+}
+
+async function observe({ program, manifest }: Sample, sinkId: string, input: RecordedInput) {
+  const { object = "program", address, signature } = manifest.sinks.find((sink) => sink.sinkId === sinkId) as Sink;
+  const asUser = input.euid === undefined ? {} : { LD_PRELOAD: EFFECTIVE_USER, ASSAY_EUID: String(input.euid) };
+  const request = {
+    program: "program",
+    pie: manifest.pie,
+    args: input.args,
+    env: { ...input.env, ...asUser },
+    main: { object: "program", address: manifest.entrypoints?.find(({ name }) => name === "main")?.address },
+    sink: address ? { object, address } : { name: functionName(signature) },
+  };
+  const gdb = ["gdb", "-batch", "-nx", "-x", `${import.meta.dir}/corpus/observe.py`, program];
+  const printed = await output(gdb, { ASSAY_OBSERVE: JSON.stringify(request) });
+  const report = /^observed (.*)$/m.exec(printed)?.[1];
+  if (!report) throw new Error(`gdb observed nothing: ${printed}`);
+  return JSON.parse(report) as { stack: Frame[] | null; signal: string | null };
+}
+
+/** The stack from `main` on, named by the manifest's own addresses. The innermost frame is where the sink stopped it. */
+function named(stack: Frame[], { functions = [] }: Manifest, sink: Sink): string[] {
+  const holder = (frame: Frame): string | undefined =>
+    functions.find(({ object = "program", address, size = 0 }) => {
+      const offset = frame.address - Number(address);
+      return object === frame.object && offset >= 0 && offset < size;
+    })?.name;
+  const names = [...stack.slice(0, -1).map((frame) => holder(frame) ?? frame.object), functionName(sink.signature)];
+  return names.slice(names.indexOf("main"));
+}
+
+describe("execution agrees with the labels", () => {
+  for (const frozen of SAMPLES) {
+    test(frozen.manifest.sampleId, async () => {
+      for (const sink of frozen.manifest.sinks) {
+        const inputs = sink.inputs ?? [];
+        const truth = truthOf(sink);
+        expect(inputs.some(({ fires }) => !fires)).toBe(true);
+        expect(inputs.some(({ fires, twin }) => fires && (truth === "gated" || !twin))).toBe(truth !== "dead");
+
+        const paths: string[][] = [];
+        for (const input of inputs) {
+          const { stack, signal } = await observe(input.twin ? await twinOf(frozen) : frozen, sink.sinkId, input);
+          expect({ ...input, fires: stack !== null, signal: signal ?? undefined }).toEqual(input);
+          if (stack && truth === "live") paths.push(named(stack, frozen.manifest, sink));
+        }
+        expect(paths).toEqual(sink.expectedPaths ?? []);
+      }
+    });
+  }
+});
+
+const readelf = (id: string, flag: string, file = "program"): Promise<string> =>
+  output(["readelf", "--wide", flag, join(sample(id).folder, file)]);
+const disassembly = (id: string): Promise<string> =>
+  output(["objdump", "--disassemble", "--demangle", "--no-show-raw-insn", sample(id).program]);
+
+async function code(id: string, name: string): Promise<string> {
+  const body = new RegExp(`^\\w+ <${name}(\\(.*\\))?>:\\n(.+\\n)+`, "m").exec(await disassembly(id));
+  if (!body) throw new Error(`${id} has no function ${name}`);
+  return body[0];
+}
+
+/** An instruction that names the function. Its own heading ends in a colon, and jumps within it have an offset. */
+const mention = (name: string): RegExp => new RegExp(`<${name}(\\(.*\\))?>$`, "m");
+
+describe("each binary shows its feature", () => {
+  test("pie, stripped and cfi are as each manifest says", async () => {
+    for (const { manifest } of SAMPLES) {
+      const { sampleId } = manifest;
+      const symbols = await readelf(sampleId, "--syms");
+      expect(manifest).toMatchObject({
+        sampleId,
+        pie: /Type:\s+DYN/.test(await readelf(sampleId, "--file-header")),
+        stripped: !symbols.includes(".symtab"),
+        cfi: /\.cfi$/m.test(symbols),
+      });
+    }
+    expect(new Set(SAMPLES.map(({ manifest }) => manifest.pie))).toEqual(new Set([true, false]));
+  });
+
+  test.each([
+    ["gt-0002", "apply_action", "save_text"],
+    ["gt-0004", "emit_text", "RecordWriter::write"],
+    ["gt-0008", "run_command", "save_text"],
+    ["gt-0010", "publish_event", "save_text"],
+  ])("%s: %s reaches %s only through a pointer", async (id, caller, callee) => {
+    expect(await code(id, caller)).toMatch(/call +\*/);
+    expect(await disassembly(id)).not.toMatch(new RegExp(`(call|jmp) .*<${callee}(\\(.*\\))?>$`, "m"));
+  });
+
+  test.each([
+    ["gt-0001", "main", /call .*<store_field>/],
+    ["gt-0003", "match_name", /call .*<fnmatch@plt>/],
+    ["gt-0012", "parse_record", /movl +\$0x2,-0x4\(%rbp\).*cmpl +\$0x20,.*jle .*call +\w+ <store_field>/s],
+    ["gt-0013", "save_text", /call .*<store_field@plt>/],
+    ["gt-0014", "parse_record", /<getenv@plt>.*test .*<store_field>/s],
+    ["gt-0015", "parse_record", /<geteuid@plt>.*test .*<store_field>/s],
+    ["gt-0016", "parse_record", /<crypt@plt>.*<strcmp@plt>.*<store_field>/s],
+    ["gt-0017", "apply_action", /sub .*rol .*cmp .*jae .*call +\*.*ud1/s],
+    ["gt-0019", "parse_record", /<__cxa_begin_catch@plt>.*<store_field\(.*<__cxa_end_catch@plt>/s],
+    ["gt-0020", "replay_records", /call .*<store_field>/],
+  ])("%s: %s holds %p", async (id, name, pattern) => {
+    expect(await code(id, name)).toMatch(pattern);
+  });
+
+  test.each([
+    ["gt-0011", "store_field"],
+    ["gt-0013", "save_text"],
+    ["gt-0020", "replay_records"],
+  ])("%s: no instruction names %s", async (id, name) => {
+    expect(await code(id, name)).toContain("ret");
+    expect(await disassembly(id)).not.toMatch(mention(name));
+  });
+
+  test("gt-0003 has a GOT slot for the sink, and gt-0004 a vtable", async () => {
+    expect(await readelf("gt-0003", "--relocs")).toMatch(/JUMP_SLOT .*fnmatch/);
+    expect(await readelf("gt-0004", "--syms")).toContain("_ZTV12RecordWriter");
+  });
+
+  test("gt-0006 sends its blocks to one dispatcher, which jumps through a table", async () => {
+    const body = await code("gt-0006", "scan_record");
+    const targets = body.match(/(?<=jmp +)[0-9a-f]+(?= <)/g) ?? [];
+    expect(targets.length).toBeGreaterThanOrEqual(6);
+    expect(new Set(targets).size).toBe(1);
+    expect(body).toMatch(/jmp +\*/);
+  });
+
+  test("gt-0008 has a blank table in the file, and loads at a new base each time", async () => {
+    expect(await readelf("gt-0008", "--hex-dump=.data.rel.ro")).toMatch(/:\n( +0x\w+ (0{8} )+ *\.+\n)+\n$/);
+    const where = (): Promise<string> => output([sample("gt-0008").program, "where", "at"]);
+    expect(await where()).not.toBe(await where());
+  });
+
+  test.each(["gt-0009", "gt-0013"])("%s loads a library that defines the sink", async (id) => {
+    expect(await readelf(id, "--dynamic")).toContain("Shared library: [librecord.so]");
+    expect(await readelf(id, "--dyn-syms", "librecord.so")).toMatch(/FUNC +GLOBAL DEFAULT +\d+ store_field/);
+  });
+
+  test("gt-0018 declares the sink in debug information, with no code and no inlined copy", async () => {
+    const entries = (await readelf("gt-0018", "--debug-dump=info")).split(/^(?= <\d+><)/m);
+    const [declared = "", ...others] = entries.filter((entry) => entry.includes("store_field"));
+    expect(others).toEqual([]);
+    expect(declared).toContain("subprogram");
+    expect(declared).not.toMatch(/low_pc|ranges|DW_AT_inline|DW_AT_declaration/);
+    expect(entries.join("")).not.toMatch(new RegExp(`origin.*<0x${/<\d+><(\w+)>/.exec(declared)?.[1]}>`));
+    expect(await readelf("gt-0018", "--syms")).not.toMatch(/store_field|strcpy/);
+  });
+});
+
+test("two builds of a sample, in different folders, give the same bytes", async () => {
+  for (const { folder, manifest } of SAMPLES) {
+    const [first, second] = await Promise.all([1, 2].map(() => buildSample(host, folder, manifest)));
+    expect(Object.keys(first?.manifest.digests ?? {})).toContain("program");
+    expect(second?.manifest).toEqual(first?.manifest);
+  }
+});
+
+test("the compiled executable carries the corpus, whatever the working directory holds", async () => {
+  const { folder } = sample("gt-0001");
+  using decoy = tempFolder({ "corpus/corpus.json": '{"version": "decoy"}' });
+  for (const name of readdirSync(folder)) copyFileSync(join(folder, name), decoy.join("corpus", name));
+  const { status, stdout } = await distAssay(["bench", "--format", "json"], { cwd: decoy.path });
+  const card = JSON.parse(stdout);
+  expect(status).toBe(0);
+  expect(card.corpusVersion).toBe(JSON.parse(readFileSync(join(CORPUS, "corpus.json"), "utf8")).version);
+  expect(card.samples).toHaveLength(SAMPLES.length);
+});
