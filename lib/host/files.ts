@@ -10,6 +10,7 @@ import type { FileKind, FileView } from "../file-view.ts";
 import { deferCleanUp } from "./cleanup.ts";
 import type { Gatekeeper } from "./grants.ts";
 import { inspect, realPath } from "./paths.ts";
+import { describeSystemError, errorCode } from "./system-error.ts";
 
 /** The largest file that `read` returns. */
 export const MAX_FILE_BYTES = 2 * 1024 ** 3;
@@ -22,16 +23,6 @@ export interface Files extends FileView {
   write(path: string, content: Uint8Array | string, options?: { executable?: boolean }): void;
   /** Lends an empty private folder, and removes it afterwards, even on interruption. Needs the `temp` permission. */
   withTemporaryFolder<Result>(use: (folder: string) => Result | Promise<Result>): Promise<Result>;
-}
-
-export function errorCode(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException | undefined)?.code;
-}
-
-/** "permission denied", out of "EACCES: permission denied, open '/a'". */
-export function describeSystemError(error: unknown): string {
-  const { message } = error as Error;
-  return /^E[A-Z0-9]+: ([^,]+)/.exec(message)?.[1] ?? message;
 }
 
 function unreadable(path: string, why: string, cause?: unknown): AssayError {

@@ -4,7 +4,7 @@
  */
 import { writeSync } from "node:fs";
 import { AssayError } from "../error.ts";
-import { describeSystemError, errorCode } from "./files.ts";
+import { describeSystemError, errorCode } from "./system-error.ts";
 
 /** How long to wait for room in a pipe that its owner made non-blocking. */
 const FULL_PIPE_WAIT_MS = 1;

@@ -3,8 +3,14 @@ import type { Enforcement, Grants } from "./documents.ts";
 
 /** A program ready to start: `argv[0]` is a path. */
 export interface Invocation {
-  argv: string[];
+  argv: [string, ...string[]];
   env: Record<string, string>;
+}
+
+/** A launcher that confines itself and becomes the program. If it cannot, it writes an error number to descriptor 3. */
+export interface Launch extends Invocation {
+  /** To be passed as descriptors 4 and up, and then closed. */
+  descriptors: number[];
 }
 
 /** The processes that descend from one supervised child. */
@@ -19,8 +25,7 @@ export interface Platform {
   canConfine(): boolean;
   /** Starts this program afresh, in this process, under the grants. `scratch` is its private temporary folder. */
   restartConfined(grants: Grants, env: Record<string, string>, scratch: string | undefined): never;
-  /** An invocation that confines itself and then becomes `target`. It writes why it could not to descriptor 3. */
-  confined(target: Invocation, grants: Grants): Invocation;
+  confined(target: Invocation, grants: Grants): Launch;
   enforcement(grants: Grants): Enforcement;
   /** Calls `start`, which starts one child in a session of its own, and follows that child's descendants. */
   follow<Child extends { pid: number }>(start: () => Child): Family<Child>;

@@ -19,11 +19,6 @@ export function inSecondStage(): boolean {
   return process.env[STAGE] === `${process.pid}`;
 }
 
-/** `PATH` stays when there are programs to find, so that both stages resolve the same grants. */
-function keptEnvironment(grants: Grants): Record<string, string> {
-  return grantedEnvironment(grants.run.length > 0 ? { ...grants, env: [...grants.env, "PATH"] } : grants);
-}
-
 /** Returns in the second stage, or at once where the kernel cannot help. */
 export function enterSandbox(grants: Grants, platform: Platform): void {
   if (inSecondStage()) {
@@ -34,7 +29,9 @@ export function enterSandbox(grants: Grants, platform: Platform): void {
   if (!platform.canConfine()) return;
 
   const scratch = grants.temp ? makeTemporaryFolder() : undefined;
-  const env = { ...keptEnvironment(grants), [STAGE]: `${process.pid}`, [SCRATCH]: scratch ?? "" };
+  // PATH stays, so that a program's name means the same in both stages.
+  const visible = grantedEnvironment({ ...grants, env: [...grants.env, "PATH"] });
+  const env = { ...visible, [STAGE]: `${process.pid}`, [SCRATCH]: scratch ?? "" };
   try {
     platform.restartConfined(grants, scratch ? { ...env, TMPDIR: scratch } : env, scratch);
   } catch (error) {

@@ -6,10 +6,10 @@
 import { closeSync, readFileSync } from "node:fs";
 import type { Subprocess } from "bun";
 import { deferCleanUp } from "./cleanup.ts";
-import { describeSystemError } from "./files.ts";
 import { type Gatekeeper, type Permissions, resolveGrants } from "./grants.ts";
 import { findProgram } from "./paths.ts";
-import type { Family, Invocation, Platform } from "./platform.ts";
+import type { Family, Invocation, Launch, Platform } from "./platform.ts";
+import { describeSystemError, errorName } from "./system-error.ts";
 
 export interface RunRequest {
   /** The program, as a name on Assay's own `PATH` or a path from `cwd`, then its arguments. No shell reads them. */
@@ -80,14 +80,15 @@ class Capture {
   }
 }
 
-function spawn({ argv, env }: Invocation, { cwd, stdin }: RunRequest, withReport: boolean): Child {
+function spawn(invocation: Invocation | Launch, { cwd, stdin }: RunRequest): Child {
+  const { argv, env } = invocation;
   const input = typeof stdin === "string" ? Buffer.from(stdin) : (stdin ?? "ignore");
-  return Bun.spawn(argv, {
-    cwd,
-    env,
-    detached: true,
-    stdio: [input, "pipe", "pipe", withReport ? "pipe" : "ignore"],
-  });
+  const extra = "descriptors" in invocation ? (["pipe", ...invocation.descriptors] as const) : [];
+  try {
+    return Bun.spawn(argv, { cwd, env, detached: true, stdio: [input, "pipe", "pipe", ...extra] });
+  } finally {
+    for (const descriptor of extra) if (descriptor !== "pipe") closeSync(descriptor);
+  }
 }
 
 function killGroup(child: Child): void {
@@ -99,15 +100,13 @@ function killGroup(child: Child): void {
   }
 }
 
-/** What the launcher of a confined child wrote before giving up; empty when it became the program. */
-function launchFailure(child: Child): string {
+/** Why the launcher of a confined child gave up, if it did. */
+function launchFailure(child: Child): string | undefined {
   const descriptor = child.stdio[3];
-  if (typeof descriptor !== "number") return "";
-  try {
-    return readFileSync(descriptor, "utf8");
-  } finally {
-    closeSync(descriptor);
-  }
+  if (typeof descriptor !== "number") return undefined;
+  const [errno] = readFileSync(descriptor);
+  closeSync(descriptor);
+  return errno === undefined ? undefined : errorName(errno);
 }
 
 async function watch({ child, reap }: Family<Child>, request: RunRequest) {
@@ -138,24 +137,22 @@ async function watch({ child, reap }: Family<Child>, request: RunRequest) {
   const own: Ending = child.signalCode
     ? { kind: "signalled", signal: `${child.signalCode}` }
     : { kind: "exited", code };
-  const reason = launchFailure(child);
-  const ending: Ending = reason ? { kind: "not-started", reason } : (cancelled ?? own);
-  return { ending, stdout, stderr };
+  return { ending: cancelled ?? own, stdout, stderr };
 }
 
 export async function supervise(request: RunRequest, gatekeeper: Gatekeeper, platform: Platform): Promise<RunResult> {
   const started = performance.now();
-  const notStarted = (reason: string): RunResult => ({
-    ending: { kind: "not-started", reason },
+  const [name, ...args] = request.command;
+  const notStarted = (why: string): RunResult => ({
+    ending: { kind: "not-started", reason: `cannot start ${name} in ${request.cwd}: ${why}` },
     stdout: new Uint8Array(),
     stderr: new Uint8Array(),
     elapsedMs: performance.now() - started,
     confined: false,
   });
 
-  const [name, ...args] = request.command;
   const program = findProgram(name, process.env.PATH, request.cwd);
-  if (program === undefined) return notStarted(`${name} is not on PATH`);
+  if (program === undefined) return notStarted("it is not on PATH");
   gatekeeper.checkPath("run", program);
 
   const { permissions } = request;
@@ -165,11 +162,13 @@ export async function supervise(request: RunRequest, gatekeeper: Gatekeeper, pla
 
   let family: Family<Child>;
   try {
-    const target = { argv: [program, ...args], env: { ...request.env } };
+    const target: Invocation = { argv: [program, ...args], env: { ...request.env } };
     const invocation = confined ? platform.confined(target, narrower) : target;
-    family = platform.follow(() => spawn(invocation, request, confined));
+    family = platform.follow(() => spawn(invocation, request));
   } catch (error) {
-    return notStarted(`cannot start ${program} in ${request.cwd}: ${describeSystemError(error)}`);
+    return notStarted(describeSystemError(error));
   }
-  return { ...(await watch(family, request)), elapsedMs: performance.now() - started, confined };
+  const outcome = await watch(family, request);
+  const failure = launchFailure(family.child);
+  return failure ? notStarted(failure) : { ...outcome, elapsedMs: performance.now() - started, confined };
 }

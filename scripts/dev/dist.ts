@@ -9,19 +9,10 @@ const ROOT = join(import.meta.dir, "../..");
 /** Each executable's name, and the script that it starts in. */
 const EXECUTABLES = { assay: "scripts/assay.ts" };
 
-/** An executable is also the launcher of its confined children, and must become one before it loads anything else. */
-function startUpFor(entry: string): string {
-  return `import { launchIfAsked } from ${JSON.stringify(join(ROOT, "lib/host/linux/launcher.ts"))};
-launchIfAsked();
-await import(${JSON.stringify(entry)});`;
-}
-
 /** The executable reads no configuration from its working directory. */
 export async function compile(entry: string, outfile: string): Promise<void> {
-  const startUp = join(ROOT, "scripts/start-up.ts");
   await Bun.build({
-    entrypoints: [startUp],
-    files: { [startUp]: startUpFor(entry) },
+    entrypoints: [entry],
     format: "esm",
     bytecode: true,
     // Keeps what is imported dynamically out of start-up.

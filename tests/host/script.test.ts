@@ -98,6 +98,7 @@ test("a denial names the flag, and that flag allows it", async () => {
     [["read", folder.join("input")], "--allow-read", folder.join("input")],
     [["write", folder.join("output")], "--allow-write", folder.join("output")],
     [["run", JSON.stringify({ command: [program] })], "--allow-run", program],
+    [["run", JSON.stringify({ command: ["sh"] })], "--allow-run", realpathSync("/bin/sh")],
     [["env", "HOME"], "--allow-env", "HOME"],
   ] as const;
   for (const [args, flag, value] of cases) {

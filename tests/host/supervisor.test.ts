@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { createHost, type Host } from "../../lib/host/host.ts";
 import { nativePlatform } from "../../lib/host/native.ts";
 import { portable } from "../../lib/host/platform.ts";
@@ -53,6 +53,13 @@ describe.each([
     expect((await start(["wc", "-c"], { stdin: "" })).stdout).toBe("0\n");
   });
 
+  test("passes on no descriptor but the standard three, and keeps none", async () => {
+    const open = readdirSync("/proc/self/fd").length;
+    const script = "for n in 3 4 5 6 7 8 9; do [ ! -e /proc/self/fd/$n ] || echo $n; done";
+    expect(await start(sh(script))).toMatchObject({ ending: SUCCESS, stdout: "" });
+    await until(() => readdirSync("/proc/self/fd").length <= open);
+  });
+
   test("tells a signal from a status, and leaves no signal ignored", async () => {
     expect((await start(sh("kill -PIPE $$"))).ending).toEqual({ kind: "signalled", signal: "SIGPIPE" });
     expect((await start(sh("exit 141"))).ending).toEqual({ kind: "exited", code: 141 });
@@ -82,6 +89,7 @@ describe.each([
         reason: expect.stringContaining(program),
       });
     }
+    expect((await start(["echo", "a\0b"])).ending.kind).toBe("not-started");
     expect((await start(["true"], { cwd: folder.join("missing") })).ending.kind).toBe("not-started");
   });
 

@@ -148,7 +148,7 @@ export function sandboxSuite(probe: readonly string[]): void {
     const env = { SEEN: "1", UNSEEN: "2", LD_BIND_NOW: "1", BUN_OPTIONS: "--smol", NAPI_RS_NATIVE_LIBRARY_PATH: "x" };
     const some = await attempt(["raw-env", "--allow-env", "SEEN"], { env });
     expect(some).toMatchObject({ SEEN: "1" });
-    for (const name of ["UNSEEN", "HOME", "PATH"]) expect(some).not.toHaveProperty(name);
+    for (const name of ["UNSEEN", "HOME"]) expect(some).not.toHaveProperty(name);
     const all = await attempt(["raw-env", "--allow-env", "*"], { env });
     expect(all).toMatchObject({ SEEN: "1", UNSEEN: "2" });
     for (const name of ["LD_BIND_NOW", "BUN_OPTIONS", "NAPI_RS_NATIVE_LIBRARY_PATH"]) {

@@ -1,9 +1,7 @@
-/**
- * Raw system calls on x86-64 and arm64, through the C library's `syscall`.
- * The launcher uses them in place of Node's modules, which take longer to load than the rest of its life.
- */
+/** Raw system calls on x86-64 and arm64, through the C library's `syscall`. */
 import { dlopen, ptr, read } from "bun:ffi";
 import { AssayError } from "../../error.ts";
+import { errorName } from "../system-error.ts";
 
 /** Calls added since Linux 5.1 have one number on every architecture. */
 const UNIFIED = {
@@ -17,10 +15,10 @@ const UNIFIED = {
 const X64_CALLS = {
   ...UNIFIED,
   close: 3,
-  rt_sigaction: 13,
   socket: 41,
   socketpair: 53,
   clone: 56,
+  execve: 59,
   wait4: 61,
   fcntl: 72,
   getsid: 124,
@@ -31,10 +29,13 @@ const X64_CALLS = {
   openat: 257,
   faccessat: 269,
   prlimit64: 302,
+  memfd_create: 319,
 };
 type Call = keyof typeof X64_CALLS;
 
 export interface Architecture {
+  /** `EM_X86_64` or `EM_AARCH64`. */
+  machine: 62 | 183;
   /** `AUDIT_ARCH_*`, by which seccomp tells calling conventions apart. */
   audit: number;
   calls: Record<Call, number>;
@@ -43,8 +44,9 @@ export interface Architecture {
 }
 
 export const ARCHITECTURES: Partial<Record<string, Architecture>> = {
-  x64: { audit: 0xc000003e, calls: X64_CALLS, forks: [57, 58] },
+  x64: { machine: 62, audit: 0xc000003e, calls: X64_CALLS, forks: [57, 58] },
   arm64: {
+    machine: 183,
     audit: 0xc00000b7,
     calls: {
       ...UNIFIED,
@@ -55,14 +57,15 @@ export const ARCHITECTURES: Partial<Record<string, Architecture>> = {
       capget: 90,
       capset: 91,
       waitid: 95,
-      rt_sigaction: 134,
       getsid: 156,
       prctl: 167,
       socket: 198,
       socketpair: 199,
       clone: 220,
+      execve: 221,
       wait4: 260,
       prlimit64: 261,
+      memfd_create: 279,
     },
     forks: [],
   },
@@ -70,15 +73,30 @@ export const ARCHITECTURES: Partial<Record<string, Architecture>> = {
 
 export const Errno = { EINTR: 4, EACCES: 13, EFAULT: 14, EINVAL: 22, ENOSYS: 38 } as const;
 
-/** Text and arrays are passed by address. */
-type Argument = number | string | NodeJS.TypedArray;
+/** Anything but a number is passed by address: text with a final NUL, and a list as one 64-bit word for each item. */
+type Argument = number | string | NodeJS.TypedArray | Argument[];
+
+export type SystemCall = [name: Call, ...args: Argument[]];
+
+/** The register's value for an argument. `place` puts bytes in memory, and says where. */
+export function toWord(argument: Argument, place: (bytes: Uint8Array) => number): number {
+  if (typeof argument === "number") return argument;
+  if (typeof argument === "string") {
+    if (argument.includes("\0")) throw new TypeError(`${JSON.stringify(argument)} holds a NUL`);
+    return place(Buffer.from(`${argument}\0`));
+  }
+  const array = Array.isArray(argument)
+    ? BigInt64Array.from(argument, (item) => BigInt(toWord(item, place)))
+    : argument;
+  return place(new Uint8Array(array.buffer, array.byteOffset, array.byteLength));
+}
 
 export interface Kernel {
   readonly architecture: Architecture;
   /** The call's result, or its error number negated. */
-  call(name: Call, ...args: Argument[]): number;
+  call(...call: SystemCall): number;
   /** The result of a call that the sandbox cannot do without. */
-  insist(name: Call, ...args: Argument[]): number;
+  insist(...call: SystemCall): number;
 }
 
 function openLibc() {
@@ -100,18 +118,24 @@ export function openKernel(): Kernel | undefined {
   const errno = libc?.__errno_location();
   if (!architecture || !libc || !errno) return undefined;
 
+  // The collector does not see addresses, so what they point to is held until the call returns.
+  const held: Uint8Array[] = [];
+  const place = (bytes: Uint8Array): number => {
+    held.push(bytes);
+    return ptr(bytes);
+  };
   const call: Kernel["call"] = (name, ...args) => {
-    const values = args.map((arg) => (typeof arg === "string" ? Buffer.from(`${arg}\0`) : arg));
-    const [a = 0, b = 0, c = 0, d = 0, e = 0] = values.map((arg) => (typeof arg === "number" ? arg : ptr(arg)));
-    const result = libc.syscall(architecture.calls[name], a, b, c, d, e);
-    return result === -1 ? -read.i32(errno) : result;
+    const [a = 0, b = 0, c = 0, d = 0, e = 0] = args.map((argument) => toWord(argument, place));
+    const returned = libc.syscall(architecture.calls[name], a, b, c, d, e);
+    const result = returned === -1 ? -read.i32(errno) : returned;
+    held.length = 0;
+    return result;
   };
   const insist: Kernel["insist"] = (name, ...args) => {
     const result = call(name, ...args);
     if (result >= 0) return result;
-    const { getSystemErrorName } = process.getBuiltinModule("node:util");
     throw new AssayError("sandbox-failed", {
-      message: `the kernel refused to set up the sandbox: ${name} gave ${getSystemErrorName(result)}`,
+      message: `the kernel refused to set up the sandbox: ${name} gave ${errorName(-result)}`,
       hint: "Check whether Assay runs inside another sandbox that forbids this call.",
       fault: "instrument",
     });

@@ -91,14 +91,14 @@ function addRule({ call }: Kernel, ruleset: number, handled: Handled, [access, p
   call("close", descriptor);
 }
 
-export function applyLandlock(kernel: Kernel, rules: readonly Rule[], net: boolean): void {
+/** Returns its descriptor. Nothing is restricted until that is passed to `landlock_restrict_self`. */
+export function createRuleset(kernel: Kernel, rules: readonly Rule[], net: boolean): number {
   const handled = handledBy(landlockAbi(kernel), net);
   // An older kernel accepts the longer structure, since the fields that it does not know are zero.
-  const attributes = BigUint64Array.from([handled.fs, handled.net, handled.scoped], BigInt);
-  const ruleset = kernel.insist("landlock_create_ruleset", attributes, attributes.byteLength, 0);
+  const attributes = [handled.fs, handled.net, handled.scoped];
+  const ruleset = kernel.insist("landlock_create_ruleset", attributes, 8 * attributes.length, 0);
   for (const rule of rules) addRule(kernel, ruleset, handled, rule);
-  kernel.insist("landlock_restrict_self", ruleset, 0);
-  kernel.call("close", ruleset);
+  return ruleset;
 }
 
 /** Whether opening is refused although the file's mode allows it. Landlock governs `open`, and not `access`. */

@@ -1,19 +1,19 @@
 /** The platform on Linux: Landlock and seccomp where the kernel has both, and a subreaper in any case. */
-import { join } from "node:path";
 import type { Invocation, Platform } from "../platform.ts";
-import { confine } from "./confine.ts";
+import { prepareConfinement } from "./confine.ts";
 import type { Kernel } from "./kernel.ts";
 import { landlockAbi, landlockInForce } from "./landlock.ts";
-import { LAUNCH_PLAN, type LaunchPlan } from "./launcher.ts";
+import { prepareLaunch } from "./launcher.ts";
 import { allowedBy, policyFor, scriptPolicyFor } from "./policy.ts";
 import { Reaper } from "./reaper.ts";
 import { needsFilter, seccompAvailable, seccompInForce } from "./seccomp.ts";
 
-/** A compiled executable is started as it is. From source, Bun runs `entry` and heeds no configuration or cache. */
-function ownProgram(entry: string, args: readonly string[], env: Record<string, string>): Invocation {
+/** This process's command line. From source, Bun is told to heed no configuration and no cache. */
+function ownInvocation(env: Record<string, string>): Invocation {
+  const args = process.argv.slice(2);
   if (Bun.isStandaloneExecutable) return { argv: [process.execPath, ...args], env };
   return {
-    argv: [process.execPath, "--no-env-file", "--config=/dev/null", "--no-install", entry, ...args],
+    argv: [process.execPath, "--no-env-file", "--config=/dev/null", "--no-install", Bun.main, ...args],
     env: { ...env, BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" },
   };
 }
@@ -24,15 +24,16 @@ export function linuxPlatform(kernel: Kernel): Platform {
     canConfine: () => landlockAbi(kernel) > 0 && seccompAvailable(kernel),
 
     restartConfined(grants, environment, scratch) {
-      const { argv, env } = ownProgram(Bun.main, process.argv.slice(2), environment);
-      confine(kernel, scriptPolicyFor(grants, scratch));
-      process.execve?.(process.execPath, argv, env);
+      const { argv, env } = ownInvocation(environment);
+      using confinement = prepareConfinement(kernel, scriptPolicyFor(grants, scratch));
+      for (const call of confinement.calls(confinement.ruleset)) kernel.insist(...call);
+      process.execve?.(argv[0], argv, env);
       throw new Error("this Bun has no execve");
     },
 
-    confined({ argv, env }, grants) {
-      const plan: LaunchPlan = { policy: policyFor(grants), env };
-      return ownProgram(join(import.meta.dir, "launcher.ts"), argv, { [LAUNCH_PLAN]: JSON.stringify(plan) });
+    confined(target, grants) {
+      using confinement = prepareConfinement(kernel, policyFor(grants));
+      return prepareLaunch(kernel, target, confinement);
     },
 
     enforcement(grants) {

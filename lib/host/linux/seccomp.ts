@@ -3,8 +3,7 @@
  * It lists what is refused, so it is no defence against flaws in the kernel.
  * Call numbers differ between calling conventions, so a 32-bit or x32 call kills the process.
  */
-import { ptr } from "bun:ffi";
-import { type Architecture, Errno, type Kernel } from "./kernel.ts";
+import { type Architecture, Errno, type Kernel, type SystemCall } from "./kernel.ts";
 
 export interface Allowed {
   net: boolean;
@@ -87,16 +86,14 @@ export function seccompAvailable(kernel: Kernel): boolean {
   return kernel.call("prctl", PR_SET_SECCOMP, SECCOMP_MODE_FILTER, 0) === -Errno.EFAULT;
 }
 
-export function applySeccomp(kernel: Kernel, allowed: Allowed): void {
-  if (!needsFilter(allowed)) return;
-  const filter = buildFilter(kernel.architecture, allowed);
-  // One buffer holds `sock_fprog` and, after its two words, the instructions that it points to.
-  const memory = new BigUint64Array(new ArrayBuffer(8 * (2 + filter.length)));
-  memory.set([BigInt(filter.length), BigInt(ptr(memory, 16))]);
-  for (const [index, [code, ifTrue, ifFalse, operand]] of filter.entries()) {
-    memory[2 + index] = BigInt(code + ifTrue * 2 ** 16 + ifFalse * 2 ** 24) | (BigInt(operand) << 32n);
-  }
-  kernel.insist("prctl", PR_SET_SECCOMP, SECCOMP_MODE_FILTER, memory);
+export function seccompCalls(architecture: Architecture, allowed: Allowed): SystemCall[] {
+  if (!needsFilter(allowed)) return [];
+  const filter = buildFilter(architecture, allowed);
+  const words = filter.flatMap(([code, ifTrue, ifFalse, operand]) => [
+    code | (ifTrue << 16) | (ifFalse << 24),
+    operand,
+  ]);
+  return [["prctl", PR_SET_SECCOMP, SECCOMP_MODE_FILTER, [filter.length, Uint32Array.from(words)]]];
 }
 
 /** Makes calls so malformed that they can do nothing: only the filter answers them with `EACCES`. */
