@@ -1,5 +1,8 @@
-# The npm package `bun` leaves its binary in one of two places, by whether install scripts ran.
-BUN = $(firstword $(wildcard node_modules/@oven/bun-*/bin/bun) node_modules/bun/bin/bun.exe)
+# The npm package `bun` leaves its binary in one of two places, by whether install scripts ran, and an older npm
+# installs the glibc and musl builds side by side. Take the first that starts. The shell looks, and only when a
+# recipe runs, because make's own view of a folder may date from before the install.
+BUN = $(shell for bun in node_modules/@oven/bun-*/bin/bun node_modules/bun/bin/bun.exe; do \
+	$$bun --version >/dev/null 2>&1 && break; done; echo $$bun)
 RUN = $(BUN) --no-env-file --config=/dev/null
 INSTALLED := node_modules/.package-lock.json
 
