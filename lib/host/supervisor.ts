@@ -109,11 +109,7 @@ function launchFailure(child: Child): string | undefined {
   return errno === undefined ? undefined : errorName(errno);
 }
 
-async function watch({ child, reap }: Family<Child>, request: RunRequest) {
-  const endFamily = deferCleanUp(() => {
-    killGroup(child);
-    reap();
-  });
+async function watch(child: Child, request: RunRequest, endFamily: () => Promise<void>) {
   let cancelled: Ending | undefined;
   const cancel = (ending: Ending): void => {
     cancelled ??= ending;
@@ -160,15 +156,22 @@ export async function supervise(request: RunRequest, gatekeeper: Gatekeeper, pla
   if (narrower) gatekeeper.checkSubset(narrower);
   const confined = narrower !== undefined && platform.canConfine();
 
-  let family: Family<Child>;
+  // Registered first: a signal that arrived while the child was starting would otherwise orphan it.
+  let family: Family<Child> | undefined;
+  const endFamily = deferCleanUp(() => {
+    if (!family) return;
+    killGroup(family.child);
+    family.reap();
+  });
   try {
     const target: Invocation = { argv: [program, ...args], env: { ...request.env } };
     const invocation = confined ? platform.confined(target, narrower) : target;
     family = platform.follow(() => spawn(invocation, request));
   } catch (error) {
+    await endFamily();
     return notStarted(describeSystemError(error));
   }
-  const outcome = await watch(family, request);
+  const outcome = await watch(family.child, request, endFamily);
   const failure = launchFailure(family.child);
   return failure ? notStarted(failure) : { ...outcome, elapsedMs: performance.now() - started, confined };
 }
