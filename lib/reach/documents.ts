@@ -1,29 +1,10 @@
-/** What `assay reach` is asked, and what it answers. */
+/** What `assay reach` answers. */
 import { z } from "zod";
 import { Digest } from "../evidence/digest.ts";
 import { Address, Entry, Trace } from "../trace/trace.ts";
 import { Assumption, Coverage, Outcome, Reason } from "../trace/vocabulary.ts";
 
 export const REACH_SCHEMA = "assay.reach/v1";
-
-/** What a user may declare with `--assume`. */
-export const Declared = z.enum(["system-boundary", "no-inlined-copies"]);
-export type Declared = z.infer<typeof Declared>;
-
-export interface ReachRequest {
-  /** An absolute path on this machine. */
-  target: string;
-  sinks: readonly string[];
-  /** Also answer for every function. */
-  all: boolean;
-  /** Where libraries are looked up. Null looks only in `libraryPath` and relative to `$ORIGIN`. */
-  root: string | null;
-  /** Folders on this machine, searched as `LD_LIBRARY_PATH` would be. */
-  libraryPath: readonly string[];
-  /** Entry points to use in place of the target's own. */
-  entries: readonly string[];
-  assume: readonly Declared[];
-}
 
 export const SinkResult = z.object({
   sink: z.string(),

@@ -1,0 +1,14 @@
+/** What a front end concludes about one sink, before a job wraps it in a trace. */
+import type { Entry, Hop } from "../trace/trace.ts";
+import type { Assumption, Reason } from "../trace/vocabulary.ts";
+
+export interface Path {
+  entry: Entry;
+  hops: Hop[];
+}
+
+export type Answer =
+  | { outcome: "reachable"; path: Path }
+  | { outcome: "conditionally_reachable"; reasons: Reason[]; path?: Path }
+  | { outcome: "present_unreached"; reasons: Reason[]; assumptions: Assumption[] }
+  | { outcome: "no_analysis"; reasons: Reason[]; suggestions?: string[] };

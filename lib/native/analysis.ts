@@ -1,0 +1,206 @@
+/**
+ * Whole-program reachability for x86-64 ELF, from the bytes alone.
+ *
+ * A function is live if live code calls it, jumps or falls into it, or holds its address, directly or
+ * through data. Over-approximates: branch conditions are ignored, and any address that is taken may be
+ * called. What cannot be read is a blind spot, and what that could reach is never called unreached.
+ */
+import { AssayError } from "../error.ts";
+import type { Answer } from "../graph/answer.ts";
+import { NONE, Strength } from "../graph/solver.ts";
+import type { Entry } from "../trace/trace.ts";
+import type { Assumption, Outcome, Reason } from "../trace/vocabulary.ts";
+import { listAssumptions } from "./assumptions.ts";
+import { RangeKind } from "./layout/code-map.ts";
+import type { Process } from "./loader/process.ts";
+import { functionNames } from "./names/functions.ts";
+import { locate, type Place, parseQuery, type Query } from "./names/locate.ts";
+import { nameMatcher } from "./names/matching.ts";
+import { hex } from "./reader.ts";
+import { toExports } from "./references/data.ts";
+import { ReferenceGraph } from "./references/graph.ts";
+import { root } from "./references/roots.ts";
+import { solve } from "./references/solve.ts";
+import { Steps } from "./references/steps.ts";
+import { describePath, describeRange } from "./witness.ts";
+
+export interface NativeOptions {
+  /** In place of the target's own entry points. */
+  entries: readonly string[];
+  assumeNoInlinedCopies: boolean;
+}
+
+export interface NativeFunction {
+  name: string;
+  aliases?: string[];
+  outcome: Outcome;
+  object: string;
+  start: string;
+  end: string;
+}
+
+const NO_INLINED_COPIES: Assumption = {
+  code: "no-inlined-copies",
+  message: "The function was not inlined into live code, and has no copy that the symbol tables leave unnamed.",
+};
+
+export class NativeAnalysis {
+  readonly entries: Entry[];
+  readonly assumptions: Assumption[];
+  private readonly graph: ReferenceGraph;
+
+  constructor(
+    process: Process,
+    private readonly options: NativeOptions,
+  ) {
+    this.graph = new ReferenceGraph(process);
+    const { entries, description } = this.addEntries();
+    this.entries = entries;
+    this.assumptions = listAssumptions(this.graph, solve(this.graph), description);
+  }
+
+  /** Those that live code meets, each once. */
+  blindSpots(): Reason[] {
+    const met = [...this.graph.specials].flatMap(([node, special]) =>
+      special.kind === "blind-spot" && this.graph.solver.strengthOf(node) !== undefined ? [special.reason] : [],
+    );
+    return [...new Map(met.map((reason) => [reason.message, reason])).values()];
+  }
+
+  /** Every range of code but the stubs. The outcomes speak of these bytes, not of source functions. */
+  functions(): NativeFunction[] {
+    const functions: NativeFunction[] = [];
+    for (const image of this.graph.images) {
+      const { code } = image;
+      const names = functionNames(image);
+      for (let range = 0; range < code.count; range++) {
+        if (code.kinds[range] === RangeKind.stub) continue;
+        const [name, ...aliases] = names.namesOf(range);
+        const strength = this.graph.solver.strengthOf(image.firstRange + range);
+        const outcome =
+          strength === undefined
+            ? "present_unreached"
+            : strength === Strength.blind
+              ? "conditionally_reachable"
+              : "reachable";
+        const [start, end] = [hex(code.starts[range]!), hex(code.ends[range]!)];
+        functions.push({
+          name,
+          aliases: aliases.length > 0 ? aliases : undefined,
+          outcome,
+          object: image.loaded.elf.path,
+          start,
+          end,
+        });
+      }
+    }
+    return functions;
+  }
+
+  answer(sink: string): Answer {
+    const query = parseQuery(sink);
+    const location = locate(this.graph.images, query);
+    const places = "places" in location ? location.places : [];
+    const nodes = places.map(({ image, range }) => image.firstRange + range);
+    const best = this.graph.solver.best([...nodes, ...this.importsNamed(query)]);
+    if (best !== undefined) {
+      const { path, blindSpots } = describePath(this.graph, best, places[nodes.indexOf(best)]?.symbol);
+      return blindSpots.length > 0
+        ? { outcome: "conditionally_reachable", reasons: blindSpots, path }
+        : { outcome: "reachable", path };
+    }
+    if ("places" in location) return this.explainUnreached(places);
+    return {
+      outcome: "no_analysis",
+      reasons: [location.reason, ...this.unanalysed()],
+      suggestions: location.suggestions,
+    };
+  }
+
+  /** An address asks about those bytes. A name asks about a source function, which may also live on inlined. */
+  private explainUnreached(places: Place[]): Answer {
+    const where = [
+      ...new Set(places.map(({ image, range }) => `${image.name}:${hex(image.code.starts[range]!)}`)),
+    ].join(", ");
+    const reasons = [{ code: "no-live-reference", message: `no live code or data refers to ${where}` }];
+    if (places[0]!.symbol === undefined)
+      return { outcome: "present_unreached", reasons, assumptions: this.assumptions };
+
+    const isLibraryExport = ({ image }: Place): boolean =>
+      !image.loaded.elf.dynamic.isProgram && places.some((other) => other.image === image && other.exported);
+    if (this.options.assumeNoInlinedCopies || places.every(isLibraryExport)) {
+      return { outcome: "present_unreached", reasons, assumptions: [...this.assumptions, NO_INLINED_COPIES] };
+    }
+    const message = `nothing refers to the copy at ${where}, but the function may be inlined into live code; ask by address, or pass --assume no-inlined-copies`;
+    return { outcome: "conditionally_reachable", reasons: [{ code: "may-be-inlined", message }] };
+  }
+
+  /** Live imports of this name from libraries that were not analysed. */
+  private importsNamed({ object, what }: Query): number[] {
+    const matches = nameMatcher(what);
+    return [...this.graph.specials].flatMap(([node, special]) =>
+      special.kind === "import" && (object === undefined || object === special.library) && matches(special.name)?.exact
+        ? [node]
+        : [],
+    );
+  }
+
+  /** Where else a sink that was not located could be. */
+  private unanalysed(): Reason[] {
+    const { boundary, objects } = this.graph.process;
+    const message = `it may lie in a system library, and those were left out: ${[...boundary].sort().join(", ")}`;
+    return [
+      ...objects.flatMap((object) => object.unavailable),
+      ...(boundary.size > 0 ? [{ code: "system-boundary", message }] : []),
+    ];
+  }
+
+  private addEntries(): { entries: Entry[]; description: string } {
+    const { graph } = this;
+    const target = graph.imageOf(graph.process.target);
+    const entry = (kind: string, { image, range, symbol }: Omit<Place, "address">): Entry => {
+      const { function: name, object, address } = describeRange(image, range, symbol);
+      return { kind, function: name, object, address };
+    };
+    graph.solver.edge(NONE, graph.special({ kind: "load", image: target }), Steps.link);
+
+    if (this.options.entries.length > 0) {
+      const places = this.options.entries.flatMap((text) => this.locateEntry(text));
+      for (const { image, address } of places) root(graph, image, address, Steps.declared);
+      const entries = [
+        ...new Map(places.map((place) => [place.image.firstRange + place.range, entry("declared", place)])).values(),
+      ];
+      return { entries, description: this.options.entries.join(", ") };
+    }
+    const { file, code, loaded } = target;
+    const entries: Entry[] = [];
+    const { isProgram, soname } = loaded.elf.dynamic;
+    if (isProgram || file.interpreter !== undefined) {
+      if (!file.loadAt(file.entry)?.executable)
+        throw file.damaged(`its entry point ${hex(file.entry)} is not in its code`);
+      root(graph, target, file.entry, Steps.program);
+      const range = code.rangeFrom(file.entry);
+      if (range >= 0) entries.push(entry("program", { image: target, range }));
+    }
+    if (isProgram) return { entries, description: `the entry point of ${target.name}` };
+    toExports(graph, target, NONE, Steps.export);
+    const exported = functionNames(target).symbols.filter((symbol) => symbol.exported);
+    entries.push(...exported.map(({ range, name }) => entry("export", { image: target, range, symbol: name })));
+    return { entries, description: `the exports of ${soname ?? target.name}` };
+  }
+
+  private locateEntry(text: string): Place[] {
+    const query = parseQuery(text);
+    // An entry is the target's own function, if the target has one of that name.
+    const own = locate(this.graph.images.slice(0, 1), query);
+    const location = "places" in own ? own : locate(this.graph.images, query);
+    if ("places" in location) return location.places;
+    throw new AssayError("unknown-entry", {
+      message: `the entry ${text} was not found: ${location.reason.message}`,
+      hint:
+        location.suggestions.length > 0
+          ? `Did you mean ${location.suggestions.join(", ")}?`
+          : "List the functions with --all.",
+    });
+  }
+}

@@ -1,0 +1,94 @@
+/** Sequential reads of the variable-length numbers and encoded pointers in unwind data. */
+import { hex } from "../reader.ts";
+import type { ElfFile } from "./file.ts";
+
+export const OMITTED = 0xff;
+const PC_RELATIVE = 0x10;
+
+/** The size of each fixed-width pointer format, by an encoding's low four bits. */
+const WIDTHS: Record<number, number> = { 0: 8, 2: 2, 3: 4, 4: 8, 10: 2, 11: 4, 12: 8 };
+
+export class DwarfCursor {
+  offset: number;
+  /** Address minus file offset, in this segment. */
+  private readonly bias: number;
+  /** The file offset at which the segment ends. */
+  readonly limit: number;
+
+  constructor(
+    readonly file: ElfFile,
+    address: number,
+    private readonly what: string,
+  ) {
+    this.offset = file.offsetOf(address, 1, what);
+    this.bias = address - this.offset;
+    this.limit = file.loadAt(address)!.end - this.bias;
+  }
+
+  get address(): number {
+    return this.offset + this.bias;
+  }
+
+  /** Steps over `size` bytes, and returns where they start. */
+  take(size: number): number {
+    this.offset += size;
+    return this.offset - size;
+  }
+
+  u8(): number {
+    return this.file.u8(this.take(1));
+  }
+
+  u32(): number {
+    return this.file.u32(this.take(4));
+  }
+
+  uleb(): number {
+    return this.leb(false);
+  }
+
+  sleb(): number {
+    return this.leb(true);
+  }
+
+  width(encoding: number): number {
+    const width = WIDTHS[encoding & 15];
+    if (width === undefined) throw this.unknown(encoding);
+    return width;
+  }
+
+  /** A number in the format that an encoding's low four bits name. */
+  number(encoding: number): number {
+    const format = encoding & 15;
+    if (format === 1 || format === 9) return this.leb(format === 9);
+    const width = this.width(encoding);
+    const at = this.take(width);
+    if (width === 8) return this.file.i64(at);
+    if (width === 4) return format === 3 ? this.file.u32(at) : this.file.i32(at);
+    return format === 2 ? this.file.u16(at) : (this.file.u16(at) << 16) >> 16;
+  }
+
+  /** Zero stays null. An indirect pointer gives the address of the word that holds it. */
+  pointer(encoding: number): number {
+    const application = encoding & 0x70;
+    if (application > PC_RELATIVE) throw this.unknown(encoding);
+    const base = application === PC_RELATIVE ? this.address : 0;
+    const value = this.number(encoding);
+    return value === 0 ? 0 : base + value;
+  }
+
+  private leb(signed: boolean): number {
+    let value = 0;
+    for (let scale = 1; ; scale *= 128) {
+      const byte = this.u8();
+      value += (byte & 0x7f) * scale;
+      if (byte < 0x80) return signed && byte & 0x40 ? value - scale * 128 : value;
+    }
+  }
+
+  private unknown(encoding: number): Error {
+    return this.file.damaged(
+      `${this.what} has the unknown pointer encoding ${hex(encoding)} near ${hex(this.address)}`,
+    );
+  }
+}

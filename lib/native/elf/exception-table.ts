@@ -1,0 +1,55 @@
+/** A function's language-specific data, in the layout that GCC, LLVM and rustc share. */
+import { DwarfCursor, OMITTED } from "./dwarf-cursor.ts";
+import type { ElfFile } from "./file.ts";
+import type { Frame } from "./unwind.ts";
+
+const WHAT = "an exception table";
+
+export interface ExceptionTable {
+  landingPads: Set<number>;
+  /** The type descriptions that handlers name, or the words that point to them. Matching calls their methods. */
+  types: number[];
+}
+
+export function readExceptionTable(file: ElfFile, frame: Frame): ExceptionTable {
+  if (frame.exceptionTable === 0) return { landingPads: new Set(), types: [] };
+  const cursor = new DwarfCursor(file, frame.exceptionTable, WHAT);
+  const baseEncoding = cursor.u8();
+  const base = baseEncoding === OMITTED ? frame.start : cursor.pointer(baseEncoding);
+  const typeEncoding = cursor.u8();
+  const typesEnd = typeEncoding === OMITTED ? 0 : cursor.uleb() + cursor.address;
+  const siteEncoding = cursor.u8();
+  const actions = cursor.uleb() + cursor.address;
+
+  const landingPads = new Set<number>();
+  const firstActions = new Set<number>();
+  while (cursor.address < actions) {
+    cursor.number(siteEncoding);
+    cursor.number(siteEncoding);
+    const [pad, action] = [cursor.number(siteEncoding), cursor.uleb()];
+    if (pad !== 0) landingPads.add(base + pad);
+    if (action !== 0) firstActions.add(actions + action - 1);
+  }
+  if (typesEnd === 0) return { landingPads, types: [] };
+  const types = [...typeIndexes(file, firstActions, typesEnd)].map((index) =>
+    new DwarfCursor(file, typesEnd - index * cursor.width(typeEncoding), WHAT).pointer(typeEncoding),
+  );
+  return { landingPads, types: types.filter((type) => type !== 0) };
+}
+
+/** Follows each chain of actions, adding to `records` as it goes. A negative filter is a list of types. */
+function typeIndexes(file: ElfFile, records: Set<number>, typesEnd: number): Set<number> {
+  const indexes = new Set<number>();
+  for (const record of records) {
+    const cursor = new DwarfCursor(file, record, WHAT);
+    const filter = cursor.sleb();
+    const [here, distance] = [cursor.address, cursor.sleb()];
+    if (distance !== 0) records.add(here + distance);
+    if (filter > 0) indexes.add(filter);
+    if (filter < 0) {
+      const list = new DwarfCursor(file, typesEnd - filter - 1, WHAT);
+      for (let index = list.uleb(); index !== 0; index = list.uleb()) indexes.add(index);
+    }
+  }
+  return indexes;
+}

@@ -1,0 +1,170 @@
+/**
+ * The headers of a 64-bit little-endian ELF file. Segments are the truth, since the loader reads
+ * nothing else; sections only refine them, and may be absent.
+ */
+import { hex, Reader } from "../reader.ts";
+import type { Range } from "../sorted.ts";
+
+const HEADER_SIZE = 64;
+const PROGRAM_HEADER_SIZE = 56;
+const SECTION_HEADER_SIZE = 64;
+const ET_EXEC = 2;
+const ET_DYN = 3;
+const SHN_XINDEX = 0xffff;
+const SHF_ALLOC = 2;
+const SHF_EXECINSTR = 4;
+const SHF_TLS = 0x400;
+export const MAX_SPAN = 2 ** 32;
+
+export const PT = { LOAD: 1, DYNAMIC: 2, INTERP: 3, TLS: 7, GNU_EH_FRAME: 0x6474e550 } as const;
+export const SHT = {
+  PROGBITS: 1,
+  SYMTAB: 2,
+  RELA: 4,
+  NOBITS: 8,
+  INIT_ARRAY: 14,
+  FINI_ARRAY: 15,
+  PREINIT_ARRAY: 16,
+} as const;
+
+/** `start` to `end` is the part that the file backs; zeros follow up to `memoryEnd`. */
+export interface Segment extends Range {
+  type: number;
+  offset: number;
+  memoryEnd: number;
+  writable: boolean;
+  executable: boolean;
+}
+
+export interface Section extends Range {
+  name: string;
+  type: number;
+  offset: number;
+  link: number;
+  /** Whether its bytes are in the running program, at its address. */
+  mapped: boolean;
+  executable: boolean;
+  threadLocal: boolean;
+}
+
+export class ElfFile extends Reader {
+  /** Linked for one address, so that pointers need no relocation and look like any other number. */
+  readonly fixed: boolean;
+  readonly entry: number;
+  readonly segments: Segment[];
+  readonly loads: Segment[];
+  readonly sections: Section[];
+  /** The lowest and highest addresses that it occupies. */
+  readonly span: Range;
+  readonly interpreter: string | undefined;
+
+  constructor(name: string, bytes: Uint8Array) {
+    super(name, bytes);
+    this.need(0, HEADER_SIZE, "the ELF header");
+    const type = this.u16(16);
+    if (this.u8(4) !== 2 || this.u8(5) !== 1 || (type !== ET_EXEC && type !== ET_DYN)) {
+      throw this.damaged("its ELF header has an unknown class, byte order or type");
+    }
+    this.fixed = type === ET_EXEC;
+    this.entry = this.u64(24);
+    this.segments = this.readSegments();
+    this.loads = this.segments.filter((segment) => segment.type === PT.LOAD);
+    if (this.loads.length === 0) throw this.damaged("it has no loadable segment");
+    this.span = {
+      start: Math.min(...this.loads.map((load) => load.start)),
+      end: Math.max(...this.loads.map((load) => load.memoryEnd)),
+    };
+    if (this.loads.some((load) => load.end - this.span.start >= MAX_SPAN) || !Number.isSafeInteger(this.span.end)) {
+      throw this.damaged("its segments span more than 4 GiB, or lie outside user space");
+    }
+    if (this.loads.some((load) => load.executable && load.end === load.start && load.memoryEnd > load.start)) {
+      throw this.damaged("its code is missing, as in a file of debug information");
+    }
+    this.sections = this.readSections();
+    const interpreter = this.segment(PT.INTERP);
+    this.interpreter = interpreter && this.string(interpreter.offset);
+  }
+
+  segment(type: number): Segment | undefined {
+    return this.segments.find((segment) => segment.type === type);
+  }
+
+  section(name: string): Section | undefined {
+    return this.sections.find((section) => section.name === name);
+  }
+
+  /** The loaded segment whose file bytes hold this address. */
+  loadAt(address: number): Segment | undefined {
+    for (const load of this.loads) if (address >= load.start && address < load.end) return load;
+    return undefined;
+  }
+
+  /** The file offset of `size` bytes that the headers place at `address`. */
+  offsetOf(address: number, size: number, what: string): number {
+    const load = this.loadAt(address);
+    if (load && address + size <= load.end) return address - load.start + load.offset;
+    throw this.damaged(`${what} at ${hex(address)} lies outside its segments`);
+  }
+
+  /** The 64-bit word that the file holds for an address; zero where it holds none. */
+  wordAt(address: number): number {
+    const load = this.loadAt(address);
+    return load && address + 8 <= load.end ? this.u64(address - load.start + load.offset) : 0;
+  }
+
+  /** The string at an address that the program cannot write to. */
+  constantString(address: number): string | undefined {
+    const load = this.loadAt(address);
+    return load && !load.writable ? this.string(address - load.start + load.offset) : undefined;
+  }
+
+  private readSegments(): Segment[] {
+    const count = this.u16(56);
+    if (count > 0 && this.u16(54) !== PROGRAM_HEADER_SIZE)
+      throw this.damaged("its program headers have the wrong size");
+    const table = this.need(this.u64(32), count * PROGRAM_HEADER_SIZE, "the program header table");
+    return Array.from({ length: count }, (_, index) => {
+      const at = table + index * PROGRAM_HEADER_SIZE;
+      const [flags, offset, start, size] = [this.u32(at + 4), this.u64(at + 8), this.u64(at + 16), this.u64(at + 32)];
+      if (size > 0) this.need(offset, size, `segment ${index}`);
+      const memoryEnd = start + Math.max(size, this.u64(at + 40));
+      return {
+        type: this.u32(at),
+        offset,
+        start,
+        end: start + size,
+        memoryEnd,
+        writable: (flags & 2) !== 0,
+        executable: (flags & 1) !== 0,
+      };
+    });
+  }
+
+  private readSections(): Section[] {
+    const table = this.u64(40);
+    if (table === 0 || this.u16(58) === 0) return [];
+    if (this.u16(58) !== SECTION_HEADER_SIZE) throw this.damaged("its section headers have the wrong size");
+    this.need(table, SECTION_HEADER_SIZE, "the section header table");
+    // Counts too large for the ELF header are kept in section 0.
+    const count = this.u16(60) || this.u64(table + 32);
+    if (count === 0) return [];
+    const namesIndex = this.u16(62) === SHN_XINDEX ? this.u32(table + 40) : this.u16(62);
+    this.need(table, count * SECTION_HEADER_SIZE, "the section header table");
+    if (namesIndex >= count) throw this.damaged("its section names are in a section that does not exist");
+    const names = this.u64(table + namesIndex * SECTION_HEADER_SIZE + 24);
+    return Array.from({ length: count }, (_, index) => {
+      const at = table + index * SECTION_HEADER_SIZE;
+      const [type, flags, start, offset] = [this.u32(at + 4), this.u32(at + 8), this.u64(at + 16), this.u64(at + 24)];
+      const size = index === 0 ? 0 : this.u64(at + 32);
+      const name = namesIndex === 0 ? "" : this.string(names + this.u32(at));
+      const stored = type !== SHT.NOBITS && size > 0;
+      const mapped = stored && (flags & SHF_ALLOC) !== 0;
+      if (stored) this.need(offset, size, `section ${name}`);
+      if (mapped && this.offsetOf(start, size, `section ${name}`) !== offset) {
+        throw this.damaged(`section ${name} and its segment disagree on where it lies`);
+      }
+      const [executable, threadLocal] = [(flags & SHF_EXECINSTR) !== 0, (flags & SHF_TLS) !== 0];
+      return { name, type, start, end: start + size, offset, link: this.u32(at + 40), mapped, executable, threadLocal };
+    });
+  }
+}

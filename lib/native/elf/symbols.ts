@@ -1,0 +1,77 @@
+/** A symbol table, read in place: a name becomes a string only when someone asks for it. */
+import { type ElfFile, SHT } from "./file.ts";
+
+export const SYMBOL_SIZE = 24;
+export const STT = { NOTYPE: 0, OBJECT: 1, FUNC: 2, COMMON: 5, TLS: 6, GNU_IFUNC: 10 } as const;
+export const STB = { LOCAL: 0, GLOBAL: 1, WEAK: 2 } as const;
+export const STV = { DEFAULT: 0, PROTECTED: 3 } as const;
+const SHN_UNDEF = 0;
+const SHN_ABS = 0xfff1;
+
+export class SymbolTable {
+  constructor(
+    readonly file: ElfFile,
+    private readonly offset: number,
+    readonly count: number,
+    private readonly strings: number,
+  ) {
+    file.need(offset, count * SYMBOL_SIZE, "a symbol table");
+  }
+
+  /** The file offset of the symbol's name. */
+  nameOffset(index: number): number {
+    return this.strings + this.file.u32(this.at(index));
+  }
+
+  name(index: number): string {
+    return this.file.string(this.nameOffset(index));
+  }
+
+  type(index: number): number {
+    return this.file.u8(this.at(index) + 4) & 15;
+  }
+
+  binding(index: number): number {
+    return this.file.u8(this.at(index) + 4) >> 4;
+  }
+
+  visibility(index: number): number {
+    return this.file.u8(this.at(index) + 5) & 3;
+  }
+
+  value(index: number): number {
+    return this.file.u64(this.at(index) + 8);
+  }
+
+  size(index: number): number {
+    return this.file.u64(this.at(index) + 16);
+  }
+
+  isDefined(index: number): boolean {
+    return this.file.u16(this.at(index) + 6) !== SHN_UNDEF;
+  }
+
+  /** Whether its value is an address in this object, and not a constant or an offset into thread-local storage. */
+  hasAddress(index: number): boolean {
+    const section = this.file.u16(this.at(index) + 6);
+    return section !== SHN_UNDEF && section !== SHN_ABS && this.type(index) !== STT.TLS;
+  }
+
+  isFunction(index: number): boolean {
+    const type = this.type(index);
+    return (type === STT.FUNC || type === STT.GNU_IFUNC) && this.hasAddress(index);
+  }
+
+  private at(index: number): number {
+    return this.offset + index * SYMBOL_SIZE;
+  }
+}
+
+/** The table that `strip` removes. */
+export function readFullSymbols(file: ElfFile): SymbolTable | undefined {
+  const table = file.sections.find((section) => section.type === SHT.SYMTAB);
+  if (!table) return undefined;
+  const strings = file.sections[table.link];
+  if (!strings) throw file.damaged("its symbol table has no string table");
+  return new SymbolTable(file, table.offset, Math.floor((table.end - table.start) / SYMBOL_SIZE), strings.offset);
+}

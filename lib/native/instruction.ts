@@ -1,0 +1,36 @@
+/** What the analysis needs to know of an instruction, whatever the architecture. */
+
+export const Flow = {
+  next: 0,
+  /** Does nothing, and is what linkers put between functions. */
+  padding: 1,
+  call: 2,
+  /** A conditional jump. */
+  branch: 3,
+  callIndirect: 4,
+  jump: 5,
+  jumpIndirect: 6,
+  return: 7,
+  halt: 8,
+} as const;
+export type Flow = (typeof Flow)[keyof typeof Flow];
+
+/** Whether the next instruction never runs after this one. */
+export function endsFlow(flow: Flow): boolean {
+  return flow >= Flow.jump;
+}
+
+export function isCall(flow: Flow): boolean {
+  return flow === Flow.call || flow === Flow.callIndirect;
+}
+
+/** How an instruction's `displacement` names an address. */
+export const Operand = {
+  none: 0,
+  /** From the end of the instruction. Direct calls and jumps are relative too. */
+  relative: 1,
+  absolute: 2,
+  /** A base to which registers are added. It means something only in a fixed-address program. */
+  indexed: 3,
+} as const;
+export type Operand = (typeof Operand)[keyof typeof Operand];

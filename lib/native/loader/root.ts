@@ -1,0 +1,98 @@
+/**
+ * The file system as the target would see it, and a record of every file that was read from it.
+ * A link inside the root resolves inside the root, as it would after `chroot`.
+ */
+import { dirname, isAbsolute, join, parse, relative, sep } from "node:path";
+import { AssayError } from "../../error.ts";
+import { type Digest, digestBytes } from "../../evidence/digest.ts";
+import type { FileKind, FileView } from "../../file-view.ts";
+
+/** As in Linux. */
+const MAX_LINKS = 40;
+const SEPARATORS = sep === "/" ? /\// : /[\\/]/;
+
+export interface Found {
+  /** A real path on this machine. */
+  path: string;
+  kind: FileKind;
+}
+
+export class Root {
+  /** By real path. */
+  readonly digests = new Map<string, Digest>();
+  private readonly folder: string | undefined;
+  private readonly kinds = new Map<string, FileKind | undefined>();
+
+  constructor(
+    private readonly files: FileView,
+    folder: string | null,
+  ) {
+    if (folder === null) return;
+    const found = this.onMachine(folder);
+    if (found?.kind !== "directory") {
+      throw new AssayError("bad-root", {
+        message: `the root ${folder} is not a folder`,
+        hint: "Give --root the top of an unpacked file system: the folder that holds lib/ and usr/.",
+      });
+    }
+    this.folder = found.path;
+  }
+
+  /** Resolves a path of this machine, whatever the root. */
+  onMachine(path: string): Found | undefined {
+    return this.walk(parse(path).root, path.slice(parse(path).root.length), undefined);
+  }
+
+  /** Resolves an absolute path that the target names. */
+  inside(path: string): Found | undefined {
+    return this.folder === undefined ? undefined : this.walk(this.folder, path, this.folder);
+  }
+
+  /** Resolves a path from a real folder. */
+  from(folder: string, path: string): Found | undefined {
+    return this.walk(folder, path, this.folder);
+  }
+
+  read(path: string): Uint8Array {
+    const bytes = this.files.read(path);
+    if (!this.digests.has(path)) this.digests.set(path, digestBytes(bytes));
+    return bytes;
+  }
+
+  list(folder: string): string[] {
+    return this.files.list(folder);
+  }
+
+  private walk(start: string, path: string, root: string | undefined): Found | undefined {
+    const pending = path.split(SEPARATORS).reverse();
+    let found: Found = { path: start, kind: "directory" };
+    for (let links = 0; pending.length > 0; ) {
+      const part = pending.pop()!;
+      if (found.kind !== "directory") return undefined;
+      if (part === "" || part === "." || (part === ".." && found.path === root)) continue;
+      const next = part === ".." ? dirname(found.path) : join(found.path, part);
+      const kind = this.kind(next);
+      if (kind === undefined) return undefined;
+      if (kind !== "link") {
+        found = { path: next, kind };
+        continue;
+      }
+      if (++links > MAX_LINKS) return undefined;
+      const text = this.files.readLink(next);
+      const top = parse(text).root;
+      if (top) found = { path: root !== undefined && isBelow(next, root) ? root : top, kind: "directory" };
+      pending.push(...text.slice(top.length).split(SEPARATORS).reverse());
+    }
+    return found;
+  }
+
+  private kind(path: string): FileKind | undefined {
+    if (!this.kinds.has(path)) this.kinds.set(path, this.files.kind(path));
+    return this.kinds.get(path);
+  }
+}
+
+export function isBelow(path: string, folder: string): boolean {
+  const steps = relative(folder, path);
+  return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
+}

@@ -1,0 +1,66 @@
+/** Little-endian reads from a file's bytes. Reading past the end is damage, and names the offset. */
+import { AssayError } from "../error.ts";
+
+const TWO_32 = 2 ** 32;
+
+export function hex(value: number): string {
+  return `0x${value.toString(16)}`;
+}
+
+export class Reader {
+  readonly bytes: Buffer;
+  private readonly view: DataView;
+
+  constructor(
+    readonly name: string,
+    bytes: Uint8Array,
+  ) {
+    this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  }
+
+  damaged(cause: string): AssayError {
+    return new AssayError("damaged-file", {
+      message: `${this.name} is damaged: ${cause}`,
+      hint: "Copy or install the file again, and compare its checksum with the publisher's.",
+    });
+  }
+
+  /** Checks that `size` bytes lie at `offset`, and returns `offset`. */
+  need(offset: number, size: number, what = "a field"): number {
+    if (offset >= 0 && offset + size <= this.bytes.length) return offset;
+    throw this.damaged(`${what} at offset ${hex(offset)} runs past the end of its ${this.bytes.length} bytes`);
+  }
+
+  u8(offset: number): number {
+    return this.bytes[this.need(offset, 1)]!;
+  }
+
+  u16(offset: number): number {
+    return this.view.getUint16(this.need(offset, 2), true);
+  }
+
+  u32(offset: number): number {
+    return this.view.getUint32(this.need(offset, 4), true);
+  }
+
+  i32(offset: number): number {
+    return this.view.getInt32(this.need(offset, 4), true);
+  }
+
+  /** Exact below 2^53, which covers every user-space address. */
+  u64(offset: number): number {
+    return this.u32(offset) + this.u32(offset + 4) * TWO_32;
+  }
+
+  i64(offset: number): number {
+    return this.u32(offset) + this.i32(offset + 4) * TWO_32;
+  }
+
+  /** NUL-terminated UTF-8. */
+  string(offset: number): string {
+    const end = this.bytes.indexOf(0, this.need(offset, 1, "a string"));
+    if (end < 0) throw this.damaged(`the string at offset ${hex(offset)} has no end`);
+    return this.bytes.toString("utf8", offset, end);
+  }
+}

@@ -1,0 +1,114 @@
+/** What a range of code references: through its instructions, past its end, and through the unwinder. */
+import { NONE } from "../../graph/solver.ts";
+import { readExceptionTable } from "../elf/exception-table.ts";
+import { isCall } from "../instruction.ts";
+import { RangeKind } from "../layout/code-map.ts";
+import { keepAnyTable } from "./bounds.ts";
+import { toWord } from "./data.ts";
+import type { ReferenceGraph } from "./graph.ts";
+import type { Image } from "./image.ts";
+import { fallsThrough } from "./returns.ts";
+import { Steps } from "./steps.ts";
+import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
+import { switchTable } from "./tables.ts";
+import { toAddress, toCode, toControl } from "./targets.ts";
+import { unknownBytes, unknownInstruction } from "./undecodable.ts";
+
+export function expandRange(graph: ReferenceGraph, image: Image, range: number): void {
+  const node = image.firstRange + range;
+  const scan = image.sweeper.sweep(range);
+  if (scan.undecodable === undefined) {
+    report(graph, image, node, range, scan);
+    // A jump past a prefix, or into the middle of an instruction, starts code that the sweep did not see.
+    for (const label of scan.labels) {
+      if (!image.sweeper.isSwept(range, label)) toCode(graph, image, { node, step: Steps.link, site: NONE }, label);
+    }
+  } else {
+    unknownBytes(graph, image, node, range);
+    const start = image.code.starts[range]!;
+    const undecodable = follow(graph, image, node, range, start);
+    if (undecodable !== undefined && image.code.kinds[range] === RangeKind.declared)
+      unknownInstruction(graph, image, node, undecodable);
+  }
+  for (const frame of image.code.framesOf(range)) {
+    const { landingPads, types } = readExceptionTable(image.file, frame);
+    for (const pad of landingPads) toControl(graph, image, { node, step: Steps.landingPad, site: frame.start }, pad);
+    for (const address of frame.common.personality === 0 ? types : [frame.common.personality, ...types]) {
+      const source = { node, step: Steps.unwinder, site: NONE };
+      if (image.data.slotAt(address) < 0 || image.file.fixed) toAddress(graph, image, source, address);
+      toWord(graph, image, node, NONE, address);
+    }
+  }
+}
+
+/** A way into the middle of a range makes all of it live, and may start instructions of its own. */
+export function expandEntry(graph: ReferenceGraph, image: Image, node: number, range: number, address: number): void {
+  graph.solver.edge(node, image.firstRange + range, Steps.link);
+  if (image.sweeper.mayStartInstruction(range, address) && image.sweeper.isSwept(range, address)) return;
+  if (follow(graph, image, node, range, address) !== undefined) unknownBytes(graph, image, node, range);
+}
+
+/** Returns where decoding failed, if it did. What came before may then be data too, unless the range is a function. */
+function follow(graph: ReferenceGraph, image: Image, node: number, range: number, address: number): number | undefined {
+  const scan = image.sweeper.follow(range, address);
+  const isFunction = image.code.kinds[range] === RangeKind.declared && address === image.code.starts[range];
+  if (scan.undecodable === undefined || isFunction) report(graph, image, node, range, scan);
+  return scan.undecodable;
+}
+
+function report(graph: ReferenceGraph, image: Image, node: number, range: number, scan: Scan): void {
+  const { references } = scan;
+  const jump = image.code.kinds[range] === RangeKind.stub ? Steps.link : Steps.jump;
+  for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
+    const site = references[at + 1]!;
+    const target = references[at + 2]!;
+    switch (references[at] as Use) {
+      case Use.call:
+        toControl(graph, image, { node, step: Steps.call, site }, target);
+        break;
+      case Use.jump:
+        toControl(graph, image, { node, step: jump, site }, target);
+        break;
+      case Use.callThrough:
+        toWord(graph, image, node, site, target, Steps.call);
+        break;
+      case Use.jumpThrough:
+        toWord(graph, image, node, site, target, jump);
+        break;
+      case Use.read:
+        toWord(graph, image, node, site, target);
+        break;
+      case Use.address:
+        toAddress(graph, image, { node, step: Steps.addressTaken, site }, target);
+        break;
+      case Use.number:
+        toAddress(graph, image, { node, step: Steps.addressTaken, site }, target, true);
+        break;
+      case Use.tableOffset:
+        if (image.offsetTable === undefined) break;
+        toAddress(graph, image, { node, step: Steps.addressTaken, site }, image.offsetTable + target, true);
+        break;
+      case Use.indexed:
+        toIndexed(graph, image, node, site, scan.dispatches ? switchTable(image, range, target) : [], target);
+        break;
+    }
+  }
+  if (fallsThrough(graph, image, range, scan)) {
+    const step = isCall(scan.lastFlow) ? Steps.afterCall : Steps.fallThrough;
+    toCode(graph, image, { node, step, site: scan.lastSite }, image.code.ends[range]!);
+  }
+}
+
+function toIndexed(
+  graph: ReferenceGraph,
+  image: Image,
+  node: number,
+  site: number,
+  cases: number[],
+  base: number,
+): void {
+  for (const target of cases) toCode(graph, image, { node, step: Steps.jumpTable, site }, target);
+  if (cases.length > 0) return;
+  toAddress(graph, image, { node, step: Steps.addressTaken, site }, base, true);
+  keepAnyTable(graph, image, node);
+}

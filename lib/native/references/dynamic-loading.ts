@@ -1,0 +1,111 @@
+/**
+ * `dlopen` and `dlsym`. A constant name is an ordinary edge. A computed one is a blind spot over what
+ * it is likely to be for; that it is for nothing else is an assumption, which lists the sites.
+ */
+import { ELF_FACTS, type LoadingFunction } from "../../facts/elf.ts";
+import { NONE } from "../../graph/solver.ts";
+import { SymbolName } from "../elf/exports.ts";
+import { hex } from "../reader.ts";
+import type { Constant } from "../x86/registers.ts";
+import { addressIn, argumentsAt } from "./arguments.ts";
+import { toAllExports, toDefinition, toExports } from "./data.ts";
+import type { ReferenceGraph } from "./graph.ts";
+import { type Image, loadingFunction } from "./image.ts";
+import type { Modules } from "./modules.ts";
+import { Steps } from "./steps.ts";
+import { stringsOf } from "./strings.ts";
+
+/** RTLD_DEFAULT and RTLD_NEXT, as 32 and 64 bits: they search every object. */
+const GLOBAL_HANDLES = [0, 0xffffffff, -1];
+
+export class DynamicLoading {
+  /** The places where live code passes a computed name. */
+  readonly computed = { open: new Set<string>(), lookup: new Set<string>() };
+
+  constructor(
+    private readonly graph: ReferenceGraph,
+    private readonly modules: Modules,
+  ) {}
+
+  expand(node: number, image: Image, { does, nameArgument }: LoadingFunction, site: number | undefined): void {
+    const known = site === undefined ? [] : argumentsAt(image, site);
+    const argument = known[nameArgument];
+    // dlopen(NULL) loads nothing.
+    if (does === "open" && argument?.kind === "number" && argument.value === 0) return;
+    const address = addressIn(image, argument);
+    const name = address === undefined ? undefined : image.file.constantString(address);
+    if (name === undefined) {
+      this.computed[does].add(site === undefined ? `${image.name} (through a pointer)` : `${image.name}:${hex(site)}`);
+      if (does === "open") this.openAny(node, image);
+      else this.lookUpAny(node, image, known[0]);
+    } else if (does === "open") this.open(node, image, name);
+    else this.lookUp(node, image, name);
+  }
+
+  private open(node: number, image: Image, name: string): void {
+    const { graph } = this;
+    if (name === "") return;
+    const { objects, unavailable } = graph.process.open(name, image.loaded);
+    graph.adoptObjects();
+    for (const object of objects)
+      graph.solver.edge(node, graph.special({ kind: "load", image: graph.imageOf(object) }), Steps.open);
+    for (const reason of unavailable) graph.blindSpot(node, reason, (spot) => toAllExports(graph, spot));
+  }
+
+  private lookUp(node: number, image: Image, name: string): void {
+    const { graph } = this;
+    const wanted = SymbolName.of(name);
+    graph.eachImage(({ loaded }) => {
+      for (const symbol of loaded.elf.symbols.definitions(wanted)) {
+        toDefinition(graph, { node, step: Steps.lookup, site: NONE }, { object: loaded, symbol });
+      }
+    });
+    const fact = loadingFunction(name);
+    if (fact)
+      graph.solver.edge(node, graph.special({ kind: "loading", image, fact, site: undefined }, name), Steps.link);
+  }
+
+  private openAny(from: number, image: Image): void {
+    const message = `${image.name} opens libraries by computed name, and they may call back`;
+    this.graph.blindSpot(from, { code: "computed-dlopen", message }, (node) => {
+      this.toOwnExports(node);
+      this.modules.toPlugIns(image, node);
+    });
+  }
+
+  private lookUpAny(from: number, image: Image, handle: Constant | undefined): void {
+    const { graph } = this;
+    const searchesAll = handle?.kind === "number" && GLOBAL_HANDLES.includes(handle.value);
+    if (searchesAll || makesForeignCalls(image)) {
+      const message = `${image.name} looks up functions by computed name, in any library`;
+      graph.blindSpot(from, { code: "computed-dlsym", message }, (node) => toAllExports(graph, node));
+      return;
+    }
+    graph.blindSpot(
+      from,
+      { code: "computed-dlsym", message: `${image.name} looks up functions by computed name` },
+      (node) => {
+        this.toOwnExports(node);
+        if (!image.loaded.isPrivate) return;
+        // The name may come from a table, or through a wrapper.
+        const words = new Set(stringsOf(image.file, /\w+(?=\0)/g));
+        graph.eachImage((other) => toExports(graph, other, node, Steps.link, (name) => words.has(name)));
+      },
+    );
+  }
+
+  /** The exports of the program, of its private libraries and of what it opens. */
+  private toOwnExports(node: number): void {
+    this.graph.eachImage((image) => {
+      if (image.loaded.isPrivate || image.loaded.isLate) toExports(this.graph, image, node);
+    });
+  }
+}
+
+function makesForeignCalls(image: Image): boolean {
+  const { symbols } = image.loaded.elf;
+  return (
+    image.data.symbols.some((symbol) => symbol !== 0 && ELF_FACTS.foreignCalls.has(symbols.table.name(symbol))) ||
+    [...ELF_FACTS.foreignCalls].some((name) => symbols.definitions(SymbolName.of(name)).length > 0)
+  );
+}

@@ -1,0 +1,90 @@
+/** The nodes of a native process: those of each loaded object, and the special ones made along the way. */
+import type { GlibcModule, LoadingFunction } from "../../facts/elf.ts";
+import { NONE, Solver } from "../../graph/solver.ts";
+import type { Reason } from "../../trace/vocabulary.ts";
+import type { Loaded, Process } from "../loader/process.ts";
+import { floorIndex } from "../sorted.ts";
+import { Image } from "./image.ts";
+import { Steps } from "./steps.ts";
+
+export type Special =
+  /** What happens because the object is loaded. */
+  | { kind: "load"; image: Image }
+  /** The pointers that no symbol bounds. */
+  | { kind: "loose-data"; image: Image }
+  /** A way into the middle of a range. */
+  | { kind: "entry"; image: Image; range: number; address: number }
+  /** A use of `dlopen` or its kin. With no `site` it is not a call, so its arguments are unknown. */
+  | { kind: "loading"; image: Image; fact: LoadingFunction; site: number | undefined }
+  | { kind: "glibc-module"; image: Image; module: GlibcModule }
+  /** A function in a library that was not analysed. */
+  | { kind: "import"; name: string; library: string | undefined }
+  | { kind: "blind-spot"; reason: Reason; spread: (node: number) => void };
+
+export class ReferenceGraph {
+  readonly solver = new Solver();
+  readonly images: Image[] = [];
+  readonly specials = new Map<number, Special>();
+  private readonly firstNodes: number[] = [];
+  private readonly byLoaded = new Map<Loaded, Image>();
+  private readonly byKey = new Map<string, number>();
+  private readonly demands: ((image: Image) => void)[] = [];
+
+  constructor(readonly process: Process) {
+    this.adoptObjects();
+  }
+
+  /** Gives nodes to the objects that the process has loaded since the last call. */
+  adoptObjects(): void {
+    const added = this.process.objects.filter((loaded) => !this.byLoaded.has(loaded));
+    for (const loaded of added) {
+      const image = new Image(loaded, this.process, (count) => this.solver.allocate(count));
+      this.images.push(image);
+      this.firstNodes.push(image.firstRange);
+      this.byLoaded.set(loaded, image);
+    }
+    for (const demand of [...this.demands]) for (const loaded of added) demand(this.imageOf(loaded));
+  }
+
+  imageOf(loaded: Loaded): Image {
+    return this.byLoaded.get(loaded)!;
+  }
+
+  /** Undefined for a special node. */
+  owner(node: number): Image | undefined {
+    const image = this.images[floorIndex(this.firstNodes, node)];
+    return image && node < image.end ? image : undefined;
+  }
+
+  /** Visits every object: those loaded now, and any that the program opens later. */
+  eachImage(visit: (image: Image) => void): void {
+    for (const image of this.images) visit(image);
+    this.eachLaterImage(visit);
+  }
+
+  eachLaterImage(visit: (image: Image) => void): void {
+    this.demands.push(visit);
+  }
+
+  /** The node for `special`. Calls with equal keys share one. */
+  special(special: Special, key: string | number = ""): number {
+    const fullKey = `${special.kind} ${"image" in special ? special.image.firstRange : ""} ${key}`;
+    let node = this.byKey.get(fullKey);
+    if (node === undefined) {
+      node = this.solver.allocate(1);
+      this.byKey.set(fullKey, node);
+      this.specials.set(node, special);
+    }
+    return node;
+  }
+
+  /** Records that `from` meets something that cannot be analysed. `spread` reports what that could reach. */
+  blindSpot(from: number, reason: Reason, spread: (node: number) => void, key: string | number = ""): void {
+    this.solver.edge(
+      from,
+      this.special({ kind: "blind-spot", reason, spread }, `${key} ${reason.message}`),
+      Steps.blind,
+      NONE,
+    );
+  }
+}

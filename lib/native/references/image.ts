@@ -1,0 +1,99 @@
+/** One loaded object as nodes of the graph: its ranges of code, then its slots, then its data objects. */
+import { ELF_FACTS, type GlibcModule, type LoadingFunction } from "../../facts/elf.ts";
+import { DT } from "../elf/dynamic.ts";
+import type { ElfFile } from "../elf/file.ts";
+import type { Fill } from "../elf/relocations.ts";
+import { type CodeMap, RangeKind } from "../layout/code-map.ts";
+import type { DataMap } from "../layout/data-map.ts";
+import { bind, type Definition } from "../loader/binding.ts";
+import type { Loaded, Process } from "../loader/process.ts";
+import { Sweeper, Use } from "./sweep.ts";
+
+const LOADING_FUNCTIONS = new Map(Object.entries(ELF_FACTS.dynamicLoading));
+
+export function loadingFunction(name: string): LoadingFunction | undefined {
+  return LOADING_FUNCTIONS.get(name);
+}
+
+export class Image {
+  readonly name: string;
+  readonly file: ElfFile;
+  readonly code: CodeMap;
+  readonly data: DataMap;
+  readonly sweeper: Sweeper;
+  readonly firstRange: number;
+  readonly firstSlot: number;
+  readonly firstObject: number;
+  /** The base of distances in the medium and large code models. */
+  readonly offsetTable: number | undefined;
+  /** The stubs and slots through which it reaches `dlopen` and its kin, by node. */
+  readonly watched = new Map<number, LoadingFunction>();
+  /** The strings whose use makes glibc load a module, by address. */
+  readonly triggers = new Map<number, GlibcModule>();
+
+  constructor(
+    readonly loaded: Loaded,
+    private readonly process: Process,
+    allocate: (count: number) => number,
+  ) {
+    ({ name: this.name, file: this.file } = loaded.elf);
+    ({ code: this.code, data: this.data } = loaded.layout);
+    this.sweeper = new Sweeper(this.file, this.code);
+    this.firstRange = allocate(this.code.count + this.data.slotCount + this.data.objectCount);
+    this.firstSlot = this.firstRange + this.code.count;
+    this.firstObject = this.firstSlot + this.data.slotCount;
+    this.offsetTable =
+      loaded.elf.dynamic.value(DT.PLTGOT) ?? (this.file.section(".got.plt") ?? this.file.section(".got"))?.start;
+    this.watch();
+    for (const module of this.glibcModules()) {
+      const text = `${module.trigger}\0`;
+      for (const { start, end, offset } of this.file.loads) {
+        const bytes = this.file.bytes.subarray(offset, offset + end - start);
+        for (let at = bytes.indexOf(text); at >= 0; at = bytes.indexOf(text, at + 1))
+          this.triggers.set(start + at, module);
+      }
+    }
+  }
+
+  get end(): number {
+    return this.firstObject + this.data.objectCount;
+  }
+
+  glibcModules(): GlibcModule[] {
+    return ELF_FACTS.glibcModules.filter((module) => module.loadedBy.includes(this.loaded.elf.dynamic.soname ?? ""));
+  }
+
+  /** What a slot's symbol binds to. */
+  definitions(slot: number): Definition[] {
+    return bind(this.process, this.loaded, this.data.symbols[slot]!, this.data.fills[slot] as Fill);
+  }
+
+  /** The name of a slot's symbol, if it has one. */
+  symbolName(slot: number): string | undefined {
+    const symbol = this.data.symbols[slot];
+    return symbol ? this.loaded.elf.symbols.table.name(symbol) : undefined;
+  }
+
+  /** The slot through which a stub jumps, or -1. */
+  slotOfStub(range: number): number {
+    const [use, , target] = this.sweeper.sweep(range).references;
+    return use === Use.jumpThrough ? this.data.slotAt(target!) : -1;
+  }
+
+  private watch(): void {
+    const { table } = this.loaded.elf.symbols;
+    const initials = new Set([...LOADING_FUNCTIONS.keys()].map((name) => name.charCodeAt(0)));
+    for (let slot = 0; slot < this.data.slotCount; slot++) {
+      const symbol = this.data.symbols[slot]!;
+      if (symbol === 0 || !initials.has(this.file.u8(table.nameOffset(symbol)))) continue;
+      const fact = loadingFunction(table.name(symbol));
+      if (fact) this.watched.set(this.firstSlot + slot, fact);
+    }
+    if (this.watched.size === 0) return;
+    for (let range = 0; range < this.code.count; range++) {
+      const slot = this.code.kinds[range] === RangeKind.stub ? this.slotOfStub(range) : -1;
+      const fact = slot < 0 ? undefined : this.watched.get(this.firstSlot + slot);
+      if (fact) this.watched.set(this.firstRange + range, fact);
+    }
+  }
+}

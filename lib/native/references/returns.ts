@@ -1,0 +1,92 @@
+/**
+ * Whether control can run off the end of a range into the next. That is in doubt only after a call,
+ * and is ruled out only by the unwind table or by a callee that has no way to return.
+ */
+import { ELF_FACTS } from "../../facts/elf.ts";
+import { frameRuleAt } from "../elf/call-frame.ts";
+import { readExceptionTable } from "../elf/exception-table.ts";
+import { Fill } from "../elf/relocations.ts";
+import { endsFlow, isCall } from "../instruction.ts";
+import { ALONE } from "../layout/data-map.ts";
+import type { ReferenceGraph } from "./graph.ts";
+import type { Image } from "./image.ts";
+import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
+
+/** In DWARF's numbering, with only the return address on the stack. */
+const EMPTY_FRAME = { register: 7, offset: 8 };
+/** Past this many nested calls, a callee is taken to return. */
+const MAX_DEPTH = 16;
+
+export function fallsThrough(graph: ReferenceGraph, image: Image, range: number, scan: Scan, depth = 0): boolean {
+  if (!isCall(scan.lastFlow)) return !endsFlow(scan.lastFlow);
+  if (abandonsFrame(image, range, scan.lastSite)) return false;
+  const { references } = scan;
+  for (let at = references.length - REFERENCE_WORDS; at >= 0; at -= REFERENCE_WORDS) {
+    if (references[at + 1] !== scan.lastSite) continue;
+    return (
+      depth >= MAX_DEPTH ||
+      leadsToReturn(graph, image, references[at] as Use, references[at + 2]!, new Set(), depth + 1)
+    );
+  }
+  return true;
+}
+
+/** A function's frame is still open at its last call, and the next function describes another. */
+function abandonsFrame({ code, file }: Image, range: number, site: number): boolean {
+  const [frame, next] = [code.framesOf(range).at(-1), range + 1 < code.count ? code.framesOf(range + 1)[0] : undefined];
+  if (!frame || !next || frame.end <= site || next.start !== code.starts[range + 1]) return false;
+  const [before, after] = [frameRuleAt(file, frame, site), frameRuleAt(file, next, next.start)];
+  if (!before || !after || Bun.deepEquals(before, EMPTY_FRAME)) return false;
+  return !Bun.deepEquals(before, after);
+}
+
+function leadsToReturn(
+  graph: ReferenceGraph,
+  image: Image,
+  use: Use,
+  target: number,
+  seen: Set<number>,
+  depth: number,
+): boolean {
+  if (use === Use.call || use === Use.jump) return mayReturn(graph, image, target, seen, depth);
+  if (use !== Use.callThrough && use !== Use.jumpThrough) return true;
+  const { data } = image;
+  const slot = data.slotAt(target);
+  if (slot < 0 || data.holders[slot] !== ALONE || data.fills[slot] === Fill.resolved) return true;
+  const name = image.symbolName(slot);
+  if (name === undefined) return mayReturn(graph, image, data.values[slot]!, seen, depth);
+  if (ELF_FACTS.neverReturn.has(name) || ELF_FACTS.neverReturnPattern.test(name)) return false;
+  const definitions = image.definitions(slot);
+  return (
+    definitions.length === 0 ||
+    image.loaded.isLate ||
+    definitions.some(({ object, symbol }) =>
+      mayReturn(graph, graph.imageOf(object), object.elf.symbols.table.value(symbol), seen, depth),
+    )
+  );
+}
+
+/** `seen` holds the ranges that this search has entered by jumps: going round again finds nothing new. */
+function mayReturn(graph: ReferenceGraph, image: Image, address: number, seen: Set<number>, depth: number): boolean {
+  const { code, sweeper } = image;
+  const range = code.rangeAt(address);
+  if (range < 0) return true;
+  if (seen.has(image.firstRange + range)) return !sweeper.isSwept(range, address);
+  seen.add(image.firstRange + range);
+  const scan = sweeper.sweep(range);
+  if (scan.returns || scan.dispatches || ![address, ...scan.labels].every((label) => sweeper.isSwept(range, label)))
+    return true;
+  // A handler in another range may return on this one's behalf.
+  const pads = code.framesOf(range).flatMap((frame) => [...readExceptionTable(image.file, frame).landingPads]);
+  if (pads.some((pad) => code.rangeAt(pad) !== range)) return true;
+  const { references } = scan;
+  for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
+    const use = references[at] as Use;
+    if (
+      (use === Use.jump || use === Use.jumpThrough) &&
+      leadsToReturn(graph, image, use, references[at + 2]!, seen, depth)
+    )
+      return true;
+  }
+  return fallsThrough(graph, image, range, scan, depth);
+}

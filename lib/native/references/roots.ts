@@ -1,0 +1,128 @@
+/** What runs without being called: entry points, and all that the loader does for each object. */
+import { ELF_FACTS } from "../../facts/elf.ts";
+import { NONE, type Step } from "../../graph/solver.ts";
+import { SymbolName } from "../elf/exports.ts";
+import type { Routines } from "../elf/initialisers.ts";
+import { Fill } from "../elf/relocations.ts";
+import { STT } from "../elf/symbols.ts";
+import { Flow } from "../instruction.ts";
+import { addressIn, argumentsAt } from "./arguments.ts";
+import { keepEverything } from "./bounds.ts";
+import { toAllExports, toContents, toDefinition, toExports } from "./data.ts";
+import type { ReferenceGraph } from "./graph.ts";
+import type { Image } from "./image.ts";
+import { Steps } from "./steps.ts";
+import { REFERENCE_WORDS, Use } from "./sweep.ts";
+import { toControl } from "./targets.ts";
+
+export function root(graph: ReferenceGraph, image: Image, address: number, step: Step): void {
+  toControl(graph, image, { node: NONE, step, site: NONE }, address);
+}
+
+/** The C start-up code passes `main` to its one call, and halts if that ever returns. */
+export function findMain(image: Image): { address: number; site: number } | undefined {
+  const range = image.code.rangeAt(image.file.entry);
+  if (range < 0 || !image.loaded.elf.dynamic.isProgram) return undefined;
+  const { references, lastFlow } = image.sweeper.sweep(range);
+  const [use, site] = references.slice(-REFERENCE_WORDS);
+  if (lastFlow !== Flow.halt || site === undefined || (use !== Use.call && use !== Use.callThrough)) return undefined;
+  const [argument] = argumentsAt(image, site);
+  const slot = argument?.kind === "load" ? image.data.slotAt(argument.value) : -1;
+  const address = slot >= 0 && image.data.symbols[slot] === 0 ? image.data.values[slot] : addressIn(image, argument);
+  return address !== undefined && image.code.rangeAt(address) >= 0 ? { address, site } : undefined;
+}
+
+export function expandLoad(graph: ReferenceGraph, image: Image, node: number): void {
+  const { loaded, file } = image;
+  for (const dependency of loaded.dependencies) {
+    graph.solver.edge(node, graph.special({ kind: "load", image: graph.imageOf(dependency) }), Steps.link);
+  }
+  toRoutines(graph, image, node, loaded.layout.initialisers, Steps.initialiser);
+  toRoutines(graph, image, node, loaded.layout.finalisers, Steps.finaliser);
+  toResolvers(graph, image, node);
+  graph.solver.edge(node, graph.special({ kind: "loose-data", image }), Steps.looseData);
+
+  if (ELF_FACTS.loaders.has(loaded.elf.dynamic.soname ?? "")) {
+    toControl(graph, image, { node, step: Steps.loader, site: NONE }, file.entry);
+    for (const name of ELF_FACTS.loaderLookups.map(SymbolName.of)) {
+      for (const { loaded: object } of graph.images) {
+        for (const symbol of object.elf.symbols.definitions(name))
+          toDefinition(graph, { node, step: Steps.lookup, site: NONE }, { object, symbol });
+      }
+    }
+  }
+  // Another version of glibc may build the name in a way that leaves no string to watch for.
+  for (const module of image.glibcModules()) {
+    if (loaded.elf.dynamic.soname === module.loadedBy[0] && ![...image.triggers.values()].includes(module)) {
+      graph.solver.edge(node, graph.special({ kind: "glibc-module", image, module }, module.kind), Steps.link);
+    }
+  }
+  if (graph.process.boundary.size > 0) {
+    toExports(graph, image, node, Steps.boundary, (name) => loaded.elf.dynamic.isProgram || systemMayImport(name));
+  }
+
+  for (const reason of loaded.unavailable) graph.blindSpot(node, reason, (spot) => toAllExports(graph, spot));
+  const hidden = hiddenCode(image);
+  if (hidden) {
+    graph.blindSpot(node, hidden, (spot) => {
+      keepEverything(graph, image, spot);
+      if (hidden.code === "writable-code") toAllExports(graph, spot);
+    });
+  }
+}
+
+function toRoutines(
+  graph: ReferenceGraph,
+  image: Image,
+  node: number,
+  { functions, arrays }: Routines,
+  step: Step,
+): void {
+  const source = { node, step, site: NONE };
+  for (const address of functions) toControl(graph, image, source, address);
+  for (const { start, end } of arrays) {
+    for (let slot = image.data.slotFrom(start); image.data.addresses[slot]! < end; slot++) {
+      if ((image.data.addresses[slot]! - start) % 8 === 0) toContents(graph, image, source, slot);
+    }
+  }
+}
+
+/** The loader runs a resolver to fill a slot, whether or not anything then uses it. */
+function toResolvers(graph: ReferenceGraph, image: Image, node: number): void {
+  const { data } = image;
+  const source = { node, step: Steps.resolver, site: NONE };
+  const seen = new Set<number>([0]);
+  for (let slot = 0; slot < data.slotCount; slot++) {
+    if (data.fills[slot] === Fill.resolved) toControl(graph, image, source, data.values[slot]!);
+    const key = data.symbols[slot]! * (data.fills[slot] === Fill.call ? -1 : 1);
+    if (seen.has(key)) continue;
+    seen.add(key);
+    for (const definition of image.definitions(slot)) {
+      if (definition.object.elf.symbols.table.type(definition.symbol) === STT.GNU_IFUNC)
+        toDefinition(graph, source, definition);
+    }
+  }
+}
+
+/** A program exports only what some library asked the linker for. A library may interpose by a standard name. */
+function systemMayImport(name: string): boolean {
+  return ELF_FACTS.systemImports.has(name) || ELF_FACTS.systemImportPatterns.some((pattern) => pattern.test(name));
+}
+
+/** Why the object's instructions and relocations may not show all that it can run. */
+function hiddenCode({ file, name }: Image): { code: string; message: string } | undefined {
+  if (file.loads.some((load) => load.executable && load.writable)) {
+    return { code: "writable-code", message: `${name} has code that it can rewrite` };
+  }
+  const runtime = ELF_FACTS.managedRuntimes.find(({ sections, marker }) =>
+    file.sections.length > 0
+      ? sections.some((section) => file.section(section))
+      : marker && file.bytes.includes(marker, 0, "hex"),
+  );
+  return (
+    runtime && {
+      code: "runtime-tables",
+      message: `${name} holds ${runtime.name} code, whose runtime finds functions through tables that are not read`,
+    }
+  );
+}

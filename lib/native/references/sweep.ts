@@ -1,0 +1,173 @@
+/**
+ * Reads the references out of a range of code.
+ *
+ * A range is swept from start to end, so every instruction in it counts, whatever its branch
+ * conditions. Where that meets bytes that do not decode, the range may hold data, and is followed
+ * along its control flow instead.
+ */
+import type { ElfFile } from "../elf/file.ts";
+import { endsFlow, Flow, Operand } from "../instruction.ts";
+import type { CodeMap } from "../layout/code-map.ts";
+import { Decoder } from "../x86/decoder.ts";
+
+export const Use = {
+  call: 0,
+  jump: 1,
+  /** The target is the word that holds the destination. */
+  callThrough: 2,
+  jumpThrough: 3,
+  read: 4,
+  address: 5,
+  /** An immediate in a fixed-address program, which may be an address by chance. */
+  number: 6,
+  /** A base that registers are added to, in a fixed-address program. */
+  indexed: 7,
+  /** A distance from the global offset table, in the medium and large code models. */
+  tableOffset: 8,
+} as const;
+export type Use = (typeof Use)[keyof typeof Use];
+
+export const REFERENCE_WORDS = 3;
+
+export class Scan {
+  /** For each reference: its use, the instruction's address and the target. */
+  readonly references: number[] = [];
+  /** Targets of jumps that stay inside the range. */
+  readonly labels: number[] = [];
+  returns = false;
+  /** Whether it jumps to an address that it computes. */
+  dispatches = false;
+  /** The last instruction before the range's end, padding apart, if control gets that far. */
+  lastFlow: Flow = Flow.halt;
+  lastSite = 0;
+  /** The address of the first bytes that did not decode. */
+  undecodable: number | undefined;
+}
+
+const State = { unread: 0, clean: 1, dirty: 2 } as const;
+const SMALL_OFFSET = 2 ** 31;
+
+export class Sweeper {
+  private readonly decoder = new Decoder();
+  private readonly states: Uint8Array;
+  /** One bit for each byte of code, set where the sweep found an instruction. */
+  private readonly boundaries: Uint8Array;
+  private readonly followed = new Set<number>();
+
+  constructor(
+    private readonly file: ElfFile,
+    private readonly code: CodeMap,
+  ) {
+    this.states = new Uint8Array(code.count);
+    this.boundaries = new Uint8Array(Math.floor((code.hull.end - code.hull.start) / 8) + 1);
+  }
+
+  /** An address in the range, minus its file offset. */
+  biasOf(range: number): number {
+    const start = this.code.starts[range]!;
+    return start - this.file.offsetOf(start, this.code.ends[range]! - start, "code");
+  }
+
+  sweep(range: number): Scan {
+    const { decoder, boundaries } = this;
+    const { bytes } = this.file;
+    const [start, end, bias] = [this.code.starts[range]!, this.code.ends[range]!, this.biasOf(range)];
+    const limit = (end - bias) | 0;
+    const firstBit = bias - this.code.hull.start;
+    const scan = new Scan();
+    let lastFlow: Flow = Flow.next;
+    let last = 0;
+    for (let at = (start - bias) | 0; at < limit; ) {
+      const length = decoder.decode(bytes, at, limit);
+      if (length === 0) {
+        scan.undecodable = at + bias;
+        break;
+      }
+      const bit = at + firstBit;
+      boundaries[bit >>> 3]! |= 1 << (bit & 7);
+      const { flow } = decoder;
+      if (flow !== Flow.padding) {
+        lastFlow = flow;
+        last = at;
+        if (flow !== Flow.next || decoder.operand !== Operand.none || decoder.immediateSize !== 0) {
+          this.record(scan, at + bias, at + length + bias, start, end);
+        }
+      }
+      at += length;
+    }
+    scan.lastFlow = lastFlow;
+    scan.lastSite = last + bias;
+    this.states[range] = scan.undecodable === undefined ? State.clean : State.dirty;
+    return scan;
+  }
+
+  /** Follows control flow from `entry`, through instructions that neither the sweep nor an earlier call has read. */
+  follow(range: number, entry: number): Scan {
+    const [start, end, bias] = [this.code.starts[range]!, this.code.ends[range]!, this.biasOf(range)];
+    const scan = new Scan();
+    scan.labels.push(entry);
+    while (scan.labels.length > 0) {
+      let address = scan.labels.pop()!;
+      while (!this.followed.has(address) && !this.isSwept(range, address)) {
+        this.followed.add(address);
+        const length = this.decoder.decode(this.file.bytes, address - bias, this.file.bytes.length);
+        if (length === 0) {
+          scan.undecodable ??= address;
+          break;
+        }
+        const [site, next] = [address, address + length];
+        this.record(scan, site, next, start, end);
+        if (endsFlow(this.decoder.flow)) break;
+        if (next > end) scan.references.push(Use.jump, site, next);
+        else if (next === end) [scan.lastFlow, scan.lastSite] = [this.decoder.flow, site];
+        if (next >= end) break;
+        address = next;
+      }
+    }
+    return scan;
+  }
+
+  /** Whether a clean sweep of the range has already read an instruction here. */
+  isSwept(range: number, address: number): boolean {
+    const bit = address - this.code.hull.start;
+    return this.states[range] === State.clean && ((this.boundaries[bit >>> 3]! >> (bit & 7)) & 1) === 1;
+  }
+
+  /** Whether an instruction of the range may start here. Sweeps it, if nothing has. */
+  mayStartInstruction(range: number, address: number): boolean {
+    if (address === this.code.starts[range]) return true;
+    if (this.states[range] === State.unread) this.sweep(range);
+    return this.states[range] === State.dirty || this.isSwept(range, address);
+  }
+
+  private record(scan: Scan, site: number, next: number, start: number, end: number): void {
+    const { decoder } = this;
+    const { flow, operand } = decoder;
+    const { references } = scan;
+    const { fixed, span } = this.file;
+    const target = operand === Operand.relative ? next + decoder.displacement : decoder.displacement;
+    if (flow === Flow.jump || flow === Flow.branch || flow === Flow.call) {
+      if (target >= start && target < end) scan.labels.push(target);
+      else references.push(flow === Flow.call ? Use.call : Use.jump, site, target);
+      return;
+    }
+    if (flow === Flow.return) scan.returns = true;
+    if (operand === Operand.relative || (operand === Operand.absolute && fixed)) {
+      const plain = decoder.takesAddress ? Use.address : Use.read;
+      references.push(
+        flow === Flow.callIndirect ? Use.callThrough : flow === Flow.jumpIndirect ? Use.jumpThrough : plain,
+        site,
+        target,
+      );
+    } else {
+      if (flow === Flow.jumpIndirect) scan.dispatches = true;
+      if (operand === Operand.indexed && fixed) references.push(Use.indexed, site, target);
+    }
+    if (decoder.immediateSize === 0) return;
+    const { immediate } = decoder;
+    if (fixed && immediate >= span.start && immediate <= span.end) references.push(Use.number, site, immediate);
+    // A compiler would have encoded a mere number this small in four bytes.
+    if (decoder.immediateSize === 8 && Math.abs(immediate) < SMALL_OFFSET)
+      references.push(Use.tableOffset, site, immediate);
+  }
+}

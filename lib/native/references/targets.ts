@@ -1,0 +1,110 @@
+/** Turns an address, and the way in which it is used, into edges. */
+import { NONE, type Step } from "../../graph/solver.ts";
+import { RangeKind } from "../layout/code-map.ts";
+import { LOOSE } from "../layout/data-map.ts";
+import { hex } from "../reader.ts";
+import { keepEverything, keepNeighbours } from "./bounds.ts";
+import type { ReferenceGraph } from "./graph.ts";
+import type { Image } from "./image.ts";
+import { Steps } from "./steps.ts";
+import { offsetTableTargets } from "./tables.ts";
+
+/** How far after a taken address a loose slot is still shown as part of what was meant. It affects witnesses only. */
+export const RECORD_SIZE = 64;
+
+/** Who refers, and how. */
+export interface Source {
+  node: number;
+  step: Step;
+  site: number;
+}
+
+/** An edge to a node of the image, noting on the way any use of `dlopen` or its kin. */
+export function toNode(graph: ReferenceGraph, image: Image, { node, step, site }: Source, to: number): void {
+  graph.solver.edge(node, to, step, site);
+  const fact = image.watched.size > 0 && step !== Steps.link ? image.watched.get(to) : undefined;
+  if (!fact) return;
+  const call = step === Steps.call || step === Steps.jump ? site : undefined;
+  graph.solver.edge(
+    node,
+    graph.special({ kind: "loading", image, fact, site: call }, call ?? `use ${to}`),
+    Steps.link,
+    site,
+  );
+}
+
+/** An edge to the code at an address. False if there is none. */
+export function toCode(graph: ReferenceGraph, image: Image, source: Source, address: number): boolean {
+  const range = image.code.rangeFrom(address);
+  if (range < 0) return false;
+  const isKnown = address <= image.code.starts[range]! || image.sweeper.isSwept(range, address);
+  toNode(
+    graph,
+    image,
+    source,
+    isKnown ? image.firstRange + range : graph.special({ kind: "entry", image, range, address }, address),
+  );
+  return true;
+}
+
+/** Control passes to the address. If it is executable but outside the known code, anything may follow. */
+export function toControl(graph: ReferenceGraph, image: Image, source: Source, address: number): void {
+  if (toCode(graph, image, source, address) || image.code.holds(address)) return;
+  // A call to a weak function that was never defined goes to address zero.
+  if (address === 0 || (source.site !== NONE && !image.file.loadAt(address)?.executable)) return;
+  const message = `${image.name} runs code at ${hex(address)}, outside its sections of code`;
+  graph.blindSpot(source.node, { code: "unknown-code", message }, (node) => keepEverything(graph, image, node));
+}
+
+/**
+ * The address is in the hands of live code, which may call it or read anything that it is a base for.
+ * A `guess` may be an address by chance, so it counts as code only where an instruction starts.
+ */
+export function toAddress(graph: ReferenceGraph, image: Image, source: Source, address: number, guess = false): void {
+  const { code, data } = image;
+  const range = code.rangeAt(address);
+  const isDeclared = range >= 0 && code.kinds[range] === RangeKind.declared;
+  if (range >= 0 && guess && isDeclared && !image.sweeper.mayStartInstruction(range, address)) return;
+  const isCode = range >= 0 || (!guess && code.holds(address));
+  if (isCode) toCode(graph, image, source, address);
+  if (isDeclared && code.starts[range] === address) return;
+
+  const reference = source.step === Steps.addressTaken ? { ...source, step: Steps.dataReference } : source;
+  for (const target of offsetTableTargets(image, address, source.node - image.firstRange)) {
+    if (!toCode(graph, image, { ...source, step: Steps.jumpTable }, target)) toHolder(graph, image, reference, target);
+  }
+  noteTrigger(graph, image, source, address);
+  if (isCode) return;
+  if (data.objectCount > 0) keepNeighbours(graph, image, reference, address);
+  if (toHolder(graph, image, reference, address)) return;
+  const slot = data.slotFrom(address);
+  const distance = data.addresses[slot]! - address;
+  if (distance === 0 ? !isLabelSlot(image, slot) : distance < RECORD_SIZE && continuesTable(image, slot)) {
+    toNode(graph, image, reference, image.firstSlot + slot);
+  }
+}
+
+/** An edge to the data object that holds the address. False if there is none. */
+export function toHolder(graph: ReferenceGraph, image: Image, source: Source, address: number): boolean {
+  const object = image.data.objectAt(address);
+  if (object >= 0) graph.solver.edge(source.node, image.firstObject + object, source.step, source.site);
+  return object >= 0;
+}
+
+export function noteTrigger(graph: ReferenceGraph, image: Image, { node, site }: Source, address: number): void {
+  const module = image.triggers.size > 0 ? image.triggers.get(address) : undefined;
+  if (module)
+    graph.solver.edge(node, graph.special({ kind: "glibc-module", image, module }, module.kind), Steps.link, site);
+}
+
+/** Whether a slot points into the middle of a function, as the entries of a `switch` table do. */
+export function isLabelSlot({ code, data }: Image, slot: number): boolean {
+  const value = data.values[slot]!;
+  const range = data.symbols[slot] === 0 ? code.rangeAt(value) : -1;
+  return range >= 0 && code.kinds[range] === RangeKind.declared && code.starts[range] !== value;
+}
+
+/** Whether a slot can pass for the next entry of a table that began before it. */
+export function continuesTable(image: Image, slot: number): boolean {
+  return image.data.holders[slot] === LOOSE && !isLabelSlot(image, slot);
+}

@@ -1,0 +1,62 @@
+/** Sorting and searching addresses. */
+
+/** The index of the last value that is at most `key`, or -1. */
+export function floorIndex(values: ArrayLike<number>, key: number): number {
+  let low = 0;
+  let high = values.length;
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (values[middle]! <= key) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+/** The index of the first whole number that is at least `key`, or the length. */
+export function ceilingIndex(values: ArrayLike<number>, key: number): number {
+  return floorIndex(values, key - 1) + 1;
+}
+
+/** The indexes of `addresses` in ascending order, ties by index. They lie within 4 GiB above `base`. */
+export function sortedOrder(addresses: ArrayLike<number>, base: number): Uint32Array {
+  // Each pair of words is one 64-bit key, so that the engine's native sort does the work.
+  const words = new Uint32Array(addresses.length * 2);
+  for (let index = 0; index < addresses.length; index++) {
+    words[index * 2] = index;
+    words[index * 2 + 1] = addresses[index]! - base;
+  }
+  new BigUint64Array(words.buffer).sort();
+  const order = new Uint32Array(addresses.length);
+  for (let index = 0; index < order.length; index++) order[index] = words[index * 2]!;
+  return order;
+}
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+export function within(ranges: readonly Range[], address: number): boolean {
+  for (const range of ranges) if (address >= range.start && address < range.end) return true;
+  return false;
+}
+
+/** Ranges in ascending order, with overlapping ones joined. Ranges that only touch stay apart. */
+export function joinOverlaps(
+  starts: readonly number[],
+  ends: readonly number[],
+  base: number,
+): { starts: number[]; ends: number[] } {
+  const joined = { starts: [] as number[], ends: [] as number[] };
+  let reach = -1;
+  for (const index of sortedOrder(starts, base)) {
+    const start = starts[index]!;
+    const end = ends[index]!;
+    if (start >= reach) {
+      joined.starts.push(start);
+      joined.ends.push(end);
+    } else if (end > reach) joined.ends[joined.ends.length - 1] = end;
+    reach = Math.max(reach, end);
+  }
+  return joined;
+}

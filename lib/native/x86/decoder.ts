@@ -1,0 +1,197 @@
+/**
+ * Decodes an x86-64 instruction's length, its effect on control flow and the addresses that it names.
+ * It knows the shape of every opcode but not which vector opcodes exist, so it accepts some that a
+ * processor would refuse. APX (REX2 and EVEX map 4) is undecodable.
+ */
+import { Flow, Operand } from "../instruction.ts";
+import { AFTER_0F_FORMS, Form, ONE_BYTE_FORMS, vectorForm, xopForm } from "./opcodes.ts";
+
+const MAX_LENGTH = 15;
+const REX_W = 8;
+/** `opcode` of an instruction after 0F is this plus its byte; in any further map, it is `OTHER_MAP`. */
+const MAP_0F = 0x100;
+const OTHER_MAP = 0x200;
+const LEA = 0x8d;
+/** Added to a base register, a displacement below this is a field's offset. No program is mapped so low. */
+const LOWEST_ADDRESS = 0x10000;
+
+const FLOWS = new Uint8Array(OTHER_MAP + 1);
+FLOWS.fill(Flow.branch, 0x70, 0x80)
+  .fill(Flow.branch, 0xe0, 0xe4)
+  .fill(Flow.branch, MAP_0F + 0x80, MAP_0F + 0x90);
+FLOWS[0xe8] = Flow.call;
+for (const opcode of [0xe9, 0xeb]) FLOWS[opcode] = Flow.jump;
+for (const opcode of [0xc2, 0xc3, 0xca, 0xcb, 0xcf]) FLOWS[opcode] = Flow.return;
+for (const opcode of [0xf4, MAP_0F + 0x0b, MAP_0F + 0xb9, MAP_0F + 0xff]) FLOWS[opcode] = Flow.halt;
+// int3 is no halt: a handler for SIGTRAP resumes after it.
+for (const opcode of [0x90, 0xcc, MAP_0F + 0x1f]) FLOWS[opcode] = Flow.padding;
+
+function int32(bytes: Uint8Array, at: number): number {
+  return bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24);
+}
+
+function int64(bytes: Uint8Array, at: number): number {
+  return (int32(bytes, at) >>> 0) + int32(bytes, at + 4) * 2 ** 32;
+}
+
+/** One decoder is reused for every instruction; its fields describe the last. */
+export class Decoder {
+  flow: Flow = Flow.next;
+  operand: Operand = Operand.none;
+  displacement = 0;
+  /** 4 or 8 when `immediate` is wide enough to be an address, and otherwise 0. */
+  immediateSize = 0;
+  immediate = 0;
+  opcode = 0;
+  modrm = 0;
+  rex = 0;
+
+  /** Whether the operand's address is computed, not read. */
+  get takesAddress(): boolean {
+    return this.opcode === LEA;
+  }
+
+  /** The instruction's length, or 0 if it is undefined or runs past `end`. */
+  decode(bytes: Uint8Array, start: number, end: number): number {
+    let at = start;
+    let opcode = bytes[at++]!;
+    let form = ONE_BYTE_FORMS[opcode];
+    let rex = 0;
+    let narrow = false;
+    let shortAddress = false;
+    let threadLocal = false;
+    let repeat = false;
+    while (form === Form.prefix) {
+      if ((opcode & 0xf0) === 0x40) rex = opcode;
+      else {
+        rex = 0;
+        if (opcode === 0x66) narrow = true;
+        else if (opcode === 0x67) shortAddress = true;
+        else if (opcode === 0x64 || opcode === 0x65) threadLocal = true;
+        else if (opcode === 0xf2) repeat = true;
+      }
+      if (at - start >= MAX_LENGTH) return 0;
+      opcode = bytes[at++]!;
+      form = ONE_BYTE_FORMS[opcode];
+    }
+
+    if (form === Form.escape) {
+      const next = bytes[at]!;
+      if (opcode === 0x0f) {
+        at++;
+        opcode = MAP_0F + next;
+        form = AFTER_0F_FORMS[next];
+        if (form === Form.escape) {
+          at++;
+          opcode = OTHER_MAP;
+          form = next === 0x38 ? Form.modrm : Form.modrmImm8;
+        } else if (next === 0x78 && (narrow || repeat)) form = Form.modrmImm16;
+      } else if (opcode === 0x8f && (next & 0x38) === 0) form = Form.modrm;
+      else {
+        at += opcode === 0xc5 ? 2 : opcode === 0x62 ? 4 : 3;
+        if (opcode === 0x8f) form = xopForm(next & 0x1f);
+        else
+          form = vectorForm(opcode === 0xc5 ? 1 : next & (opcode === 0x62 ? 7 : 0x1f), bytes[at - 1]!, opcode === 0x62);
+        opcode = OTHER_MAP;
+      }
+    }
+    if (!form) return 0;
+
+    let flow = FLOWS[opcode] as Flow;
+    let operand: Operand = Operand.none;
+    let modrm = 0;
+    if (form >= Form.modrm) {
+      modrm = bytes[at++]!;
+      const mode = modrm >> 6;
+      if (mode !== 3) {
+        const sib = (modrm & 7) === 4 ? bytes[at++]! : -1;
+        if (mode === 1) at++;
+        else if (mode === 2 || (sib < 0 ? modrm & 7 : sib & 7) === 5) {
+          const displacement = int32(bytes, at);
+          at += 4;
+          this.displacement = displacement;
+          if (mode === 0 && sib < 0) operand = Operand.relative;
+          else if (threadLocal) operand = Operand.none;
+          else if (mode === 0 && (sib & 0x38) === 0x20 && (rex & 2) === 0) operand = Operand.absolute;
+          else if ((mode === 0 && opcode !== LEA) || Math.abs(displacement) >= LOWEST_ADDRESS)
+            operand = Operand.indexed;
+        }
+      } else if (opcode === LEA) return 0;
+      const extension = (modrm >> 3) & 7;
+      if (opcode === 0xff) {
+        if (extension === 7) return 0;
+        if (extension === 2 || extension === 3) flow = Flow.callIndirect;
+        else if (extension === 4 || extension === 5) flow = Flow.jumpIndirect;
+      } else if (opcode === 0xc7 && modrm === 0xf8) {
+        // xbegin, whose operand is where an aborted transaction resumes.
+        flow = Flow.branch;
+        form = Form.rel32;
+      } else if (opcode === 0xfe ? extension > 1 : (opcode | 1) === 0xc7 && extension !== 0 && modrm !== 0xf8) return 0;
+      else if (form === Form.test)
+        form = extension > 1 ? Form.modrm : opcode === 0xf6 ? Form.modrmImm8 : Form.modrmImmZ;
+    }
+
+    const wide = (rex & REX_W) !== 0;
+    let immediateSize = 0;
+    switch (form) {
+      case Form.imm8:
+      case Form.modrmImm8:
+      case Form.registers:
+        at++;
+        break;
+      case Form.imm16:
+      case Form.modrmImm16:
+        at += 2;
+        break;
+      case Form.enter:
+        at += 3;
+        break;
+      case Form.modrmImm32:
+        at += 4;
+        break;
+      case Form.immV:
+      case Form.immZ:
+      case Form.modrmImmZ:
+        if (narrow && !wide) at += 2;
+        else {
+          immediateSize = wide && form === Form.immV ? 8 : 4;
+          this.immediate = immediateSize === 8 ? int64(bytes, at) : int32(bytes, at) >>> 0;
+          at += immediateSize;
+        }
+        break;
+      case Form.rel8:
+        operand = Operand.relative;
+        this.displacement = (bytes[at++]! << 24) >> 24;
+        break;
+      case Form.rel32:
+        // Intel and AMD disagree on the length of a branch with an operand-size prefix.
+        if (narrow && !wide) return 0;
+        operand = Operand.relative;
+        this.displacement = int32(bytes, at);
+        at += 4;
+        break;
+      case Form.address:
+        operand = threadLocal ? Operand.none : Operand.absolute;
+        this.displacement = shortAddress ? int32(bytes, at) >>> 0 : int64(bytes, at);
+        at += shortAddress ? 4 : 8;
+        break;
+    }
+    if (at > end || at - start > MAX_LENGTH) return 0;
+
+    // With REX.B, 90 exchanges rax and r8.
+    if (opcode === 0x90 && rex & 1) flow = Flow.next;
+    this.flow = flow;
+    this.operand = flow === Flow.padding ? Operand.none : operand;
+    this.immediateSize = immediateSize;
+    this.opcode = opcode;
+    this.modrm = modrm;
+    this.rex = rex;
+    return at - start;
+  }
+}
+
+const shared = new Decoder();
+
+export function instructionLength(bytes: Uint8Array, offset: number, end: number): number {
+  return shared.decode(bytes, offset, end);
+}

@@ -1,0 +1,111 @@
+/** `assay reach`: chooses the front end for a target, asks it about each sink, and binds the answers to their inputs. */
+import { basename, dirname } from "node:path";
+import { AssayError } from "../error.ts";
+import { type Digest, digestJson } from "../evidence/digest.ts";
+import { ELF_FACT_PACK } from "../facts/elf.ts";
+import type { FileView } from "../file-view.ts";
+import { NativeAnalysis } from "../native/analysis.ts";
+import { ElfObject } from "../native/elf/object.ts";
+import { identify } from "../native/identify.ts";
+import { Process } from "../native/loader/process.ts";
+import { Root } from "../native/loader/root.ts";
+import { LibrarySearch } from "../native/loader/search.ts";
+import type { Trace } from "../trace/trace.ts";
+import { VERSION } from "../version.ts";
+import { REACH_SCHEMA, type ReachReport } from "./documents.ts";
+import type { ReachRequest } from "./request.ts";
+import { toResult } from "./verdict.ts";
+
+const WHAT_IS_SUPPORTED = "Assay analyses x86-64 ELF programs and shared libraries";
+
+/** Throws for a target that is missing, damaged or no program. One of an unsupported kind gives `no_analysis`. */
+export function reach(request: ReachRequest, files: FileView): ReachReport {
+  const root = new Root(files, request.root);
+  const path = locateTarget(root, request.target);
+  const name = basename(request.target);
+  const bytes = root.read(path);
+  const identity = identify(bytes);
+  if (identity.kind === "not-a-program") {
+    throw new AssayError("not-a-program", {
+      message: `${request.target} is ${identity.what}`,
+      hint: `${WHAT_IS_SUPPORTED}: name one.`,
+    });
+  }
+  if (identity.kind === "unsupported") {
+    const reasons = [{ code: "unsupported-target", message: `${name} is ${identity.what}; ${WHAT_IS_SUPPORTED}` }];
+    const digests = digestsOf(request, root, path);
+    return {
+      schema: REACH_SCHEMA,
+      results: request.sinks.map((sink) => toResult(sink, { outcome: "no_analysis", reasons }, digests)),
+      ...(request.all ? { functions: [] } : {}),
+      entries: [],
+      objects: [{ name, path, digest: digests.target }],
+      blindSpots: reasons,
+      assumptions: [],
+    };
+  }
+
+  const search = new LibrarySearch(
+    root,
+    dirname(path),
+    request.libraryPath.map((folder) => locateFolder(root, folder)),
+  );
+  const loaded = new Process(
+    new ElfObject(name, path, bytes),
+    root,
+    search,
+    request.assume.includes("system-boundary"),
+  );
+  const analysis = new NativeAnalysis(loaded, {
+    entries: request.entries,
+    assumeNoInlinedCopies: request.assume.includes("no-inlined-copies"),
+  });
+  const digests = digestsOf(request, root, path);
+  return {
+    schema: REACH_SCHEMA,
+    results: request.sinks.map((sink) => toResult(sink, analysis.answer(sink), digests)),
+    ...(request.all ? { functions: analysis.functions() } : {}),
+    entries: analysis.entries,
+    objects: loaded.objects.map(({ elf }) => ({
+      name: elf.name,
+      path: elf.path,
+      digest: root.digests.get(elf.path) as Digest,
+    })),
+    blindSpots: analysis.blindSpots(),
+    assumptions: analysis.assumptions,
+  };
+}
+
+function locateTarget(root: Root, target: string): string {
+  const found = root.onMachine(target);
+  if (found?.kind === "file") return found.path;
+  if (!found)
+    throw new AssayError("file-missing", {
+      message: `${target} does not exist`,
+      hint: "Check the path. A target is a path on this machine, even with --root.",
+    });
+  throw new AssayError("not-a-program", {
+    message: `${target} is ${found.kind === "directory" ? "a folder" : "not a regular file"}`,
+    hint: `${WHAT_IS_SUPPORTED}: name one. For a program in an unpacked file system, also pass that folder as --root.`,
+  });
+}
+
+function locateFolder(root: Root, folder: string): string {
+  const found = root.onMachine(folder);
+  if (found?.kind === "directory") return found.path;
+  throw new AssayError("bad-library-path", {
+    message: `the library path ${folder} is not a folder`,
+    hint: "Give --library-path a folder that holds libraries.",
+  });
+}
+
+/** Files count by name and content, and not by place, so that a copy elsewhere gives the same trace. */
+function digestsOf({ entries, assume }: ReachRequest, root: Root, target: string): Trace["digests"] {
+  return {
+    analyzer: digestJson({ name: "assay", version: VERSION }),
+    facts: digestJson(ELF_FACT_PACK),
+    configuration: digestJson({ entries: entries.toSorted(), assume: [...new Set(assume)].sort() }),
+    target: root.digests.get(target) as Digest,
+    input: digestJson(Array.from(root.digests, ([path, digest]) => `${digest} ${basename(path)}`).sort()),
+  };
+}

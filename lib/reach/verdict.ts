@@ -1,0 +1,61 @@
+/** From a front end's answer to a result: the outcome, its coverage, and the trace that carries the evidence. */
+import type { Answer } from "../graph/answer.ts";
+import { TRACE_SCHEMA, type Trace } from "../trace/trace.ts";
+import type { Coverage, Judgment, Outcome, Reason } from "../trace/vocabulary.ts";
+import type { ReachReport, SinkResult } from "./documents.ts";
+
+/** A witness settles a sink whatever else is unknown; so does a proof. */
+const COVERAGE: Record<Outcome, Coverage> = {
+  reachable: "complete",
+  present_unreached: "complete",
+  absent: "complete",
+  conditionally_reachable: "partial",
+  no_analysis: "unavailable",
+};
+
+const INDIRECT: Reason = {
+  code: "indirect-path",
+  message: "the path passes through a pointer, which live code holds and may never call",
+};
+
+export function toResult(sink: string, answer: Answer, digests: Trace["digests"]): SinkResult {
+  const path = "path" in answer ? answer.path : undefined;
+  const isExact = answer.outcome === "reachable" && answer.path.hops.every((hop) => hop.target === "complete");
+  const reasons = "reasons" in answer ? answer.reasons : isExact ? [] : [INDIRECT];
+  const judgment: Judgment = isExact
+    ? "unguarded"
+    : answer.outcome === "present_unreached"
+      ? "discharged"
+      : "indeterminate";
+  const relation = answer.outcome !== "reachable" ? "unknown" : isExact ? "must" : "may";
+  return {
+    sink,
+    outcome: answer.outcome,
+    coverage: COVERAGE[answer.outcome],
+    reasons,
+    ...("suggestions" in answer && answer.suggestions?.length ? { suggestions: answer.suggestions } : {}),
+    trace: {
+      schema: TRACE_SCHEMA,
+      job: "reach",
+      judgment,
+      entry: path?.entry ?? null,
+      hops: path?.hops ?? [],
+      operation: { kind: "execute", resource: sink, authority: "process" },
+      witnesses: path ? [{ kind: "path", provenance: "static-analysis", relation }] : [],
+      guards: [],
+      reasons,
+      ...("assumptions" in answer ? { assumptions: answer.assumptions } : {}),
+      digests,
+    },
+  };
+}
+
+/** A witness is a finding. With no sink asked, the report is a listing, and can only be undecided. */
+export function summarise({ results, functions, blindSpots }: ReachReport): { finding: boolean; undecided: boolean } {
+  const outcomes = (results.length > 0 ? results : (functions ?? [])).map(({ outcome }) => outcome);
+  return {
+    finding: results.some(({ outcome }) => outcome === "reachable"),
+    undecided:
+      outcomes.length === 0 ? blindSpots.length > 0 : outcomes.some((outcome) => COVERAGE[outcome] !== "complete"),
+  };
+}

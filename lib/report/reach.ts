@@ -1,0 +1,129 @@
+/** `assay reach` as text: for each sink its shortest witness, or why there is none and on what assumptions. */
+import type { FunctionResult, ReachReport, SinkResult } from "../reach/documents.ts";
+import type { Hop } from "../trace/trace.ts";
+import type { Assumption, Reason } from "../trace/vocabulary.ts";
+import { count, printable } from "./text.ts";
+
+const SHOWN_ENTRIES = 3;
+const SHOWN_BLIND_SPOTS = 8;
+/** A longer name does not push the other rows' locations out of line. */
+const NAME_COLUMN = 48;
+
+/** How a hop follows from the one before it, by the step's name. */
+const STEPS: Record<string, string> = {
+  startup: "starts",
+  call: "calls",
+  jump: "jumps to",
+  "fall-through": "runs into",
+  "address-taken": "takes address of",
+  "data-reference": "uses",
+  pointer: "points to",
+  "jump-table": "dispatches to",
+  "landing-pad": "unwinds to",
+  unwinder: "unwinds with",
+  dlopen: "loads",
+  lookup: "looks up",
+  "blind-spot": "might reach",
+};
+
+/** Why a path's first hop runs, by the entry's kind. */
+const ENTRIES: Record<string, string> = {
+  program: "entry point",
+  declared: "entry point",
+  data: "unbounded data",
+  lookup: "loader looks up",
+  resolver: "loader runs",
+  boundary: "system may call",
+  "blind-spot": "might reach",
+};
+
+export function renderReach(report: ReachReport): string {
+  const { results, functions } = report;
+  const proofs = results.flatMap((result) => (result.trace.assumptions ? [result.trace.assumptions] : []));
+  const proves = proofs.length > 0 || functions?.some(({ outcome }) => outcome === "present_unreached");
+  const blocks = [
+    functions ? functionTable(functions, report) : [],
+    header(report),
+    ...results.map((result) => describeResult(result, report.assumptions)),
+    functions?.length ? [tally(functions)] : [],
+    proves ? ["Every proof above assumes:", ...report.assumptions.map(item)] : [],
+    blindSpots(report),
+  ];
+  return `${blocks
+    .filter((lines) => lines.length > 0)
+    .map((lines) => lines.map(printable).join("\n"))
+    .join("\n\n")}\n`;
+}
+
+function header({ objects, entries }: ReachReport): string[] {
+  if (entries.length === 0) return [];
+  const names = entries.slice(0, SHOWN_ENTRIES).map((entry) => entry.function);
+  const more = entries.length > SHOWN_ENTRIES ? ` and ${count(entries.length - SHOWN_ENTRIES, "more", "more")}` : "";
+  return [
+    `${objects[0]?.name} with ${count(objects.length - 1, "library", "libraries")}, entered at ${names.join(", ")}${more}`,
+  ];
+}
+
+function describeResult(
+  { sink, outcome, coverage, reasons, suggestions, trace }: SinkResult,
+  common: Assumption[],
+): string[] {
+  const own = (trace.assumptions ?? []).filter(({ code }) => !common.some((assumption) => assumption.code === code));
+  const width = Math.min(NAME_COLUMN, Math.max(0, ...trace.hops.map((hop) => hop.function.length)));
+  const verbs = trace.hops.map((hop, index) =>
+    index === 0 && trace.entry ? (ENTRIES[trace.entry.kind] ?? trace.entry.kind) : (STEPS[hop.via] ?? hop.via),
+  );
+  const verbWidth = Math.max(0, ...verbs.map((verb) => verb.length));
+  return [
+    `${sink}: ${outcome} (coverage ${coverage})`,
+    ...trace.hops.map(
+      (hop, index) => `  ${verbs[index]?.padStart(verbWidth)} ${hop.function.padEnd(width)}  ${place(hop)}${mark(hop)}`,
+    ),
+    ...reasons.map(item),
+    ...own.map(({ code, message }) => item({ code: `assumes ${code}`, message })),
+    ...(suggestions ? [`  Did you mean ${suggestions.join(", ")}?`] : []),
+  ];
+}
+
+function place(hop: Hop): string {
+  if ("file" in hop) return `${hop.file}:${hop.line}`;
+  return hop.address === "0x0" ? hop.object : `${hop.object}:${hop.address}`;
+}
+
+function mark({ target }: Hop): string {
+  return target === "complete" ? "" : target === "incomplete" ? "  (indirect)" : "  (blind spot)";
+}
+
+function item({ code, message }: Reason): string {
+  return `  ${code}: ${message}`;
+}
+
+function functionTable(functions: FunctionResult[], { objects }: ReachReport): string[] {
+  const names = new Map(objects.map(({ name, path }) => [path, name]));
+  return functions.map(
+    ({ outcome, object, start, name }) => `${outcome.padEnd(23)}  ${names.get(object)}:${start}  ${name}`,
+  );
+}
+
+function tally(functions: FunctionResult[]): string {
+  const parts = [...Map.groupBy(functions, ({ outcome }) => outcome)]
+    .sort(([, a], [, b]) => b.length - a.length)
+    .map(
+      ([outcome, { length }]) =>
+        `${length.toLocaleString("en-US")} ${outcome} (${((100 * length) / functions.length).toFixed(1)}%)`,
+    );
+  return `${count(functions.length, "function")}: ${parts.join(", ")}`;
+}
+
+/** Those that no result has already named. */
+function blindSpots({ blindSpots: all, results }: ReachReport): string[] {
+  const named = new Set(results.flatMap(({ reasons }) => reasons.map((reason) => reason.message)));
+  const rest = all.filter(({ message }) => !named.has(message));
+  if (rest.length === 0) return [];
+  const more = rest.length - SHOWN_BLIND_SPOTS;
+  return [
+    "Blind spots (what they could reach is never called unreached):",
+    ...rest.slice(0, SHOWN_BLIND_SPOTS).map(item),
+    ...(more > 0 ? [`  and ${more} more; --format json lists them all`] : []),
+  ];
+}
