@@ -79,7 +79,7 @@ describe("execution agrees with the labels", () => {
         const paths: string[][] = [];
         for (const input of inputs) {
           const { stack, signal } = await observe(input.twin ? await twinOf(frozen) : frozen, sink.sinkId, input);
-          expect({ ...input, fires: stack !== null, signal: signal ?? undefined }).toEqual(input);
+          expect({ ...input, fires: stack !== null, signal }).toEqual({ ...input, signal: input.signal ?? null });
           if (stack && truth === "live") paths.push(named(stack, frozen.manifest, sink));
         }
         expect(paths).toEqual(sink.expectedPaths ?? []);

@@ -1,5 +1,14 @@
 import { describe, expect, test } from "bun:test";
-import { blocks, budgetGate, dropGate, floorGate, percent, slowdownGate, zeroGate } from "../../lib/measure/gates.ts";
+import {
+  blocks,
+  budgetGate,
+  dropGate,
+  floorGate,
+  type Gate,
+  percent,
+  slowdownGate,
+  zeroGate,
+} from "../../lib/measure/gates.ts";
 import { rate } from "../../lib/measure/rate.ts";
 import type { Runtime } from "../../lib/measure/runtime.ts";
 
@@ -31,7 +40,7 @@ test("a rate short of a limit is never printed as the limit", () => {
 
 describe("a slowdown", () => {
   const base: Runtime = { hardware: "a", n: 10, p50Ms: 50, p95Ms: 100, noiseMs: 4 };
-  test.each<[string, Partial<Runtime>, Partial<Runtime>, string]>([
+  test.each<[string, Partial<Runtime>, Partial<Runtime>, Gate["status"]]>([
     ["of exactly 20%", { p95Ms: 120 }, {}, "passed"],
     ["of more", { p95Ms: 120.1 }, {}, "failed"],
     ["within the noise of both runs", { p95Ms: 130, noiseMs: 26 }, {}, "not-comparable"],

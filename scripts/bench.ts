@@ -1,0 +1,167 @@
+/** `assay bench`: scores reachability analysis against ground truth. */
+import { resolve } from "node:path";
+import { type Command, InvalidArgumentError } from "commander";
+import type { Run, Scorecard } from "../lib/bench/documents.ts";
+import { OWN_TARGETS, TARGETS } from "../lib/bench/targets.ts";
+import type { Host } from "../lib/host/host.ts";
+import { defineScript, Exit, type ExitStatus, type Invoked } from "../lib/host/script.ts";
+import type { BenchFormat } from "../lib/report/bench.ts";
+
+interface RunFlags {
+  corpus?: string;
+  output?: string;
+  baseline?: string;
+}
+
+interface CheckFlags {
+  results: string;
+  baseline?: string;
+  precisionThreshold: number;
+  recallThreshold: number;
+  f1Threshold?: number;
+  determinismThreshold: number;
+  ttfrpThreshold: number;
+}
+
+interface UpdateFlags {
+  results: string;
+  output: string;
+  reason?: string;
+}
+
+const formats = ["markdown"] as const;
+const given = (...paths: (string | undefined)[]): string[] => paths.filter((path) => path !== undefined);
+
+function numberUpTo(most: number, expectation: string): (text: string) => number {
+  return (text) => {
+    if (/^(\d+(\.\d*)?|\.\d+)$/.test(text) && Number(text) <= most) return Number(text);
+    throw new InvalidArgumentError(`Give ${expectation}.`);
+  };
+}
+const proportion = numberUpTo(1, "a proportion from 0 to 1, such as 0.95");
+const duration = numberUpTo(Number.MAX_SAFE_INTEGER, "milliseconds, such as 500");
+
+async function show(card: Scorecard, format: BenchFormat, host: Host): Promise<ExitStatus> {
+  const { renderScorecard } = await import("../lib/report/bench.ts");
+  const { statusOf } = await import("../lib/bench/scorecard.ts");
+  host.stdout(renderScorecard(card, format));
+  return statusOf(card);
+}
+
+async function readBaseline(path: string | undefined, host: Host): Promise<Run | undefined> {
+  const { readRun } = await import("../lib/bench/results-file.ts");
+  return path === undefined ? undefined : readRun(host.files, path);
+}
+
+async function measure(flags: Invoked<RunFlags, "markdown">, host: Host): Promise<ExitStatus> {
+  const { loadCorpus } = await import("../lib/bench/corpus.ts");
+  const { ownAnalyzer } = await import("../lib/bench/own-analyzer.ts");
+  const { writeScorecard } = await import("../lib/bench/results-file.ts");
+  const { runCorpus } = await import("../lib/bench/run.ts");
+  const { scorecard } = await import("../lib/bench/scorecard.ts");
+  const baseline = await readBaseline(flags.baseline, host);
+  const [corpus, thresholds] =
+    flags.corpus === undefined
+      ? [(await import("./embedded-corpus.ts")).embeddedCorpus(), OWN_TARGETS]
+      : [loadCorpus(host.files, resolve(flags.corpus)), TARGETS];
+  const card = scorecard(await runCorpus(corpus, ownAnalyzer, host), { thresholds, enforceTargets: false, baseline });
+  if (flags.output !== undefined) writeScorecard(host.files, flags.output, card);
+  return show(card, flags.format, host);
+}
+
+function checkFlags(command: Command): void {
+  command
+    .requiredOption("--results <file>", "results that `bench run` wrote")
+    .option("--baseline <file>", "also apply the regression gates against this baseline")
+    .option("--precision-threshold <proportion>", "least precision", proportion, TARGETS.precision)
+    .option("--recall-threshold <proportion>", "least recall", proportion, TARGETS.recall)
+    .option("--f1-threshold <proportion>", "least F1 (default: what the two above imply, 0.92)", proportion)
+    .option("--determinism-threshold <proportion>", "least share of proofs replayed", proportion, TARGETS.determinism)
+    .option("--ttfrp-threshold <ms>", "limit on the p95 of time to first path", duration, TARGETS.ttfrpMs);
+}
+
+async function judge(flags: Invoked<CheckFlags, "markdown">, host: Host): Promise<ExitStatus> {
+  const { readRun } = await import("../lib/bench/results-file.ts");
+  const { scorecard } = await import("../lib/bench/scorecard.ts");
+  const thresholds = {
+    precision: flags.precisionThreshold,
+    recall: flags.recallThreshold,
+    f1: flags.f1Threshold,
+    determinism: flags.determinismThreshold,
+    ttfrpMs: flags.ttfrpThreshold,
+  };
+  const policy = { thresholds, enforceTargets: true, baseline: await readBaseline(flags.baseline, host) };
+  return show(scorecard(readRun(host.files, flags.results), policy), flags.format, host);
+}
+
+const run = defineScript<RunFlags, "markdown">({
+  name: "run",
+  description: "Analyse every sink of a corpus, and score the answers.",
+  formats,
+  flags: (command) =>
+    command
+      .option("--corpus <dir>", "a folder of samples (default: the embedded corpus)")
+      .option("--output <file>", "write the results here")
+      .option("--baseline <file>", "also apply the regression gates against this baseline"),
+  permissions: ({ corpus, output, baseline }) => ({
+    read: given(corpus, corpus === undefined ? undefined : resolve(corpus, "../corpus.json"), baseline),
+    write: given(output),
+  }),
+  run: measure,
+});
+
+const check = defineScript<CheckFlags, "markdown">({
+  name: "check",
+  description: "Recompute the metrics of a results file, and enforce the targets and regression gates.",
+  formats,
+  flags: checkFlags,
+  permissions: ({ results, baseline }) => ({ read: given(results, baseline) }),
+  run: judge,
+});
+
+const report = defineScript<CheckFlags, "markdown">({
+  name: "report",
+  description: "Print what `bench check` finds, and exit 0 whatever that is.",
+  formats,
+  flags: checkFlags,
+  permissions: ({ results, baseline }) => ({ read: given(results, baseline) }),
+  async run(flags, host) {
+    await judge(flags, host);
+    return Exit.clean;
+  },
+});
+
+const update = defineScript<UpdateFlags, "markdown">({
+  name: "update",
+  description: "Make a results file the baseline, if it is safe and no less accurate than the current one.",
+  formats,
+  flags: (command) =>
+    command
+      .option("--results <file>", "results that `bench run` wrote", "bench/results/latest.json")
+      .option("--output <file>", "the baseline to create or replace", "bench/baselines/current.json")
+      .option("--reason <text>", "why cases of the current baseline were changed, removed or got worse"),
+  permissions: ({ results, output }) => ({ read: [results, output], write: [output] }),
+  async run({ results, output, reason, format }, host) {
+    const { proposeBaseline } = await import("../lib/bench/baseline.ts");
+    const { readRun, writeScorecard } = await import("../lib/bench/results-file.ts");
+    const previous = await readBaseline(host.files.kind(resolve(output)) && output, host);
+    const card = proposeBaseline(readRun(host.files, results), previous, reason);
+    if (card.decision === "held") writeScorecard(host.files, output, card);
+    host.stderr(`${card.decision === "held" ? "wrote" : "did not write"} the baseline ${output}\n`);
+    return show(card, format, host);
+  },
+});
+
+export default defineScript<object, "markdown">({
+  name: "bench",
+  description: "Score reachability analysis against ground truth. Alone, it runs the embedded corpus.",
+  subcommands: [
+    run,
+    check,
+    report,
+    defineScript({ name: "baseline", description: "Maintain the baseline.", subcommands: [update] }),
+  ],
+  formats,
+  permissions: () => ({}),
+  run: measure,
+});
