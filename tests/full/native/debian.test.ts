@@ -1,0 +1,129 @@
+/** Debian's own stripped programs, at work under callgrind, against what `dist/assay` says of them. */
+import { expect, test } from "bun:test";
+import { ReachReport } from "../../../lib/reach/documents.ts";
+import { distAssay, execute } from "../../support/assay.ts";
+import { tempFolder } from "../../support/temp.ts";
+import { audit, record } from "./callgrind.ts";
+import { Verdicts } from "./verdicts.ts";
+
+interface Workload {
+  program: string;
+  /** The arguments of each run, in a folder that holds `FILES`. `{}` stands for that folder. */
+  runs: readonly (readonly string[])[];
+  /** The least share of all functions, libraries included, that must be proven unreached. */
+  unreached?: number;
+  /** Objects that it loads by a computed name, and their own libraries. */
+  plugIns?: RegExp;
+}
+
+const RECORDS = Array.from({ length: 400 }, (_, id) => ({ id, name: `café ${id ** 3}`, tags: [id % 7, `t${id % 3}`] }));
+
+const FILES = {
+  "data.json": JSON.stringify(RECORDS),
+  "tree/data.txt": RECORDS.map(({ id, name }) => `${id},${name}\n`).join(""),
+  "build.ninja": "rule copy\n  command = cp $in $out\nbuild copy.txt: copy tree/data.txt\nbuild all: phony copy.txt\n",
+};
+
+const WORKLOADS: readonly Workload[] = [
+  {
+    program: "xz",
+    unreached: 0.45,
+    runs: [
+      ["-vk", "-T2", "--block-size=4096", "--check=sha256", "--x86", "--lzma2=preset=1", "data.json"],
+      ["--list", "-vv", "data.json.xz"],
+      ["--decompress", "--stdout", "data.json.xz"],
+    ],
+  },
+  {
+    program: "jq",
+    unreached: 0.45,
+    runs: [
+      [
+        "--sort-keys",
+        `group_by(.tags[0]) | map({n: length, root: (map(.id) | add | sqrt), name: (.[0].name | gsub("[0-9]+"; "#")),
+           day: (.[0].id * 86400 | todate), row: (.[0].tags | @csv | @base64), bad: (try error("no") catch .)})`,
+        "data.json",
+      ],
+    ],
+  },
+  {
+    program: "curl",
+    plugIns: /\/sasl2\/|\/libdb-/,
+    runs: [["--disable", "--verbose", "--write-out", "%{json}", "--output", "fetched", "file://{}/data.json"]],
+  },
+  {
+    program: "git",
+    runs: [
+      ["init", "--quiet"],
+      ["add", "."],
+      ["-c", "user.name=A", "-c", "user.email=a@example.com", "-c", "maintenance.auto=false", "commit", "-m", "Add"],
+      ["log", "--stat", "--patch", "--perl-regexp", "--grep=^A\\w+"],
+    ],
+  },
+  {
+    program: "sqlite3",
+    runs: [
+      [
+        "-box",
+        "test.db",
+        "create table t(id integer primary key, name text)",
+        ".import --csv tree/data.txt t",
+        "create virtual table words using fts5(name); insert into words select name from t",
+        "select count(*) from words where words match 'café'",
+        "select json_object('id', id), sum(id) over (order by name) from t where name like '%1' limit 5; vacuum",
+      ],
+    ],
+  },
+  {
+    program: "tar",
+    runs: [
+      ["--create", "--acls", "--xattrs", "--sort=name", "--file=tree.tar", "tree"],
+      ["--extract", "-vv", "--transform=s/^tr\\(e*\\)/\\1/", "--file=tree.tar"],
+    ],
+  },
+  {
+    // Not PIE, and an interpreter built on tables of pointers and computed jumps.
+    program: "python3",
+    runs: [["-I", "-S", "-c", "import re; print(sorted(re.findall(r'\\d+', open('data.json').read()), key=int)[-3:])"]],
+  },
+  {
+    // C++.
+    program: "ninja",
+    runs: [
+      ["-d", "stats"],
+      ["-t", "graph"],
+    ],
+  },
+];
+
+for (const { program, runs, unreached = 0, plugIns } of WORKLOADS) {
+  test(`${program}: no executed instruction lies in a function called unreached`, async () => {
+    const path = `/usr/bin/${program}`;
+    expect((await execute(["nm", path], { env: { LC_ALL: "C" } })).stderr).toContain("no symbols");
+
+    using folder = tempFolder(FILES);
+    const commands = runs.map((run) => [path, ...run.map((word) => word.replace("{}", folder.path))]);
+    const env = { HOME: folder.path, LC_ALL: "C.UTF-8", GIT_CONFIG_NOSYSTEM: "1", GIT_DIR: folder.join(".git") };
+    const [execution, analysis] = await Promise.all([
+      record(commands, { cwd: folder.path, env }),
+      distAssay(["reach", path, "--all", "--format", "json"]),
+    ]);
+    expect(analysis.stderr).toBe("");
+    const report = ReachReport.parse(JSON.parse(analysis.stdout));
+    const result = audit(execution, new Verdicts(report));
+
+    const functions = report.functions ?? [];
+    const share = functions.filter(({ outcome }) => outcome === "present_unreached").length / functions.length;
+    console.log(
+      `${program}: ${report.objects.length} objects, ${functions.length} functions, ${(share * 100).toFixed(1)}% unreached;`,
+      `${result.instructions} instructions ran, ${result.unlisted.length} outside any function,`,
+      `${result.refuted.length} functions refuted`,
+    );
+
+    expect(result.refuted).toEqual([]);
+    expect(result.unanalysed.filter((object) => !plugIns?.test(object))).toEqual([]);
+    expect(result.instructions).toBeGreaterThan(20_000);
+    expect(result.unlisted.length / result.instructions).toBeLessThan(0.001);
+    expect(share).toBeGreaterThanOrEqual(unreached);
+  });
+}
