@@ -46,7 +46,9 @@ export class Solver {
   private distance = new Uint32Array(0);
   private strength = new Uint8Array(0);
   private settled = new Uint8Array(0);
-  private step: (Step | undefined)[] = [];
+  /** An index into `steps`, of which a front end has few. */
+  private step = new Uint8Array(0);
+  private readonly steps: Step[] = [];
   private count = 0;
   /** Waiting nodes, by strength and then by distance. */
   private readonly waiting = Object.values(Strength).map((): (number[] | undefined)[] => []);
@@ -57,7 +59,7 @@ export class Solver {
   allocate(count: number): number {
     const first = this.count;
     this.count += count;
-    if (this.count > this.parent.length) this.grow(Math.ceil(this.count * 1.5));
+    if (this.count > this.parent.length) this.grow(Math.ceil(this.count * 1.25));
     return first;
   }
 
@@ -70,7 +72,8 @@ export class Solver {
     const known = this.strength[to]!;
     if (known < strength || (known === strength && this.distance[to]! <= distance)) return;
     this.parent[to] = from;
-    this.step[to] = step;
+    const index = this.steps.indexOf(step);
+    this.step[to] = index >= 0 ? index : this.steps.push(step) - 1;
     this.site[to] = site;
     this.strength[to] = strength;
     this.distance[to] = distance;
@@ -115,7 +118,7 @@ export class Solver {
   witness(node: number): Link[] {
     const links: Link[] = [];
     for (let at = node; at !== NONE; at = this.parent[at]!) {
-      links.push({ node: at, step: this.step[at]!, site: this.site[at]! });
+      links.push({ node: at, step: this.steps[this.step[at]!]!, site: this.site[at]! });
     }
     return links.reverse();
   }
@@ -126,7 +129,7 @@ export class Solver {
     this.distance = copyInto(new Uint32Array(capacity), this.distance);
     this.strength = copyInto(new Uint8Array(capacity).fill(UNSEEN), this.strength);
     this.settled = copyInto(new Uint8Array(capacity), this.settled);
-    while (this.step.length < capacity) this.step.push(undefined);
+    this.step = copyInto(new Uint8Array(capacity), this.step);
   }
 }
 

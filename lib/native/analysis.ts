@@ -64,7 +64,8 @@ export class NativeAnalysis {
     const met = [...this.graph.specials].flatMap(([node, special]) =>
       special.kind === "blind-spot" && this.graph.solver.strengthOf(node) !== undefined ? [special.reason] : [],
     );
-    return [...new Map(met.map((reason) => [reason.message, reason])).values()];
+    const distinct = new Map(met.map((reason) => [`${reason.code} ${reason.message}`, reason]));
+    return [...distinct.keys()].sort().map((key) => distinct.get(key)!);
   }
 
   /** Every range of code but the stubs. The outcomes speak of these bytes, not of source functions. */

@@ -50,11 +50,15 @@ export class Reader {
 
   /** Exact below 2^53, which covers every user-space address. */
   u64(offset: number): number {
-    return this.u32(offset) + this.u32(offset + 4) * TWO_32;
+    const low = this.u32(offset);
+    const high = this.u32(offset + 4);
+    // Without the multiplication a small value stays an integer, which keeps its users fast.
+    return high === 0 ? low : low + high * TWO_32;
   }
 
   i64(offset: number): number {
-    return this.u32(offset) + this.i32(offset + 4) * TWO_32;
+    const high = this.i32(offset + 4);
+    return high === this.i32(offset) >> 31 ? this.i32(offset) : this.u32(offset) + high * TWO_32;
   }
 
   /** NUL-terminated UTF-8. */

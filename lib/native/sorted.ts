@@ -1,9 +1,9 @@
 /** Sorting and searching addresses. */
 
-/** The index of the last value that is at most `key`, or -1. */
-export function floorIndex(values: ArrayLike<number>, key: number): number {
-  let low = 0;
-  let high = values.length;
+/** The index of the last value that is at most `key`, or -1. Values before `from` must be so, and none from `to` on. */
+export function floorIndex(values: ArrayLike<number>, key: number, from = 0, to = values.length): number {
+  let low = from;
+  let high = to;
   while (low < high) {
     const middle = (low + high) >>> 1;
     if (values[middle]! <= key) low = middle + 1;

@@ -99,13 +99,12 @@ function locateFolder(root: Root, folder: string): string {
   });
 }
 
-/** Files count by name and content, and not by place, so that a copy elsewhere gives the same trace. */
 function digestsOf({ entries, assume }: ReachRequest, root: Root, target: string): Trace["digests"] {
   return {
     analyzer: digestJson({ name: "assay", version: VERSION }),
     facts: digestJson(ELF_FACT_PACK),
     configuration: digestJson({ entries: entries.toSorted(), assume: [...new Set(assume)].sort() }),
     target: root.digests.get(target) as Digest,
-    input: digestJson(Array.from(root.digests, ([path, digest]) => `${digest} ${basename(path)}`).sort()),
+    input: root.inputDigest(),
   };
 }

@@ -5,7 +5,6 @@ import type { Assumption, Reason } from "../trace/vocabulary.ts";
 import { count, printable } from "./text.ts";
 
 const SHOWN_ENTRIES = 3;
-const SHOWN_BLIND_SPOTS = 8;
 /** A longer name does not push the other rows' locations out of line. */
 const NAME_COLUMN = 48;
 
@@ -115,15 +114,19 @@ function tally(functions: FunctionResult[]): string {
   return `${count(functions.length, "function")}: ${parts.join(", ")}`;
 }
 
-/** Those that no result has already named. */
+/** Those that no result has named, in brief: nearly every program has some, and they bore on no sink. */
 function blindSpots({ blindSpots: all, results }: ReachReport): string[] {
   const named = new Set(results.flatMap(({ reasons }) => reasons.map((reason) => reason.message)));
-  const rest = all.filter(({ message }) => !named.has(message));
-  if (rest.length === 0) return [];
-  const more = rest.length - SHOWN_BLIND_SPOTS;
+  const kinds = Map.groupBy(
+    all.filter(({ message }) => !named.has(message)),
+    ({ code }) => code,
+  );
+  if (kinds.size === 0) return [];
   return [
-    "Blind spots (what they could reach is never called unreached):",
-    ...rest.slice(0, SHOWN_BLIND_SPOTS).map(item),
-    ...(more > 0 ? [`  and ${more} more; --format json lists them all`] : []),
+    "Blind spots (what they could reach is never called unreached; --format json lists each):",
+    ...Array.from(
+      kinds.values(),
+      ([first, ...rest]) => `${item(first as Reason)}${rest.length > 0 ? ` (and ${rest.length} more)` : ""}`,
+    ),
   ];
 }

@@ -69,7 +69,7 @@ const ReachTrace = z.object({
   job: z.literal("reach"),
   /** `resource` is the sink as it was asked; it would run with the authority of the target's process. */
   operation: z.object({ kind: z.literal("execute"), resource: z.string(), authority: z.literal("process") }),
-  /** `input` covers every file that the analysis read; `target` is the one that was named. */
+  /** `input` covers all that the analysis read; `target` is the one that was named. */
   digests: z.object({ analyzer: Digest, facts: Digest, configuration: Digest, target: Digest, input: Digest }),
 });
 

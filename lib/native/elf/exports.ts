@@ -9,6 +9,7 @@ import { Versions } from "./versions.ts";
 
 /** A name to look up: NUL-terminated bytes at `offset`. */
 export class SymbolName {
+  /** As a signed integer. */
   readonly gnuHash: number;
 
   constructor(
@@ -17,7 +18,7 @@ export class SymbolName {
   ) {
     let hash = 5381;
     for (let at = offset; bytes[at]; at++) hash = (Math.imul(hash, 33) + bytes[at]!) | 0;
-    this.gnuHash = hash >>> 0;
+    this.gnuHash = hash;
   }
 
   static of(text: string): SymbolName {
@@ -42,13 +43,24 @@ export class SymbolName {
   }
 }
 
+/** Counts, and the file offsets of its parts. */
+interface GnuHashTable {
+  count: number;
+  /** The first symbol that it covers. */
+  first: number;
+  bloom: number;
+  bloomWords: number;
+  buckets: number;
+  chains: number;
+}
+
 const NOTHING: readonly number[] = [];
 const OLDEST_VERSION = 2;
 
 export class DynamicSymbols {
   readonly table: SymbolTable;
   readonly versions: Versions;
-  private readonly gnu: { count: number; first: number; buckets: number; chains: number } | undefined;
+  private readonly gnu: GnuHashTable | undefined;
   private readonly sysv: number | undefined;
 
   constructor(
@@ -59,7 +71,14 @@ export class DynamicSymbols {
     if (gnu !== undefined) {
       const count = file.u32(gnu);
       const buckets = file.need(gnu + 16 + file.u32(gnu + 8) * 8, count * 4, "the GNU hash table");
-      this.gnu = { count, first: file.u32(gnu + 4), buckets, chains: buckets + count * 4 };
+      this.gnu = {
+        count,
+        first: file.u32(gnu + 4),
+        bloom: gnu + 16,
+        bloomWords: file.u32(gnu + 8),
+        buckets,
+        chains: buckets + count * 4,
+      };
     }
     this.sysv = dynamic.table(DT.HASH, "the hash table", 8);
     const offset = dynamic.table(DT.SYMTAB, "the dynamic symbol table");
@@ -115,12 +134,15 @@ export class DynamicSymbols {
     const { file, gnu, sysv } = this;
     let found = NOTHING;
     if (gnu && gnu.count > 0) {
+      const { bloom, bloomWords } = gnu;
+      const word = bloom + ((name.gnuHash >>> 6) & (bloomWords - 1)) * 8;
+      if (((file.bytes[word + ((name.gnuHash >>> 3) & 7)]! >> (name.gnuHash & 7)) & 1) === 0) return NOTHING;
       for (
-        let symbol = file.u32(gnu.buckets + (name.gnuHash % gnu.count) * 4);
+        let symbol = file.u32(gnu.buckets + ((name.gnuHash >>> 0) % gnu.count) * 4);
         symbol >= gnu.first && symbol > 0;
         symbol++
       ) {
-        const hash = file.u32(gnu.chains + (symbol - gnu.first) * 4);
+        const hash = file.i32(gnu.chains + (symbol - gnu.first) * 4);
         if ((hash ^ name.gnuHash) >>> 1 === 0 && name.equals(file.bytes, this.table.nameOffset(symbol)))
           found = [...found, symbol];
         if (hash & 1) break;

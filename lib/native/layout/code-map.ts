@@ -12,6 +12,7 @@ export const RangeKind = { declared: 0, gap: 1, stub: 2 } as const;
 export type RangeKind = (typeof RangeKind)[keyof typeof RangeKind];
 
 const STUB_SECTION = /^\.i?plt(\.|$)/;
+const PAGE_BITS = 8;
 const SMALLEST_STUB_TABLE = 16;
 /** `push` or `jmp` through a slot, after an optional `endbr64` and `bnd`. */
 const STUB_OPENING = /^(f30f1efa)?(f2)?ff[23]5/;
@@ -24,6 +25,8 @@ export class CodeMap {
   readonly regions: Range[];
   /** From the first byte of code to the last. */
   readonly hull: Range;
+  /** For each page of code, how many ranges start before it. It narrows the search for an address. */
+  private readonly pages: Int32Array;
   private readonly frames: Frame[];
   private readonly frameStarts: number[];
 
@@ -69,6 +72,11 @@ export class CodeMap {
     }
     cuts.push(...stubTables.flatMap((table) => [table.start, table.end]));
     this.fill(joinOverlaps(starts, ends, file.span.start), Float64Array.from(cuts).sort(), stubTables);
+    this.pages = new Int32Array(((this.hull.end - this.hull.start) >>> PAGE_BITS) + 2);
+    for (let page = 0, range = 0; page < this.pages.length; page++) {
+      while (range < this.count && this.starts[range]! < this.hull.start + page * 2 ** PAGE_BITS) range++;
+      this.pages[page] = range;
+    }
   }
 
   get count(): number {
@@ -82,7 +90,8 @@ export class CodeMap {
   /** The range that holds the address, or -1. */
   rangeAt(address: number): number {
     if (address < this.hull.start || address >= this.hull.end) return -1;
-    const index = floorIndex(this.starts, address);
+    const page = (address - this.hull.start) >>> PAGE_BITS;
+    const index = floorIndex(this.starts, address, this.pages[page], this.pages[page + 1]);
     return index >= 0 && address < this.ends[index]! ? index : -1;
   }
 

@@ -33,6 +33,7 @@ export class DataMap {
   /** The addresses at which some data symbol starts, and those among them that only mark a place. */
   readonly symbolStarts = new Set<number>();
   readonly labels: number[] = [];
+  private readonly typeData: boolean[] = [];
   private readonly namedAt = new Map<number, () => string>();
 
   constructor(file: ElfFile, tables: readonly SymbolTable[], relocations: Relocations) {
@@ -67,13 +68,15 @@ export class DataMap {
 
   /** The first slot at or after the address; `slotCount` if there is none. */
   slotFrom(address: number): number {
-    return ceilingIndex(this.addresses, address);
+    const { addresses } = this;
+    if (addresses.length === 0 || address > addresses[addresses.length - 1]!) return addresses.length;
+    return ceilingIndex(addresses, address);
   }
 
   /** The slot that starts at the address, or -1. */
   slotAt(address: number): number {
     const slot = this.slotFrom(address);
-    return this.addresses[slot] === address ? slot : -1;
+    return slot < this.slotCount && this.addresses[slot] === address ? slot : -1;
   }
 
   /** The data object that holds the address, or -1. */
@@ -87,7 +90,7 @@ export class DataMap {
   }
 
   isTypeData(object: number): boolean {
-    return TYPE_DATA.test(this.symbolOf(object));
+    return this.typeData[object]!;
   }
 
   private findObjects(file: ElfFile, tables: readonly SymbolTable[]): void {
@@ -114,6 +117,7 @@ export class DataMap {
       const end = objects.ends[object]!;
       this.objectStarts.push(start);
       this.objectEnds.push(end);
+      this.typeData.push(TYPE_DATA.test(this.symbolOf(object)));
       this.holders.fill(object, this.slotFrom(start), this.slotFrom(end));
     }
   }

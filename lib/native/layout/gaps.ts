@@ -29,7 +29,7 @@ export function cutGap(file: ElfFile, start: number, end: number): Range[] {
     const at = address - bias;
     // Linkers also fill with zeros, which would otherwise decode as `add`.
     const isFill: boolean = endsFlow(last) && file.bytes[at] === 0;
-    const length = isFill ? 1 : decoder.decode(file.bytes, at, end - bias);
+    const length: number = isFill ? 1 : decoder.decode(file.bytes, at, end - bias);
     const flow: Flow = isFill ? Flow.padding : length === 0 ? Flow.next : decoder.flow;
     const next = address + (length || 1);
     if (flow !== Flow.padding) {

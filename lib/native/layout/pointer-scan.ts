@@ -13,7 +13,11 @@ const PROGRAM_DATA: readonly number[] = [SHT.PROGBITS, SHT.INIT_ARRAY, SHT.FINI_
 const UNWIND_DATA = [".eh_frame", ".eh_frame_hdr", ".gcc_except_table"];
 
 export function scanPointers(file: ElfFile, code: CodeMap, relocations: Relocations): void {
+  const { span } = file;
   const relocated = new Set(relocations.addresses);
+  const rangeStarts = new Uint8Array(((code.hull.end - span.start) >>> 3) + 1);
+  for (const start of code.starts) rangeStarts[(start - span.start) >>> 3]! |= 1 << ((start - span.start) & 7);
+
   const regions: (Range & { executable: boolean })[] = file.sections.some((section) => section.mapped)
     ? file.sections.filter(
         ({ mapped, type, name }) => mapped && PROGRAM_DATA.includes(type) && !UNWIND_DATA.includes(name),
@@ -23,39 +27,53 @@ export function scanPointers(file: ElfFile, code: CodeMap, relocations: Relocati
     if (end - start < 4) continue;
     const offset = file.offsetOf(start, end - start, "data");
     const bytes = file.bytes.subarray(offset, offset + end - start);
-    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-    const scan = executable ? nextInCode : nextInData;
-    for (let at = scan(view, 0, file.span); at >= 0; at = scan(view, at + 1, file.span)) {
+    const found = (at: number): void => {
       const address = start + at;
       const wide = at + 8 <= bytes.length ? file.u64(offset + at) : 0;
-      const isWide = wide >= file.span.start && wide <= file.span.end;
-      const value = isWide ? wide : view.getUint32(at, true);
+      const isWide = wide >= span.start && wide <= span.end;
+      const value = isWide ? wide : file.u32(offset + at);
       const range = code.rangeAt(value);
-      const startsRange = range >= 0 && code.starts[range] === value;
       const plausible = executable
         ? isWide && range >= 0 && !followsMovabs(bytes, at)
-        : startsRange || (isWide && (range < 0 || address % 8 === 0));
+        : (isWide && (range < 0 || address % 8 === 0)) || (range >= 0 && code.starts[range] === value);
       if (plausible && !relocated.has(address)) relocations.add(address, Fill.guess, 0, value);
+    };
+    const [low, size] = [span.start | 0, Math.min(span.end - span.start, 2 ** 32 - 1) >>> 0];
+    eachWideCandidate(bytes, low, size, span.end < 2 ** 32 ? 4 : 2, found);
+    // In code, four-byte operands are the decoder's to find.
+    if (!executable && span.end < 2 ** 32) eachNarrowCandidate(bytes, low, rangeStarts, found);
+  }
+}
+
+/** Visits the offsets of eight bytes that end in `zeros` zeros, and whose low half is within `size` above `low`. */
+function eachWideCandidate(
+  bytes: Uint8Array,
+  low: number,
+  size: number,
+  zeros: number,
+  visit: (at: number) => void,
+): void {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const mask = zeros === 4 ? -1 : ~0xffff;
+  const last = bytes.length - 8;
+  for (let first = 0; first <= last; first += zeros) {
+    if (bytes[first + 7] !== 0) continue;
+    for (let at = first; at < first + zeros && at <= last; at++) {
+      if ((view.getInt32(at + 4, true) & mask) === 0 && (view.getInt32(at, true) - low) >>> 0 <= size) visit(at);
     }
   }
 }
 
-/** The next offset whose four bytes are the low half of an address in `span`, or -1. */
-function nextInData(view: DataView, from: number, span: Range): number {
-  const [low, size] = [span.start | 0, span.end - span.start];
-  for (let at = from, last = view.byteLength - 4; at <= last; at++) {
-    if ((view.getInt32(at, true) - low) >>> 0 <= size) return at;
+/** Visits the offsets of four bytes that equal a marked address and are not the low half of a wide one. */
+function eachNarrowCandidate(bytes: Uint8Array, low: number, marks: Uint8Array, visit: (at: number) => void): void {
+  const limit = marks.length;
+  for (let at = 0, word = 0; at < bytes.length; at++) {
+    word = (word >>> 8) | (bytes[at]! << 24);
+    const index = (word - low) >>> 3;
+    if (index >= limit || ((marks[index]! >> ((word - low) & 7)) & 1) === 0 || at < 3) continue;
+    if (at + 4 >= bytes.length || (bytes[at + 1]! | bytes[at + 2]! | bytes[at + 3]! | bytes[at + 4]!) !== 0)
+      visit(at - 3);
   }
-  return -1;
-}
-
-/** In code, four-byte operands are the decoder's to find, so the high half must match too. */
-function nextInCode(view: DataView, from: number, span: Range): number {
-  const [low, size, high] = [span.start | 0, span.end - span.start, Math.floor(span.start / 2 ** 32)];
-  for (let at = from, last = view.byteLength - 8; at <= last; at++) {
-    if ((view.getInt32(at + 4, true) - high) >>> 0 <= 1 && (view.getInt32(at, true) - low) >>> 0 <= size) return at;
-  }
-  return -1;
 }
 
 function followsMovabs(bytes: Uint8Array, at: number): boolean {

@@ -2,9 +2,9 @@
  * The file system as the target would see it, and a record of every file that was read from it.
  * A link inside the root resolves inside the root, as it would after `chroot`.
  */
-import { dirname, isAbsolute, join, parse, relative, sep } from "node:path";
+import { basename, dirname, isAbsolute, join, parse, relative, sep } from "node:path";
 import { AssayError } from "../../error.ts";
-import { type Digest, digestBytes } from "../../evidence/digest.ts";
+import { type Digest, digestBytes, digestJson } from "../../evidence/digest.ts";
 import type { FileKind, FileView } from "../../file-view.ts";
 
 /** As in Linux. */
@@ -20,6 +20,7 @@ export interface Found {
 export class Root {
   /** By real path. */
   readonly digests = new Map<string, Digest>();
+  private readonly parts = new Map<string, Digest>();
   private readonly folder: string | undefined;
   private readonly kinds = new Map<string, FileKind | undefined>();
 
@@ -57,6 +58,18 @@ export class Root {
     const bytes = this.files.read(path);
     if (!this.digests.has(path)) this.digests.set(path, digestBytes(bytes));
     return bytes;
+  }
+
+  /** For a file of which little matters. `summarise` says what was taken from it, and only that is hashed. */
+  readPart<Result>(path: string, use: (bytes: Uint8Array) => Result, summarise: (result: Result) => unknown): Result {
+    const result = use(this.files.read(path));
+    this.parts.set(path, digestJson(summarise(result)));
+    return result;
+  }
+
+  /** Covers all that was read. Files count by name and content, not by place, so a copy elsewhere gives the same. */
+  inputDigest(): Digest {
+    return digestJson([...this.digests, ...this.parts].map(([path, digest]) => `${digest} ${basename(path)}`).sort());
   }
 
   list(folder: string): string[] {

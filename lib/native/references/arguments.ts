@@ -2,12 +2,12 @@
 import { type Constant, constantArguments } from "../x86/registers.ts";
 import type { Image } from "./image.ts";
 import { REFERENCE_WORDS, Use } from "./sweep.ts";
-import { offsetTableTargets, switchTable } from "./tables.ts";
+import { offsetTableTargets, switchTables } from "./tables.ts";
 
 export function argumentsAt(image: Image, site: number): (Constant | undefined)[] {
   const { code, sweeper, data } = image;
   const range = code.rangeAt(site);
-  const scan = sweeper.sweep(range);
+  const scan = sweeper.sweep(range, true);
   if (!sweeper.isSwept(range, site)) return [];
 
   const labels = [code.starts[range]!, ...scan.labels];
@@ -17,10 +17,10 @@ export function argumentsAt(image: Image, site: number): (Constant | undefined)[
     if (use === Use.jump) others.add(code.rangeAt(target));
     else if (use === Use.address || use === Use.number)
       labels.push(target, ...offsetTableTargets(image, target, range));
-    else if (use === Use.indexed) labels.push(...switchTable(image, range, target));
   }
-  // The cases of a computed goto, and cold parts that jump back.
+  // The cases of a table of pointers, and cold parts that jump back.
   if (scan.dispatches) for (const value of data.values) if (code.rangeAt(value) === range) labels.push(value);
+  for (const cases of switchTables(image, range, scan).values()) for (const label of cases) labels.push(label);
   for (const label of labels) others.add(code.rangeAt(label));
   for (const other of others) {
     const references = other < 0 || other === range ? [] : sweeper.sweep(other).references;

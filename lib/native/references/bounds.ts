@@ -3,10 +3,10 @@
  *
  * An end pointer keeps the object before it. A label keeps what the linker collected after it. A
  * compiler may also fold an index into the base, as in `table[i - 1]`, so that the address lies outside
- * its object: unless it is plainly the start of a table, the objects near it are a blind spot.
+ * its object. An address that no symbol explains is therefore presumed to mean the objects just after
+ * it, and unless it is plainly the start of a table, the others near it are a blind spot.
  */
 import type { Step } from "../../graph/solver.ts";
-import type { Reason } from "../../trace/vocabulary.ts";
 import { ceilingIndex, floorIndex } from "../sorted.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
@@ -19,59 +19,92 @@ const NEAR = 64;
 const GRAIN = 512;
 const POINTER_SIZE = 8;
 
-function outsideBounds(image: Image): Reason {
-  return { code: "data-bounds", message: `${image.name} may index a table of pointers from a base outside that table` };
-}
-
 export function keepNeighbours(
   graph: ReferenceGraph,
   image: Image,
-  source: { node: number; step: Step; site: number },
+  from: number,
+  step: Step,
+  site: number,
   address: number,
 ): void {
   const { data, file } = image;
-  const keep = (object: number): void =>
-    graph.solver.edge(source.node, image.firstObject + object, source.step, source.site);
-
+  const { solver } = graph;
+  const startsSymbol = data.symbolStarts.has(address);
   const before = data.objectAt(address - 1);
   if (before >= 0 && data.objectEnds[before] === address && !data.isTypeData(before)) {
-    // An address that is also the start of a symbol is more likely meant for that one.
-    if (data.symbolStarts.has(address)) suspect(graph, image, source.node, address - 1, address);
-    else keep(before);
+    // An address that also starts a symbol is more likely meant for that one, so it makes a weaker witness.
+    solver.edge(from, image.firstObject + before, startsSymbol ? Steps.neighbour : step, site);
   }
-  const label = floorIndex(data.labels, address);
-  if (data.labels[label] === address) {
-    const end = data.labels[label + 1] ?? Infinity;
-    for (let object = ceilingIndex(data.objectStarts, address); data.objectStarts[object]! < end; object++)
-      keep(object);
+  if (startsSymbol && data.labels[floorIndex(data.labels, address)] === address) {
+    const end = data.labels[ceilingIndex(data.labels, address + 1)] ?? Infinity;
+    for (let object = ceilingIndex(data.objectStarts, address); data.objectStarts[object]! < end; object++) {
+      solver.edge(from, image.firstObject + object, step, site);
+    }
   }
 
   const holder = data.objectAt(address);
   if (holder >= 0 && data.isTypeData(holder)) return;
   if (holder >= 0 && data.objectStarts[holder] === address && data.objectEnds[holder]! - address > POINTER_SIZE) return;
-  if (data.symbolStarts.has(address)) suspect(graph, image, source.node, address, address + NEAR + 1);
+  if (startsSymbol) suspect(graph, image, from, address, address + NEAR + 1);
   // Position-independent code keeps its pointers in writable segments, pages away from its strings.
   else if (file.fixed || file.loadAt(address)?.writable !== false) {
-    const grain = Math.floor(address / GRAIN) * GRAIN;
-    suspect(graph, image, source.node, grain - FAR, grain + GRAIN + FAR);
+    const grain = address - (address % GRAIN);
+    if (file.loadAt(address)?.writable !== false) presumeFollowing(graph, image, from, site, address, NEAR);
+    suspect(graph, image, from, grain - FAR, grain + GRAIN + FAR);
   }
 }
 
 /** In a fixed-address program, an indexed operand's base may lie any distance from its table. */
+export function keepIndexed(graph: ReferenceGraph, image: Image, from: number, site: number, base: number): void {
+  if (image.data.objectCount === 0) return;
+  if (!image.data.symbolStarts.has(base)) presumeFollowing(graph, image, from, site, base, FAR);
+  keepAnyTable(graph, image, from);
+}
+
 export function keepAnyTable(graph: ReferenceGraph, image: Image, from: number): void {
-  suspect(graph, image, from, image.file.span.start, image.file.span.end);
+  suspectObjects(graph, image, from, 0, image.data.objectCount);
+}
+
+function presumeFollowing(
+  graph: ReferenceGraph,
+  image: Image,
+  from: number,
+  site: number,
+  address: number,
+  reach: number,
+): void {
+  const { data } = image;
+  for (let object = ceilingIndex(data.objectStarts, address); object < data.objectCount; object++) {
+    if (data.objectStarts[object]! > address + reach) return;
+    if (!data.isTypeData(object)) graph.solver.edge(from, image.firstObject + object, Steps.neighbour, site);
+  }
 }
 
 function suspect(graph: ReferenceGraph, image: Image, from: number, start: number, end: number): void {
-  const { data } = image;
-  const [first, last] = [ceilingIndex(data.objectEnds, start + 1), ceilingIndex(data.objectStarts, end)];
-  if (first >= last) return;
+  const { objectStarts, objectEnds } = image.data;
+  suspectObjects(graph, image, from, ceilingIndex(objectEnds, start + 1), ceilingIndex(objectStarts, end));
+}
+
+function suspectObjects(graph: ReferenceGraph, image: Image, from: number, first: number, end: number): void {
+  if (first >= end) return;
+  const key = first * (image.data.objectCount + 1) + end;
+  const spot = image.neighbourhoods.get(key) ?? addNeighbourhood(graph, image, key, first, end);
+  graph.solver.edge(from, spot, Steps.blind);
+}
+
+function addNeighbourhood(graph: ReferenceGraph, image: Image, key: number, first: number, end: number): number {
+  const message = `${image.name} may index a table of pointers from a base outside that table`;
   const spread = (node: number): void => {
-    for (let object = first; object < last; object++) {
-      if (!data.isTypeData(object)) graph.solver.edge(node, image.firstObject + object, Steps.link);
+    for (let object = first; object < end; object++) {
+      if (!image.data.isTypeData(object)) graph.solver.edge(node, image.firstObject + object, Steps.link);
     }
   };
-  graph.blindSpot(from, outsideBounds(image), spread, `${image.firstObject + first} ${last}`);
+  const spot = graph.special(
+    { kind: "blind-spot", reason: { code: "data-bounds", message }, spread },
+    `${image.firstObject} ${key}`,
+  );
+  image.neighbourhoods.set(key, spot);
+  return spot;
 }
 
 /** Code that cannot be read may use anything in its own object, imports included. */

@@ -3,15 +3,15 @@ import { NONE } from "../../graph/solver.ts";
 import { readExceptionTable } from "../elf/exception-table.ts";
 import { isCall } from "../instruction.ts";
 import { RangeKind } from "../layout/code-map.ts";
-import { keepAnyTable } from "./bounds.ts";
+import { keepIndexed } from "./bounds.ts";
 import { toWord } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
 import { fallsThrough } from "./returns.ts";
 import { Steps } from "./steps.ts";
 import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
-import { switchTable } from "./tables.ts";
-import { toAddress, toCode, toControl } from "./targets.ts";
+import { switchTables } from "./tables.ts";
+import { toAddress, toCode, toControl, toHolder } from "./targets.ts";
 import { unknownBytes, unknownInstruction } from "./undecodable.ts";
 
 export function expandRange(graph: ReferenceGraph, image: Image, range: number): void {
@@ -20,9 +20,7 @@ export function expandRange(graph: ReferenceGraph, image: Image, range: number):
   if (scan.undecodable === undefined) {
     report(graph, image, node, range, scan);
     // A jump past a prefix, or into the middle of an instruction, starts code that the sweep did not see.
-    for (const label of scan.labels) {
-      if (!image.sweeper.isSwept(range, label)) toCode(graph, image, { node, step: Steps.link, site: NONE }, label);
-    }
+    for (const label of scan.labels) toCode(graph, image, { node, step: Steps.link, site: NONE }, label);
   } else {
     unknownBytes(graph, image, node, range);
     const start = image.code.starts[range]!;
@@ -31,6 +29,7 @@ export function expandRange(graph: ReferenceGraph, image: Image, range: number):
       unknownInstruction(graph, image, node, undecodable);
   }
   for (const frame of image.code.framesOf(range)) {
+    if (frame.exceptionTable === 0 && frame.common.personality === 0) continue;
     const { landingPads, types } = readExceptionTable(image.file, frame);
     for (const pad of landingPads) toControl(graph, image, { node, step: Steps.landingPad, site: frame.start }, pad);
     for (const address of frame.common.personality === 0 ? types : [frame.common.personality, ...types]) {
@@ -58,6 +57,7 @@ function follow(graph: ReferenceGraph, image: Image, node: number, range: number
 
 function report(graph: ReferenceGraph, image: Image, node: number, range: number, scan: Scan): void {
   const { references } = scan;
+  const tables = scan.dispatches && image.file.fixed ? switchTables(image, range, scan) : undefined;
   const jump = image.code.kinds[range] === RangeKind.stub ? Steps.link : Steps.jump;
   for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
     const site = references[at + 1]!;
@@ -89,7 +89,7 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
         toAddress(graph, image, { node, step: Steps.addressTaken, site }, image.offsetTable + target, true);
         break;
       case Use.indexed:
-        toIndexed(graph, image, node, site, scan.dispatches ? switchTable(image, range, target) : [], target);
+        toIndexed(graph, image, node, site, target, tables?.get(target));
         break;
     }
   }
@@ -104,11 +104,19 @@ function toIndexed(
   image: Image,
   node: number,
   site: number,
-  cases: number[],
   base: number,
+  cases?: number[],
 ): void {
-  for (const target of cases) toCode(graph, image, { node, step: Steps.jumpTable, site }, target);
-  if (cases.length > 0) return;
+  if (cases) {
+    toHolder(graph, image, { node, step: Steps.dataReference, site }, base);
+    const range = image.code.rangeAt(site);
+    const [start, end] = [image.code.starts[range]!, image.code.ends[range]!];
+    for (const target of cases) {
+      const isOwn = target >= start && target < end && image.sweeper.isSwept(range, target);
+      if (!isOwn && target !== end) toCode(graph, image, { node, step: Steps.jumpTable, site }, target);
+    }
+    return;
+  }
   toAddress(graph, image, { node, step: Steps.addressTaken, site }, base, true);
-  keepAnyTable(graph, image, node);
+  keepIndexed(graph, image, node, site, base);
 }

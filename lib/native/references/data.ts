@@ -4,11 +4,11 @@ import { Fill } from "../elf/relocations.ts";
 import { STB, STT } from "../elf/symbols.ts";
 import { ALONE, LOOSE } from "../layout/data-map.ts";
 import type { Definition } from "../loader/binding.ts";
-import { within } from "../sorted.ts";
+import { floorIndex } from "../sorted.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
 import { Steps } from "./steps.ts";
-import { switchEntries } from "./tables.ts";
+import { switchTables } from "./tables.ts";
 import {
   continuesTable,
   isLabelSlot,
@@ -41,22 +41,24 @@ export function toWord(
 }
 
 export function expandSlot(graph: ReferenceGraph, image: Image, slot: number): void {
-  const { data, file } = image;
+  const { data } = image;
   const node = image.firstSlot + slot;
   const holder = data.holders[slot];
   toContents(graph, image, { node, step: holder === ALONE ? Steps.link : Steps.pointer, site: NONE }, slot);
-  const [address, next] = [data.addresses[slot]!, data.addresses[slot + 1]!];
+  if (slot + 1 === data.slotCount) return;
+  const address = data.addresses[slot]!;
+  const next = data.addresses[slot + 1]!;
   // Two relocations of one word.
   if (next === address) graph.solver.edge(node, node + 1, Steps.link);
   // A slot that points to itself is `__dso_handle`, and no part of a table.
   if (
     holder !== LOOSE ||
-    !(next - address <= RECORD_SIZE) ||
+    next - address > RECORD_SIZE ||
     data.values[slot] === address ||
     !continuesTable(image, slot + 1)
   )
     return;
-  if (!file.sections.some((section) => section.mapped && section.start > address && section.start <= next)) {
+  if (floorIndex(image.sectionStarts, address) === floorIndex(image.sectionStarts, next)) {
     graph.solver.edge(node, node + 1, Steps.nextSlot);
   }
 }
@@ -73,46 +75,52 @@ export function expandObject(graph: ReferenceGraph, image: Image, object: number
   }
 }
 
-/** Every loose slot is presumed used, except in the `switch` tables of functions that nothing has reached. */
+/** Every loose slot is presumed used, except in `switch` tables: they lead only where their function already does. */
 export function expandLooseData(graph: ReferenceGraph, image: Image, node: number): void {
   const { code, data } = image;
-  const owned = new Set<number>();
+  const { solver } = graph;
+  const unused = new Uint8Array(data.slotCount);
   const hosts = new Set<number>();
   for (let slot = 0; slot < data.slotCount && image.file.fixed; slot++) {
-    if (isLabelSlot(image, slot)) hosts.add(code.rangeAt(data.values[slot]!));
+    if (!isLabelSlot(image, slot)) continue;
+    const host = code.rangeAt(data.values[slot]!);
+    if (solver.strengthOf(image.firstRange + host) === undefined) hosts.add(host);
+    else if (image.sweeper.isSwept(host, data.values[slot]!)) unused[slot] = 1;
   }
   for (const host of hosts) {
-    if (graph.solver.strengthOf(image.firstRange + host) === undefined)
-      for (const entry of switchEntries(image, host)) owned.add(entry);
+    for (const [base, cases] of switchTables(image, host, image.sweeper.sweep(host))) {
+      unused.fill(1, data.slotFrom(base), data.slotFrom(base + cases.length * 8));
+    }
   }
   for (let slot = 0; slot < data.slotCount; slot++) {
-    const isLoose = data.holders[slot] === LOOSE && !owned.has(data.addresses[slot]!);
-    if (isLoose || data.fills[slot] === Fill.copy) graph.solver.edge(node, image.firstSlot + slot, Steps.link);
+    const isLoose = data.holders[slot] === LOOSE && !unused[slot];
+    if (isLoose || data.fills[slot] === Fill.copy) solver.edge(node, image.firstSlot + slot, Steps.link);
   }
 }
 
 /** Edges to whatever the loader puts in a slot. */
 export function toContents(graph: ReferenceGraph, image: Image, source: Source, slot: number): void {
+  const { data } = image;
+  const value = data.values[slot]!;
+  if (data.symbols[slot] === 0) toAddress(graph, image, source, value, data.fills[slot] === Fill.guess);
+  else toSymbol(graph, image, source, slot, value);
+}
+
+function toSymbol(graph: ReferenceGraph, image: Image, source: Source, slot: number, addend: number): void {
   const { data, file } = image;
-  const [address, fill, value] = [data.addresses[slot]!, data.fills[slot], data.values[slot]!];
-  if (data.symbols[slot] === 0) {
-    toAddress(graph, image, source, value, fill === Fill.guess);
-    return;
-  }
   if (image.watched.has(image.firstSlot + slot) && data.holders[slot] !== ALONE) {
     toNode(graph, image, { ...source, step: Steps.pointer }, image.firstSlot + slot);
   }
   // Until it is bound, a lazy slot leads back into its stub.
-  if (fill === Fill.call && within(image.code.regions, file.wordAt(address))) {
-    toCode(graph, image, { ...source, step: Steps.link }, file.wordAt(address));
-  }
+  if (data.fills[slot] === Fill.call)
+    toCode(graph, image, { ...source, step: Steps.link }, file.wordAt(data.addresses[slot]!));
   const definitions = image.definitions(slot);
-  for (const definition of definitions) toDefinition(graph, source, definition, value);
+  for (const definition of definitions) toDefinition(graph, source, definition, addend);
   if (definitions.length === 0) toImport(graph, image, source, slot);
   if (definitions.length === 0 || image.loaded.isLate) {
     graph.eachLaterImage((later) => {
       for (const definition of image.definitions(slot))
-        if (definition.object === later.loaded) toDefinition(graph, source, definition, value);
+        if (definition.object === later.loaded) toDefinition(graph, source, definition, addend);
     });
   }
 }

@@ -79,12 +79,7 @@ export class ReferenceGraph {
   }
 
   /** Records that `from` meets something that cannot be analysed. `spread` reports what that could reach. */
-  blindSpot(from: number, reason: Reason, spread: (node: number) => void, key: string | number = ""): void {
-    this.solver.edge(
-      from,
-      this.special({ kind: "blind-spot", reason, spread }, `${key} ${reason.message}`),
-      Steps.blind,
-      NONE,
-    );
+  blindSpot(from: number, reason: Reason, spread: (node: number) => void): void {
+    this.solver.edge(from, this.special({ kind: "blind-spot", reason, spread }, reason.message), Steps.blind, NONE);
   }
 }

@@ -2,7 +2,7 @@
 import { ELF_FACTS, type GlibcModule, type LoadingFunction } from "../../facts/elf.ts";
 import { DT } from "../elf/dynamic.ts";
 import type { ElfFile } from "../elf/file.ts";
-import type { Fill } from "../elf/relocations.ts";
+import { Fill } from "../elf/relocations.ts";
 import { type CodeMap, RangeKind } from "../layout/code-map.ts";
 import type { DataMap } from "../layout/data-map.ts";
 import { bind, type Definition } from "../loader/binding.ts";
@@ -24,12 +24,18 @@ export class Image {
   readonly firstRange: number;
   readonly firstSlot: number;
   readonly firstObject: number;
+  readonly sectionStarts: number[];
   /** The base of distances in the medium and large code models. */
   readonly offsetTable: number | undefined;
   /** The stubs and slots through which it reaches `dlopen` and its kin, by node. */
   readonly watched = new Map<number, LoadingFunction>();
   /** The strings whose use makes glibc load a module, by address. */
   readonly triggers = new Map<number, GlibcModule>();
+  /** The blind spots over runs of its data objects. */
+  readonly neighbourhoods = new Map<number, number>();
+  /** Bindings hold for as long as the process has this many objects. */
+  private boundAmong = 0;
+  private readonly bindings = new Map<number, Definition[]>();
 
   constructor(
     readonly loaded: Loaded,
@@ -44,6 +50,7 @@ export class Image {
     this.firstObject = this.firstSlot + this.data.slotCount;
     this.offsetTable =
       loaded.elf.dynamic.value(DT.PLTGOT) ?? (this.file.section(".got.plt") ?? this.file.section(".got"))?.start;
+    this.sectionStarts = this.file.sections.flatMap(({ mapped, start }) => (mapped ? start : [])).sort((a, b) => a - b);
     this.watch();
     for (const module of this.glibcModules()) {
       const text = `${module.trigger}\0`;
@@ -65,7 +72,11 @@ export class Image {
 
   /** What a slot's symbol binds to. */
   definitions(slot: number): Definition[] {
-    return bind(this.process, this.loaded, this.data.symbols[slot]!, this.data.fills[slot] as Fill);
+    const [symbol, fill] = [this.data.symbols[slot]!, this.data.fills[slot] as Fill];
+    if (this.boundAmong !== this.process.objects.length) this.bindings.clear();
+    this.boundAmong = this.process.objects.length;
+    const key = symbol * 4 + (fill === Fill.call ? 1 : fill === Fill.copy ? 2 : 0);
+    return this.bindings.getOrInsertComputed(key, () => bind(this.process, this.loaded, symbol, fill));
   }
 
   /** The name of a slot's symbol, if it has one. */

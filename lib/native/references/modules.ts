@@ -127,17 +127,15 @@ export class Modules {
   private toImportsOf(path: string, loadedBy: Requester, node: number): boolean {
     const { graph } = this;
     if (this.seen.has(path) || graph.process.objects.some((object) => object.elf.path === path)) return true;
-    const bytes = graph.process.root.read(path);
-    if (identify(bytes).kind !== "supported") return false;
+    const module = graph.process.root.readPart(
+      path,
+      (bytes) => readModule(path, bytes),
+      (read) => read?.summary ?? null,
+    );
+    if (!module) return false;
     this.seen.add(path);
-    const elf = new ElfObject(basename(path), path, bytes);
-    // Its own definitions count too, since the process's come first in its scope.
-    const imports = [...new Set(readRelocations(elf.file, elf.dynamic).symbols)]
-      .filter((symbol) => symbol !== 0)
-      .map((symbol) => ({
-        name: SymbolName.of(elf.symbols.table.name(symbol)),
-        version: elf.symbols.versions.name(symbol),
-      }));
+    const { elf, summary } = module;
+    const imports = summary.imports.map(({ name, version }) => ({ name: SymbolName.of(name), version }));
     graph.eachImage(({ loaded }) => {
       for (const { name, version } of imports) {
         const symbol = loaded.elf.symbols.lookup(name, version, false);
@@ -145,13 +143,29 @@ export class Modules {
       }
     });
     const requester = { elf, origins: [dirname(path)], loadedBy };
-    for (const needed of elf.dynamic.names(DT.NEEDED)) this.toImportsOfLibrary(needed, requester, node);
+    for (const needed of summary.needs) this.toImportsOfLibrary(needed, requester, node);
     return true;
   }
 }
 
+interface Module {
+  elf: ElfObject;
+  summary: { imports: { name: string; version: string | undefined }[]; needs: string[] };
+}
+
+/** Its own definitions count as imports where it binds to them, since the process's come first in its scope. */
+function readModule(path: string, bytes: Uint8Array): Module | undefined {
+  if (identify(bytes).kind !== "supported") return undefined;
+  const elf = new ElfObject(basename(path), path, bytes);
+  const { table, versions } = elf.symbols;
+  const imports = [...new Set(readRelocations(elf.file, elf.dynamic).symbols)]
+    .filter((symbol) => symbol !== 0)
+    .map((symbol) => ({ name: table.name(symbol), version: versions.name(symbol) }));
+  return { elf, summary: { imports, needs: elf.dynamic.names(DT.NEEDED) } };
+}
+
 /** The absolute paths among an object's strings. A list gives each of its parts, and a pattern its fixed folder. */
 function namedPaths(elf: ElfObject): string[] {
-  const paths = stringsOf(elf.file, /(?<=\0)\/[ -\xff]+(?=\0)/g).flatMap((text) => text.split(":"));
+  const paths = stringsOf(elf.file, /\/(?<![ -~]\/)[ -\xff]+(?=\0)/g).flatMap((text) => text.split(":"));
   return [...new Set(paths.map((path) => path.replace(/\/[^/]*[%*$?].*$/, "")))].filter((path) => path.startsWith("/"));
 }

@@ -31,13 +31,16 @@ export function fallsThrough(graph: ReferenceGraph, image: Image, range: number,
   return true;
 }
 
-/** A function's frame is still open at its last call, and the next function describes another. */
+/** A function's frame is still open at its last call, and the next unwind entry does not carry it on. */
 function abandonsFrame({ code, file }: Image, range: number, site: number): boolean {
-  const [frame, next] = [code.framesOf(range).at(-1), range + 1 < code.count ? code.framesOf(range + 1)[0] : undefined];
-  if (!frame || !next || frame.end <= site || next.start !== code.starts[range + 1]) return false;
-  const [before, after] = [frameRuleAt(file, frame, site), frameRuleAt(file, next, next.start)];
-  if (!before || !after || Bun.deepEquals(before, EMPTY_FRAME)) return false;
-  return !Bun.deepEquals(before, after);
+  const frame = code.framesOf(range).at(-1);
+  const before = frame && frame.end > site ? frameRuleAt(file, frame, site) : undefined;
+  if (!before || Bun.deepEquals(before, EMPTY_FRAME)) return false;
+  // Only a compiler writes exception tables, and it ends a function with no call that returns.
+  if (frame!.exceptionTable !== 0) return true;
+  const next = range + 1 < code.count ? code.framesOf(range + 1)[0] : undefined;
+  const after = next && next.start === code.starts[range + 1] ? frameRuleAt(file, next, next.start) : undefined;
+  return after !== undefined && !Bun.deepEquals(before, after);
 }
 
 function leadsToReturn(

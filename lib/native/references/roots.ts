@@ -91,12 +91,9 @@ function toRoutines(
 function toResolvers(graph: ReferenceGraph, image: Image, node: number): void {
   const { data } = image;
   const source = { node, step: Steps.resolver, site: NONE };
-  const seen = new Set<number>([0]);
   for (let slot = 0; slot < data.slotCount; slot++) {
     if (data.fills[slot] === Fill.resolved) toControl(graph, image, source, data.values[slot]!);
-    const key = data.symbols[slot]! * (data.fills[slot] === Fill.call ? -1 : 1);
-    if (seen.has(key)) continue;
-    seen.add(key);
+    if (data.symbols[slot] === 0) continue;
     for (const definition of image.definitions(slot)) {
       if (definition.object.elf.symbols.table.type(definition.symbol) === STT.GNU_IFUNC)
         toDefinition(graph, source, definition);

@@ -35,6 +35,7 @@ export const Steps = {
   lookup: step("lookup", Strength.indirect),
 
   looseData: step("data", Strength.presumed, 0),
+  neighbour: step("data-reference", Strength.presumed),
   // Late, so that a path on which the function is used comes before the one on which it is only chosen.
   resolver: step("resolver", Strength.presumed, 64 * HOP),
   boundary: step("boundary", Strength.presumed),

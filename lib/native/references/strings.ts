@@ -7,7 +7,7 @@ export function stringsOf(file: ElfFile, pattern: RegExp): string[] {
     ({ mapped, executable, type }) => mapped && !executable && type === SHT.PROGBITS,
   );
   return (sections.length > 0 ? sections : file.loads).flatMap(({ offset, start, end }) => {
-    const matches = `\0${file.bytes.toString("latin1", offset, offset + end - start)}`.match(pattern) ?? [];
+    const matches = file.bytes.toString("latin1", offset, offset + end - start).match(pattern) ?? [];
     return matches.map((match) => Buffer.from(match, "latin1").toString());
   });
 }

@@ -32,7 +32,7 @@ export const REFERENCE_WORDS = 3;
 export class Scan {
   /** For each reference: its use, the instruction's address and the target. */
   readonly references: number[] = [];
-  /** Targets of jumps that stay inside the range. */
+  /** Targets of jumps that stay inside the range. Unless asked for all, a sweep keeps those where it saw no instruction. */
   readonly labels: number[] = [];
   returns = false;
   /** Whether it jumps to an address that it computes. */
@@ -45,7 +45,10 @@ export class Scan {
 }
 
 const State = { unread: 0, clean: 1, dirty: 2 } as const;
-const SMALL_OFFSET = 2 ** 31;
+const MAX_INT = 2 ** 31 - 1;
+
+/** Scratch space for one sweep. */
+let labelOffsets = new Int32Array(0);
 
 export class Sweeper {
   private readonly decoder = new Decoder();
@@ -68,36 +71,51 @@ export class Sweeper {
     return start - this.file.offsetOf(start, this.code.ends[range]! - start, "code");
   }
 
-  sweep(range: number): Scan {
+  sweep(range: number, allLabels = false): Scan {
     const { decoder, boundaries } = this;
-    const { bytes } = this.file;
-    const [start, end, bias] = [this.code.starts[range]!, this.code.ends[range]!, this.biasOf(range)];
+    const { bytes, fixed, span } = this.file;
+    const start = this.code.starts[range]!;
+    const end = this.code.ends[range]!;
+    const bias = this.biasOf(range);
+    const first = (start - bias) | 0;
     const limit = (end - bias) | 0;
-    const firstBit = bias - this.code.hull.start;
+    const firstBit = (bias - this.code.hull.start) | 0;
+    const low = span.start | 0;
+    const size = fixed ? Math.min(span.end - span.start, MAX_INT) | 0 : -1;
+    // The shortest jump has two bytes.
+    if (labelOffsets.length * 2 < limit - first) labelOffsets = new Int32Array(limit - first);
+    const labels = labelOffsets;
     const scan = new Scan();
+    let labelCount = 0;
     let lastFlow: Flow = Flow.next;
     let last = 0;
-    for (let at = (start - bias) | 0; at < limit; ) {
-      const length = decoder.decode(bytes, at, limit);
-      if (length === 0) {
-        scan.undecodable = at + bias;
-        break;
-      }
-      const bit = at + firstBit;
+    let at = first;
+    for (let length = 0; at < limit; at += length) {
+      length = decoder.decode(bytes, at, limit);
+      if (length === 0) break;
+      const bit = (at + firstBit) | 0;
       boundaries[bit >>> 3]! |= 1 << (bit & 7);
       const { flow } = decoder;
-      if (flow !== Flow.padding) {
-        lastFlow = flow;
-        last = at;
-        if (flow !== Flow.next || decoder.operand !== Operand.none || decoder.immediateSize !== 0) {
-          this.record(scan, at + bias, at + length + bias, start, end);
+      if (flow === Flow.padding) continue;
+      lastFlow = flow;
+      last = at;
+      if (flow === Flow.branch || flow === Flow.jump) {
+        const target = (at + length + decoder.displacement) | 0;
+        if (target >= first && target < limit) {
+          labels[labelCount++] = target;
+          continue;
         }
-      }
-      at += length;
+      } else if (flow === Flow.next && decoder.operand === Operand.none && !decoder.immediateNear(low, size)) continue;
+      this.record(scan, at + bias, at + length + bias, start, end);
     }
+    for (let index = 0; index < labelCount; index++) {
+      const bit = (labels[index]! + firstBit) | 0;
+      if (allLabels || ((boundaries[bit >>> 3]! >> (bit & 7)) & 1) === 0) scan.labels.push(labels[index]! + bias);
+    }
+    if (at < limit) scan.undecodable = at + bias;
     scan.lastFlow = lastFlow;
     scan.lastSite = last + bias;
-    this.states[range] = scan.undecodable === undefined ? State.clean : State.dirty;
+    this.states[range] = at < limit ? State.dirty : State.clean;
     return scan;
   }
 
@@ -167,7 +185,7 @@ export class Sweeper {
     const { immediate } = decoder;
     if (fixed && immediate >= span.start && immediate <= span.end) references.push(Use.number, site, immediate);
     // A compiler would have encoded a mere number this small in four bytes.
-    if (decoder.immediateSize === 8 && Math.abs(immediate) < SMALL_OFFSET)
+    if (decoder.immediateSize === 8 && Math.abs(immediate) <= MAX_INT)
       references.push(Use.tableOffset, site, immediate);
   }
 }

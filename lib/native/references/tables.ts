@@ -2,25 +2,35 @@
  * Jump tables. Nothing states their length, so entries are read for as long as they make sense.
  * Reading too many only costs precision.
  */
+import type { Segment } from "../elf/file.ts";
 import { RangeKind } from "../layout/code-map.ts";
 import type { Image } from "./image.ts";
-import { REFERENCE_WORDS, Use } from "./sweep.ts";
+import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
 
 const NOTHING: readonly number[] = [];
+/** After this many entries in a row that lead to no pointers, a table of distances is taken for one of numbers. */
+const MAX_MISSES = 64;
 
 /**
  * Where a table of 32-bit distances at `base` leads, if there is one. They are measured from the base
  * or, in some hand-written code, from each entry. `user` is the range that refers to it, if code does.
  */
 export function offsetTableTargets(image: Image, base: number, user: number): readonly number[] {
-  const { file, code, data } = image;
+  const { file, data } = image;
   const load = file.loadAt(base);
   if (!load || base + 4 > load.end) return NOTHING;
+  const first = file.i32(base - load.start + load.offset);
+  if (first === 0) return NOTHING;
+  if (!touchesCode(image, base + first))
+    return data.objectCount > 0 && !load.writable ? offsetDataTargets(image, base, load) : NOTHING;
+
+  return offsetCodeTargets(image, base, load, user);
+}
+
+function offsetCodeTargets(image: Image, base: number, load: Segment, user: number): number[] {
+  const { file, code } = image;
   const distanceAt = (address: number): number => file.i32(address - load.start + load.offset);
   const first = distanceAt(base);
-  if (first === 0 || !(touchesCode(image, base + first) || (data.objectCount > 0 && file.loadAt(base + first))))
-    return NOTHING;
-
   const targets: number[] = [];
   // The large code model's entries are 64 bits wide.
   const stride = base + 8 <= load.end && first < 0 && distanceAt(base + 4) === -1 ? 8 : 4;
@@ -29,10 +39,9 @@ export function offsetTableTargets(image: Image, base: number, user: number): re
     const target = base + distanceAt(entry);
     const range = code.rangeAt(target);
     if (range < 0) {
-      // A case that cannot happen points just past its function. A table of data may point to more tables.
-      if (data.objectAt(target) >= 0) targets.push(target);
-      else if (!touchesCode(image, target) && !file.loadAt(target)) break;
-      continue;
+      // A case that cannot happen points just past its function.
+      if (touchesCode(image, target)) continue;
+      break;
     }
     if (!image.sweeper.mayStartInstruction(range, target)) break;
     if (range !== user) {
@@ -47,6 +56,22 @@ export function offsetTableTargets(image: Image, base: number, user: number): re
     const target = entry + distanceAt(entry);
     if (!startsRange(image, target)) break;
     targets.push(target);
+  }
+  return targets;
+}
+
+/** LLVM turns a table of pointers to constants into distances too, and those constants may hold pointers. */
+function offsetDataTargets({ file, data }: Image, base: number, load: Segment): readonly number[] {
+  let targets = NOTHING;
+  for (let entry = base, misses = 0; entry + 4 <= load.end && misses < MAX_MISSES; entry += 4) {
+    const distance = file.i32(entry - load.start + load.offset);
+    const target = base + distance;
+    if (distance === 0 || target < file.span.start || target >= file.span.end) break;
+    // Whatever holds a relocated pointer lies in another segment than this read-only table.
+    if (target >= load.end && data.objectAt(target) >= 0) {
+      targets = [...targets, target];
+      misses = 0;
+    } else misses++;
   }
   return targets;
 }
@@ -67,13 +92,12 @@ function startsTable(image: Image, entry: number, target: number): boolean {
   if (range < 0) return false;
   const taken = takenAddresses
     .getOrInsertComputed(image, () => new Map())
-    .getOrInsertComputed(range, () => new Set(targetsOf(image, range, Use.address)));
+    .getOrInsertComputed(range, () => new Set(possibleBases(image.sweeper.sweep(range), Use.address)));
   return taken.has(entry);
 }
 
 /** What a function that makes computed jumps refers to in this way. */
-function targetsOf(image: Image, range: number, use: Use): number[] {
-  const { references, dispatches, undecodable } = image.sweeper.sweep(range);
+function possibleBases({ references, dispatches, undecodable }: Scan, use: Use): number[] {
   const targets: number[] = [];
   for (let at = 0; at < references.length && dispatches && undecodable === undefined; at += REFERENCE_WORDS) {
     if (references[at] === use) targets.push(references[at + 2]!);
@@ -82,30 +106,29 @@ function targetsOf(image: Image, range: number, use: Use): number[] {
 }
 
 /**
- * The entries of a fixed-address program's `switch` table at `base`: pointers into the middle of the
- * function, and among them pointers into at most one other range, its cold part. Empty for any other table.
+ * A function's `switch` tables in a fixed-address program, by their bases. Each holds pointers into
+ * the middle of the function, and among them pointers into at most one other range, its cold part.
  */
-export function switchTable(image: Image, range: number, base: number): number[] {
+export function switchTables(image: Image, range: number, scan: Scan): Map<number, number[]> {
   const { file, code } = image;
-  const entries: number[] = [];
-  let length = 0;
-  let cold: number | undefined;
-  for (let entry = base; ; entry += 8) {
-    const target = file.wordAt(entry);
-    if (!touchesCode(image, target)) break;
-    entries.push(target);
-    if (target > code.starts[range]! && target < code.ends[range]!) length = entries.length;
-    else if (target !== code.ends[range] && code.rangeAt(target) >= 0) {
-      cold ??= code.rangeAt(target);
-      if (cold !== code.rangeAt(target)) break;
+  const [start, end] = [code.starts[range]!, code.ends[range]!];
+  const bases = new Set([...possibleBases(scan, Use.indexed), ...possibleBases(scan, Use.number)]);
+  const tables = new Map<number, number[]>();
+  for (const base of bases) {
+    const entries: number[] = [];
+    let length = 0;
+    let cold: number | undefined;
+    for (let entry = base; entry === base || !bases.has(entry); entry += 8) {
+      const target = file.wordAt(entry);
+      entries.push(target);
+      if (target > start && target < end) length = entries.length;
+      else if (!touchesCode(image, target)) break;
+      else if (target !== end && code.rangeAt(target) >= 0) {
+        cold ??= code.rangeAt(target);
+        if (cold !== code.rangeAt(target)) break;
+      }
     }
+    if (length > 0) tables.set(base, entries.slice(0, length));
   }
-  return entries.slice(0, length);
-}
-
-/** The addresses of the entries of a function's own `switch` tables, which nothing else can use. */
-export function* switchEntries(image: Image, range: number): Generator<number> {
-  for (const base of targetsOf(image, range, Use.indexed)) {
-    for (const index of switchTable(image, range, base).keys()) yield base + index * 8;
-  }
+  return tables;
 }

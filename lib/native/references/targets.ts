@@ -63,21 +63,27 @@ export function toControl(graph: ReferenceGraph, image: Image, source: Source, a
 export function toAddress(graph: ReferenceGraph, image: Image, source: Source, address: number, guess = false): void {
   const { code, data } = image;
   const range = code.rangeAt(address);
-  const isDeclared = range >= 0 && code.kinds[range] === RangeKind.declared;
-  if (range >= 0 && guess && isDeclared && !image.sweeper.mayStartInstruction(range, address)) return;
   const isCode = range >= 0 || (!guess && code.holds(address));
-  if (isCode) toCode(graph, image, source, address);
-  if (isDeclared && code.starts[range] === address) return;
+  if (isCode) {
+    const kind = range < 0 ? RangeKind.gap : code.kinds[range];
+    if (guess && kind !== RangeKind.gap && !image.sweeper.mayStartInstruction(range, address)) return;
+    toCode(graph, image, source, address);
+    if (kind !== RangeKind.gap && (guess || code.starts[range] === address)) return;
+  }
 
-  const reference = source.step === Steps.addressTaken ? { ...source, step: Steps.dataReference } : source;
-  for (const target of offsetTableTargets(image, address, source.node - image.firstRange)) {
-    if (!toCode(graph, image, { ...source, step: Steps.jumpTable }, target)) toHolder(graph, image, reference, target);
+  const { node, site } = source;
+  const reference = source.step === Steps.addressTaken ? { node, step: Steps.dataReference, site } : source;
+  const targets = offsetTableTargets(image, address, node - image.firstRange);
+  for (let index = 0; index < targets.length; index++) {
+    const target = targets[index]!;
+    if (!toCode(graph, image, { node, step: Steps.jumpTable, site }, target)) toHolder(graph, image, reference, target);
   }
   noteTrigger(graph, image, source, address);
   if (isCode) return;
-  if (data.objectCount > 0) keepNeighbours(graph, image, reference, address);
+  if (data.objectCount > 0) keepNeighbours(graph, image, node, reference.step, site, address);
   if (toHolder(graph, image, reference, address)) return;
   const slot = data.slotFrom(address);
+  if (slot === data.slotCount) return;
   const distance = data.addresses[slot]! - address;
   if (distance === 0 ? !isLabelSlot(image, slot) : distance < RECORD_SIZE && continuesTable(image, slot)) {
     toNode(graph, image, reference, image.firstSlot + slot);

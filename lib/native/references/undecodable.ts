@@ -2,7 +2,7 @@
  * Bytes in live code that do not decode: data, or an instruction that Assay does not know.
  *
  * If control in a declared function runs into them, they could do anything in their object.
- * Otherwise every run of four bytes in the range is tried as a relative or absolute operand, which
+ * Otherwise every run of bytes in the range that could be an operand is tried as one, which
  * covers whatever the range would reference under any decoding.
  */
 import { NONE } from "../../graph/solver.ts";
@@ -17,6 +17,8 @@ import { toAddress, toCode } from "./targets.ts";
 /** The sizes of an immediate that may follow a relative operand. */
 const IMMEDIATE_SIZES = [0, 1, 2, 4];
 const SHORT_JUMP_REACH = 128;
+/** Whatever the instruction, an operand relative to the program counter follows a ModRM byte of this form. */
+const RELATIVE_MODRM = 0x05;
 
 export function unknownInstruction(graph: ReferenceGraph, image: Image, from: number, address: number): void {
   const message = `${image.name} has an undecodable instruction at ${hex(address)}`;
@@ -37,7 +39,9 @@ export function unknownBytes(graph: ReferenceGraph, image: Image, from: number, 
     };
     for (let address = start; address + 4 <= end; address++) {
       const value = file.i32(address - bias);
-      for (const size of IMMEDIATE_SIZES) attempt(address + 4 + size + value);
+      const before = file.u8(address - 1 - bias);
+      if (isNearJump(before, file.u8(address - 2 - bias))) attempt(address + 4 + value);
+      if ((before & 0xc7) === RELATIVE_MODRM) for (const size of IMMEDIATE_SIZES) attempt(address + 4 + size + value);
       if (file.fixed) attempt(value >>> 0);
     }
     for (let address = start; address + 2 <= end; address++) {
@@ -51,4 +55,13 @@ export function unknownBytes(graph: ReferenceGraph, image: Image, from: number, 
 
 function isShortJump(opcode: number): boolean {
   return (opcode & 0xf0) === 0x70 || (opcode & 0xfc) === 0xe0 || opcode === 0xeb;
+}
+
+function isNearJump(opcode: number, escapeByte: number): boolean {
+  return (
+    opcode === 0xe8 ||
+    opcode === 0xe9 ||
+    (escapeByte === 0x0f && (opcode & 0xf0) === 0x80) ||
+    (escapeByte === 0xc7 && opcode === 0xf8)
+  );
 }

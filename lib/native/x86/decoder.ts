@@ -30,21 +30,31 @@ function int32(bytes: Uint8Array, at: number): number {
   return bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24);
 }
 
-function int64(bytes: Uint8Array, at: number): number {
-  return (int32(bytes, at) >>> 0) + int32(bytes, at + 4) * 2 ** 32;
-}
-
 /** One decoder is reused for every instruction; its fields describe the last. */
 export class Decoder {
   flow: Flow = Flow.next;
   operand: Operand = Operand.none;
   displacement = 0;
-  /** 4 or 8 when `immediate` is wide enough to be an address, and otherwise 0. */
+  /** 4 or 8 when `immediate` is wide enough to be an address, and otherwise 0. The address in a `movabs` counts as one. */
   immediateSize = 0;
-  immediate = 0;
+  /** Kept as two integers: a field that ever holds a wider number slows every instruction. */
+  private immediateLow = 0;
+  private immediateHigh = 0;
   opcode = 0;
   modrm = 0;
   rex = 0;
+
+  /** Four bytes are unsigned, and eight signed. */
+  get immediate(): number {
+    return this.immediateSize === 8
+      ? (this.immediateLow >>> 0) + this.immediateHigh * 2 ** 32
+      : this.immediateLow >>> 0;
+  }
+
+  /** Whether the immediate could lie within `size` above an address whose low half is `low`. */
+  immediateNear(low: number, size: number): boolean {
+    return this.immediateSize === 8 || (this.immediateSize === 4 && (this.immediateLow - low) >>> 0 <= size);
+  }
 
   /** Whether the operand's address is computed, not read. */
   get takesAddress(): boolean {
@@ -52,7 +62,8 @@ export class Decoder {
   }
 
   /** The instruction's length, or 0 if it is undefined or runs past `end`. */
-  decode(bytes: Uint8Array, start: number, end: number): number {
+  decode(bytes: Uint8Array, offset: number, end: number): number {
+    const start = offset | 0;
     let at = start;
     let opcode = bytes[at++]!;
     let form = ONE_BYTE_FORMS[opcode];
@@ -153,11 +164,7 @@ export class Decoder {
       case Form.immZ:
       case Form.modrmImmZ:
         if (narrow && !wide) at += 2;
-        else {
-          immediateSize = wide && form === Form.immV ? 8 : 4;
-          this.immediate = immediateSize === 8 ? int64(bytes, at) : int32(bytes, at) >>> 0;
-          at += immediateSize;
-        }
+        else immediateSize = wide && form === Form.immV ? 8 : 4;
         break;
       case Form.rel8:
         operand = Operand.relative;
@@ -171,10 +178,13 @@ export class Decoder {
         at += 4;
         break;
       case Form.address:
-        operand = threadLocal ? Operand.none : Operand.absolute;
-        this.displacement = shortAddress ? int32(bytes, at) >>> 0 : int64(bytes, at);
-        at += shortAddress ? 4 : 8;
+        immediateSize = shortAddress ? 4 : 8;
         break;
+    }
+    if (immediateSize !== 0) {
+      this.immediateLow = int32(bytes, at);
+      if (immediateSize === 8) this.immediateHigh = int32(bytes, at + 4);
+      at += immediateSize;
     }
     if (at > end || at - start > MAX_LENGTH) return 0;
 
