@@ -26,9 +26,9 @@ export class Reader {
     });
   }
 
-  /** Checks that `size` bytes lie at `offset`, and returns `offset`. */
+  /** Checks that `size` bytes lie at `offset`, and returns `offset` as the integer that fast reads need. */
   need(offset: number, size: number, what = "a field"): number {
-    if (offset >= 0 && offset + size <= this.bytes.length) return offset;
+    if (offset >= 0 && offset + size <= this.bytes.length) return offset | 0;
     throw this.damaged(`${what} at offset ${hex(offset)} runs past the end of its ${this.bytes.length} bytes`);
   }
 

@@ -13,7 +13,7 @@ import type { ReferenceGraph } from "./graph.ts";
 import { type Image, loadingFunction } from "./image.ts";
 import type { Modules } from "./modules.ts";
 import { Steps } from "./steps.ts";
-import { stringsOf } from "./strings.ts";
+import { wordsIn } from "./strings.ts";
 
 /** RTLD_DEFAULT and RTLD_NEXT, as 32 and 64 bits: they search every object. */
 const GLOBAL_HANDLES = [0, 0xffffffff, -1];
@@ -88,8 +88,8 @@ export class DynamicLoading {
         this.toOwnExports(node);
         if (!image.loaded.isPrivate) return;
         // The name may come from a table, or through a wrapper.
-        const words = new Set(stringsOf(image.file, /\w+(?=\0)/g));
-        graph.eachImage((other) => toExports(graph, other, node, Steps.link, (name) => words.has(name)));
+        const isAmongWords = wordsIn(image.file);
+        graph.eachImage((other) => toExports(graph, other, node, Steps.link, isAmongWords));
       },
     );
   }

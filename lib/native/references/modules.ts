@@ -19,7 +19,7 @@ import { toAllExports, toDefinition, toExports } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
 import { Steps } from "./steps.ts";
-import { stringsOf } from "./strings.ts";
+import { absolutePathsIn } from "./strings.ts";
 
 const PLUG_IN_NAME = /\.(so(\.\d+)*|node)$/;
 const PLUG_IN_DEPTH = 3;
@@ -166,6 +166,6 @@ function readModule(path: string, bytes: Uint8Array): Module | undefined {
 
 /** The absolute paths among an object's strings. A list gives each of its parts, and a pattern its fixed folder. */
 function namedPaths(elf: ElfObject): string[] {
-  const paths = stringsOf(elf.file, /\/(?<![ -~]\/)[ -\xff]+(?=\0)/g).flatMap((text) => text.split(":"));
+  const paths = absolutePathsIn(elf.file).flatMap((text) => text.split(":"));
   return [...new Set(paths.map((path) => path.replace(/\/[^/]*[%*$?].*$/, "")))].filter((path) => path.startsWith("/"));
 }

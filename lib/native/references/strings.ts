@@ -1,13 +1,38 @@
 /** The text in an object's data. */
 import { type ElfFile, SHT } from "../elf/file.ts";
 
-/** Each match of a global pattern, which sees one character for each byte. Matches are read as UTF-8. */
-export function stringsOf(file: ElfFile, pattern: RegExp): string[] {
+const PATH_START = Buffer.from("\0/");
+const MAX_PATH = 4096;
+/** Words are indexed by this many last letters. */
+const ENDING = 3;
+
+function dataOf(file: ElfFile): Buffer[] {
   const sections = file.sections.filter(
     ({ mapped, executable, type }) => mapped && !executable && type === SHT.PROGBITS,
   );
-  return (sections.length > 0 ? sections : file.loads).flatMap(({ offset, start, end }) => {
-    const matches = file.bytes.toString("latin1", offset, offset + end - start).match(pattern) ?? [];
-    return matches.map((match) => Buffer.from(match, "latin1").toString());
-  });
+  return (sections.length > 0 ? sections : file.loads).map(({ offset, start, end }) =>
+    file.bytes.subarray(offset, offset + end - start),
+  );
+}
+
+/** The strings that begin with a slash. */
+export function absolutePathsIn(file: ElfFile): string[] {
+  const paths: string[] = [];
+  for (const bytes of dataOf(file)) {
+    for (let at = bytes.indexOf(PATH_START); at >= 0; at = bytes.indexOf(PATH_START, at + 1)) {
+      const end = bytes.indexOf(0, at + 1);
+      if (end - at > PATH_START.length && end - at < MAX_PATH) paths.push(bytes.toString("utf8", at + 1, end));
+    }
+  }
+  return paths.filter((path) => !/\p{Cc}|\uFFFD/u.test(path));
+}
+
+/** A test for whether a name is among the object's strings. The linker stores one that ends another as its tail. */
+export function wordsIn(file: ElfFile): (name: string) => boolean {
+  const words = new Set(dataOf(file).flatMap((bytes) => bytes.toString("latin1").match(/(?<!\w)\w+(?=\0)/g) ?? []));
+  const byEnding = Map.groupBy(words, (word) => word.slice(-ENDING));
+  return (name) =>
+    name.length < ENDING
+      ? words.has(name)
+      : (byEnding.get(name.slice(-ENDING))?.some((word) => word.endsWith(name)) ?? false);
 }

@@ -9,6 +9,7 @@ import type { ElfFile } from "../elf/file.ts";
 import { endsFlow, Flow, Operand } from "../instruction.ts";
 import type { CodeMap } from "../layout/code-map.ts";
 import { Decoder } from "../x86/decoder.ts";
+import { plainLength } from "../x86/plain.ts";
 
 export const Use = {
   call: 0,
@@ -91,10 +92,16 @@ export class Sweeper {
     let last = 0;
     let at = first;
     for (let length = 0; at < limit; at += length) {
-      length = decoder.decode(bytes, at, limit);
-      if (length === 0) break;
       const bit = (at + firstBit) | 0;
       boundaries[bit >>> 3]! |= 1 << (bit & 7);
+      length = plainLength(bytes, at, limit);
+      if (length !== 0) {
+        lastFlow = Flow.next;
+        last = at;
+        continue;
+      }
+      length = decoder.decode(bytes, at, limit);
+      if (length === 0) break;
       const { flow } = decoder;
       if (flow === Flow.padding) continue;
       lastFlow = flow;

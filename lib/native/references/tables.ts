@@ -15,14 +15,14 @@ const MAX_MISSES = 64;
  * Where a table of 32-bit distances at `base` leads, if there is one. They are measured from the base
  * or, in some hand-written code, from each entry. `user` is the range that refers to it, if code does.
  */
-export function offsetTableTargets(image: Image, base: number, user: number): readonly number[] {
+export function offsetTableTargets(image: Image, base: number, user: number, guess = false): readonly number[] {
   const { file, data } = image;
   const load = file.loadAt(base);
   if (!load || base + 4 > load.end) return NOTHING;
   const first = file.i32(base - load.start + load.offset);
   if (first === 0) return NOTHING;
   if (!touchesCode(image, base + first))
-    return data.objectCount > 0 && !load.writable ? offsetDataTargets(image, base, load) : NOTHING;
+    return data.objectCount > 0 && !load.writable && !guess ? offsetDataTargets(image, base, load) : NOTHING;
 
   return offsetCodeTargets(image, base, load, user);
 }
@@ -60,7 +60,7 @@ function offsetCodeTargets(image: Image, base: number, load: Segment, user: numb
   return targets;
 }
 
-/** LLVM turns a table of pointers to constants into distances too, and those constants may hold pointers. */
+/** In position-independent code, LLVM turns a table of pointers to constants into distances too. They may hold pointers. */
 function offsetDataTargets({ file, data }: Image, base: number, load: Segment): readonly number[] {
   let targets = NOTHING;
   for (let entry = base, misses = 0; entry + 4 <= load.end && misses < MAX_MISSES; entry += 4) {

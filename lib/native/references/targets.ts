@@ -73,7 +73,7 @@ export function toAddress(graph: ReferenceGraph, image: Image, source: Source, a
 
   const { node, site } = source;
   const reference = source.step === Steps.addressTaken ? { node, step: Steps.dataReference, site } : source;
-  const targets = offsetTableTargets(image, address, node - image.firstRange);
+  const targets = offsetTableTargets(image, address, node - image.firstRange, guess);
   for (let index = 0; index < targets.length; index++) {
     const target = targets[index]!;
     if (!toCode(graph, image, { node, step: Steps.jumpTable, site }, target)) toHolder(graph, image, reference, target);
