@@ -3,7 +3,7 @@
  * The stripped twin is the same build after `strip`, so the addresses learnt from its symbols still hold.
  */
 import { basename } from "node:path";
-import type { ReachRequest } from "../../../lib/reach/documents.ts";
+import type { ReachRequest } from "../../../lib/reach/request.ts";
 import { suppresses } from "../../../lib/trace/vocabulary.ts";
 import { tempFolder } from "../../support/temp.ts";
 import { type CodeSymbol, outputOf, toHex } from "./binutils.ts";

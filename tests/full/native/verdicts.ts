@@ -1,8 +1,9 @@
 /** Looks up, by address, what a report of every function says. */
 
 import { createHost } from "../../../lib/host/host.ts";
-import type { ReachReport, ReachRequest } from "../../../lib/reach/documents.ts";
+import type { ReachReport } from "../../../lib/reach/documents.ts";
 import { reach } from "../../../lib/reach/reach.ts";
+import type { ReachRequest } from "../../../lib/reach/request.ts";
 import type { Outcome } from "../../../lib/trace/vocabulary.ts";
 import { type Range, rangeAt } from "./binutils.ts";
 
