@@ -111,11 +111,9 @@ export class NativeAnalysis {
         : { outcome: "reachable", path };
     }
     if ("places" in location) return this.explainUnreached(places);
-    return {
-      outcome: "no_analysis",
-      reasons: [location.reason, ...this.unanalysed()],
-      suggestions: location.suggestions,
-    };
+    const { reason, suggestions } = location;
+    const elsewhere = reason.code === "not-located" || reason.code === "object-not-loaded" ? this.unanalysed() : [];
+    return { outcome: "no_analysis", reasons: [reason, ...elsewhere], suggestions };
   }
 
   /** An address asks about those bytes. A name asks about a source function, which may also live on inlined. */

@@ -30,5 +30,7 @@ export function demangle(symbol: string): string {
     started = true;
   }
   const source = sourceSymbol(symbol);
-  return demangler.demangle_any(source) + symbol.slice(source.length);
+  const readable = demangler.demangle_any(source);
+  // What the demangler cannot read, it returns without the first underscore.
+  return readable === source.slice(1) ? symbol : readable + symbol.slice(source.length);
 }
