@@ -15,6 +15,8 @@ const UNWIND_DATA = [".eh_frame", ".eh_frame_hdr", ".gcc_except_table"];
 export function scanPointers(file: ElfFile, code: CodeMap, relocations: Relocations): void {
   const { span } = file;
   const relocated = new Set(relocations.addresses);
+  // Only relocations point to these, and without section headers those are scanned too.
+  const callSlots = new Set(relocations.addresses.filter((_, index) => relocations.fills[index] === Fill.call));
   const rangeStarts = new Uint8Array(((code.hull.end - span.start) >>> 3) + 1);
   for (const start of code.starts) rangeStarts[(start - span.start) >>> 3]! |= 1 << ((start - span.start) & 7);
 
@@ -36,7 +38,7 @@ export function scanPointers(file: ElfFile, code: CodeMap, relocations: Relocati
       const plausible = executable
         ? isWide && range >= 0 && !followsMovabs(bytes, at)
         : (isWide && (range < 0 || address % 8 === 0)) || (range >= 0 && code.starts[range] === value);
-      if (plausible && !relocated.has(address)) relocations.add(address, Fill.guess, 0, value);
+      if (plausible && !relocated.has(address) && !callSlots.has(value)) relocations.add(address, Fill.guess, 0, value);
     };
     const [low, size] = [span.start | 0, Math.min(span.end - span.start, 2 ** 32 - 1) >>> 0];
     eachWideCandidate(bytes, low, size, span.end < 2 ** 32 ? 4 : 2, found);

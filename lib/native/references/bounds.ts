@@ -3,8 +3,8 @@
  *
  * An end pointer keeps the object before it. A label keeps what the linker collected after it. A
  * compiler may also fold an index into the base, as in `table[i - 1]`, so that the address lies outside
- * its object. An address that no symbol explains is therefore presumed to mean the objects just after
- * it, and unless it is plainly the start of a table, the others near it are a blind spot.
+ * its object. So unless an address is plainly the start of a table, it is presumed to mean the objects
+ * right beside it too, and the others near it are a blind spot.
  */
 import type { Step } from "../../graph/solver.ts";
 import { ceilingIndex, floorIndex } from "../sorted.ts";
@@ -45,11 +45,14 @@ export function keepNeighbours(
   const holder = data.objectAt(address);
   if (holder >= 0 && data.isTypeData(holder)) return;
   if (holder >= 0 && data.objectStarts[holder] === address && data.objectEnds[holder]! - address > POINTER_SIZE) return;
-  if (startsSymbol) suspect(graph, image, from, address, address + NEAR + 1);
   // Position-independent code keeps its pointers in writable segments, pages away from its strings.
-  else if (file.fixed || file.loadAt(address)?.writable !== false) {
+  const isAmongStrings = file.loadAt(address)?.writable === false;
+  if (startsSymbol) {
+    presume(graph, image, from, site, address, address + POINTER_SIZE + 1);
+    suspect(graph, image, from, address, address + NEAR + 1);
+  } else if (file.fixed || !isAmongStrings) {
     const grain = address - (address % GRAIN);
-    if (file.loadAt(address)?.writable !== false) presumeFollowing(graph, image, from, site, address, NEAR);
+    presume(graph, image, from, site, address, address + (isAmongStrings ? POINTER_SIZE : NEAR) + 1);
     suspect(graph, image, from, grain - FAR, grain + GRAIN + FAR);
   }
 }
@@ -57,7 +60,7 @@ export function keepNeighbours(
 /** In a fixed-address program, an indexed operand's base may lie any distance from its table. */
 export function keepIndexed(graph: ReferenceGraph, image: Image, from: number, site: number, base: number): void {
   if (image.data.objectCount === 0) return;
-  if (!image.data.symbolStarts.has(base)) presumeFollowing(graph, image, from, site, base, FAR);
+  if (!image.data.symbolStarts.has(base)) presume(graph, image, from, site, base - FAR, base + FAR);
   keepAnyTable(graph, image, from);
 }
 
@@ -65,17 +68,11 @@ export function keepAnyTable(graph: ReferenceGraph, image: Image, from: number):
   suspectObjects(graph, image, from, 0, image.data.objectCount);
 }
 
-function presumeFollowing(
-  graph: ReferenceGraph,
-  image: Image,
-  from: number,
-  site: number,
-  address: number,
-  reach: number,
-): void {
+/** Edges to the objects that start between two addresses. */
+function presume(graph: ReferenceGraph, image: Image, from: number, site: number, start: number, end: number): void {
   const { data } = image;
-  for (let object = ceilingIndex(data.objectStarts, address); object < data.objectCount; object++) {
-    if (data.objectStarts[object]! > address + reach) return;
+  for (let object = ceilingIndex(data.objectStarts, start); object < data.objectCount; object++) {
+    if (data.objectStarts[object]! >= end) return;
     if (!data.isTypeData(object)) graph.solver.edge(from, image.firstObject + object, Steps.neighbour, site);
   }
 }

@@ -7,7 +7,7 @@ import { keepIndexed } from "./bounds.ts";
 import { toWord } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
-import { fallsThrough } from "./returns.ts";
+import { abandonsFrame, fallsThrough } from "./returns.ts";
 import { Steps } from "./steps.ts";
 import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
 import { switchTables } from "./tables.ts";
@@ -67,6 +67,7 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
         toControl(graph, image, { node, step: Steps.call, site }, target);
         break;
       case Use.jump:
+        if (target === image.code.ends[range] && abandonsFrame(image, range, site)) break;
         toControl(graph, image, { node, step: jump, site }, target);
         break;
       case Use.callThrough:

@@ -19,7 +19,7 @@ const MAX_DEPTH = 16;
 
 export function fallsThrough(graph: ReferenceGraph, image: Image, range: number, scan: Scan, depth = 0): boolean {
   if (!isCall(scan.lastFlow)) return !endsFlow(scan.lastFlow);
-  if (abandonsFrame(image, range, scan.lastSite)) return false;
+  if (abandonsFrame(image, range, scan.lastSite, true)) return false;
   const { references } = scan;
   for (let at = references.length - REFERENCE_WORDS; at >= 0; at -= REFERENCE_WORDS) {
     if (references[at + 1] !== scan.lastSite) continue;
@@ -31,13 +31,16 @@ export function fallsThrough(graph: ReferenceGraph, image: Image, range: number,
   return true;
 }
 
-/** A function's frame is still open at its last call, and the next unwind entry does not carry it on. */
-function abandonsFrame({ code, file }: Image, range: number, site: number): boolean {
+/**
+ * Whether the function's frame is open at `site`, and the next unwind entry does not carry it on. Control then cannot
+ * pass from there to the function's end, although compilers put the label of an impossible case at that address.
+ */
+export function abandonsFrame({ code, file }: Image, range: number, site: number, isLastCall = false): boolean {
   const frame = code.framesOf(range).at(-1);
   const before = frame && frame.end > site ? frameRuleAt(file, frame, site) : undefined;
   if (!before || Bun.deepEquals(before, EMPTY_FRAME)) return false;
   // Only a compiler writes exception tables, and it ends a function with no call that returns.
-  if (frame!.exceptionTable !== 0) return true;
+  if (isLastCall && frame!.exceptionTable !== 0) return true;
   const next = range + 1 < code.count ? code.framesOf(range + 1)[0] : undefined;
   const after = next && next.start === code.starts[range + 1] ? frameRuleAt(file, next, next.start) : undefined;
   return after !== undefined && !Bun.deepEquals(before, after);

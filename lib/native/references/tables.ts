@@ -3,7 +3,6 @@
  * Reading too many only costs precision.
  */
 import type { Segment } from "../elf/file.ts";
-import { RangeKind } from "../layout/code-map.ts";
 import type { Image } from "./image.ts";
 import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
 
@@ -47,8 +46,6 @@ function offsetCodeTargets(image: Image, base: number, load: Segment, user: numb
     if (range !== user) {
       while (checked <= entry && !startsTable(image, checked, checked + distanceAt(checked))) checked += stride;
       if (checked <= entry) break;
-      if (target === code.ends[user] && code.kinds[user] === RangeKind.declared && code.framesOf(user).length > 0)
-        continue;
     }
     targets.push(target);
   }
