@@ -52,7 +52,8 @@ export class Solver {
   private count = 0;
   /** Waiting nodes, by strength and then by distance. */
   private readonly waiting = Object.values(Strength).map((): (number[] | undefined)[] => []);
-  private current: Strength = Strength.exact;
+  /** The strength of the nodes that are being expanded. */
+  current: Strength = Strength.exact;
   private cursor = 0;
 
   /** Makes `count` consecutive nodes and returns the first. Allowed at any time. */

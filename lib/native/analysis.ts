@@ -76,22 +76,20 @@ export class NativeAnalysis {
       const names = functionNames(image);
       for (let range = 0; range < code.count; range++) {
         if (code.kinds[range] === RangeKind.stub) continue;
-        const [name, ...aliases] = names.namesOf(range);
+        const known = names.namesOf(range);
         const strength = this.graph.solver.strengthOf(image.firstRange + range);
-        const outcome =
-          strength === undefined
-            ? "present_unreached"
-            : strength === Strength.blind
-              ? "conditionally_reachable"
-              : "reachable";
-        const [start, end] = [hex(code.starts[range]!), hex(code.ends[range]!)];
         functions.push({
-          name,
-          aliases: aliases.length > 0 ? aliases : undefined,
-          outcome,
+          name: known[0],
+          aliases: known.length > 1 ? known.slice(1) : undefined,
+          outcome:
+            strength === undefined
+              ? "present_unreached"
+              : strength === Strength.blind
+                ? "conditionally_reachable"
+                : "reachable",
           object: image.loaded.elf.path,
-          start,
-          end,
+          start: hex(code.starts[range]!),
+          end: hex(code.ends[range]!),
         });
       }
     }

@@ -34,3 +34,6 @@ export const Operand = {
   indexed: 3,
 } as const;
 export type Operand = (typeof Operand)[keyof typeof Operand];
+
+/** Why a skim keeps an instruction. All but `other` end with their operand, so they need no decoding. */
+export const Note = { none: 0, shortJump: 1, nearJump: 2, call: 3, immediate: 4, other: 5 } as const;

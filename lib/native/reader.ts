@@ -4,12 +4,13 @@ import { AssayError } from "../error.ts";
 const TWO_32 = 2 ** 32;
 
 export function hex(value: number): string {
-  return `0x${value.toString(16)}`;
+  // An integer is formatted many times faster than the same value held as a float.
+  return `0x${(value === (value | 0) ? value | 0 : value).toString(16)}`;
 }
 
 export class Reader {
   readonly bytes: Buffer;
-  private readonly view: DataView;
+  readonly view: DataView;
 
   constructor(
     readonly name: string,

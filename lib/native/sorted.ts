@@ -1,7 +1,7 @@
-/** Sorting and searching addresses. */
+/** Sorting and searching addresses. Searches take one kind of array, since the engine compiles them for one. */
 
 /** The index of the last value that is at most `key`, or -1. Values before `from` must be so, and none from `to` on. */
-export function floorIndex(values: ArrayLike<number>, key: number, from = 0, to = values.length): number {
+export function floorIndex(values: Float64Array, key: number, from = 0, to = values.length): number {
   let low = from;
   let high = to;
   while (low < high) {
@@ -13,8 +13,18 @@ export function floorIndex(values: ArrayLike<number>, key: number, from = 0, to 
 }
 
 /** The index of the first whole number that is at least `key`, or the length. */
-export function ceilingIndex(values: ArrayLike<number>, key: number): number {
+export function ceilingIndex(values: Float64Array, key: number): number {
   return floorIndex(values, key - 1) + 1;
+}
+
+/** For each of the ascending `keys`, how many values are below it. */
+export function countBelow(values: Float64Array, keys: Float64Array): Int32Array {
+  const counts = new Int32Array(keys.length);
+  for (let index = 0, count = 0; index < keys.length; index++) {
+    while (count < values.length && values[count]! < keys[index]!) count++;
+    counts[index] = count;
+  }
+  return counts;
 }
 
 /** The indexes of `addresses` in ascending order, ties by index. They lie within 4 GiB above `base`. */
@@ -36,17 +46,19 @@ export interface Range {
   end: number;
 }
 
+/** Many ranges, as parallel arrays. */
+export interface Spans {
+  starts: number[];
+  ends: number[];
+}
+
 export function within(ranges: readonly Range[], address: number): boolean {
   for (const range of ranges) if (address >= range.start && address < range.end) return true;
   return false;
 }
 
 /** Ranges in ascending order, with overlapping ones joined. Ranges that only touch stay apart. */
-export function joinOverlaps(
-  starts: readonly number[],
-  ends: readonly number[],
-  base: number,
-): { starts: number[]; ends: number[] } {
+export function joinOverlaps(starts: readonly number[], ends: readonly number[], base: number): Spans {
   const joined = { starts: [] as number[], ends: [] as number[] };
   let reach = -1;
   for (const index of sortedOrder(starts, base)) {

@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { Flow, Operand } from "../../lib/native/instruction.ts";
+import { Flow, Note, Operand } from "../../lib/native/instruction.ts";
 import { Decoder, instructionLength } from "../../lib/native/x86/decoder.ts";
-import { plainLength } from "../../lib/native/x86/plain.ts";
 import { constantArguments } from "../../lib/native/x86/registers.ts";
+import { Skimmer } from "../../lib/native/x86/skim.ts";
 
 const bytesOf = (hex) => Uint8Array.fromHex(hex.replaceAll(" ", ""));
 const relative = (displacement) => ({ operand: Operand.relative, displacement });
@@ -49,24 +49,24 @@ test.each([
   expect(instructionLength(bytesOf(hex), 0, bytesOf(hex).length)).toBe(0);
 });
 
-test("the short cut agrees with the decoder wherever it answers", () => {
-  const decoder = new Decoder();
+test("a skim finds the decoder's lengths, and notes every instruction that names an address", () => {
+  const [decoder, skimmer, marks] = [new Decoder(), new Skimmer(), new Uint8Array(4)];
   const tails = fc.sample(fc.uint8Array({ minLength: 14, maxLength: 14 }), { seed: 1, numRuns: 61 });
   const disagreements = [];
-  let answered = 0;
-  for (const rex of [[], [0x41], [0x48], [0x4f]]) {
+  for (const lead of [[], [0x41], [0x4f], [0x0f], [0x48, 0x0f]]) {
     for (let key = 0; key < 0x10000; key++) {
-      const bytes = Uint8Array.of(...rex, key >> 8, key & 0xff, ...tails[key % tails.length]);
-      const length = plainLength(bytes, 0, bytes.length);
-      if (length === 0) continue;
-      answered++;
-      const same = decoder.decode(bytes, 0, bytes.length) === length;
-      if (!same || decoder.flow > Flow.padding || decoder.operand || decoder.immediateSize)
-        disagreements.push(bytes.toHex());
+      const bytes = Uint8Array.of(...lead, key >> 8, key & 0xff, ...tails[key % tails.length]);
+      const length = decoder.decode(bytes, 0, bytes.length);
+      const stop = skimmer.skim(bytes, 0, length || bytes.length, marks.fill(0), 0);
+      const note = skimmer.noteWords > 0 ? skimmer.notes[0] : Note.none;
+      const matters = decoder.flow > Flow.padding || decoder.operand !== Operand.none;
+      const missed =
+        length > 0 &&
+        ((matters && note === Note.immediate) || ((matters || decoder.immediateSize > 0) && note === Note.none));
+      if (stop !== length || marks.toHex() !== "01000000" || missed) disagreements.push(bytes.toHex());
     }
   }
   expect(disagreements).toEqual([]);
-  expect(answered).toBeGreaterThan(80_000);
 });
 
 test.each([

@@ -47,7 +47,8 @@ export function readFrames(file: ElfFile): Frame[] {
       if (table.size === Infinity) break;
       continue;
     }
-    const [next, end] = [cursor.offset + length, cursor.address + length];
+    const next = cursor.offset + length;
+    const end = cursor.address + length;
     if (next > limit) throw file.damaged(`an entry of ${WHAT} at ${hex(cursor.address)} runs past its end`);
     const back = cursor.u32();
     if (back === 0) commons.set(start, readCommon(cursor, end));

@@ -5,7 +5,16 @@
 import type { ElfFile } from "../elf/file.ts";
 import { STB, STT, type SymbolTable } from "../elf/symbols.ts";
 import { type Frame, readFrames } from "../elf/unwind.ts";
-import { ceilingIndex, floorIndex, joinOverlaps, type Range, sortedOrder, within } from "../sorted.ts";
+import {
+  ceilingIndex,
+  countBelow,
+  floorIndex,
+  joinOverlaps,
+  type Range,
+  type Spans,
+  sortedOrder,
+  within,
+} from "../sorted.ts";
 import { cutGap } from "./gaps.ts";
 
 export const RangeKind = { declared: 0, gap: 1, stub: 2 } as const;
@@ -18,9 +27,9 @@ const SMALLEST_STUB_TABLE = 16;
 const STUB_OPENING = /^(f30f1efa)?(f2)?ff[23]5/;
 
 export class CodeMap {
-  readonly starts: number[] = [];
-  readonly ends: number[] = [];
-  readonly kinds: RangeKind[] = [];
+  readonly starts: Float64Array;
+  readonly ends: Float64Array;
+  readonly kinds: Uint8Array;
   /** Where the object holds code, in ascending order. */
   readonly regions: Range[];
   /** From the first byte of code to the last. */
@@ -28,7 +37,8 @@ export class CodeMap {
   /** For each page of code, how many ranges start before it. It narrows the search for an address. */
   private readonly pages: Int32Array;
   private readonly frames: Frame[];
-  private readonly frameStarts: number[];
+  /** For each range, and one past the last, how many unwind entries start before it. */
+  private readonly firstFrames: Int32Array;
 
   /** `knownEntries` are addresses that the loader calls. */
   constructor(
@@ -53,7 +63,6 @@ export class CodeMap {
     }
     const frameStarts = frames.map((frame) => frame.start);
     this.frames = Array.from(sortedOrder(frameStarts, file.span.start), (index) => frames[index]!);
-    this.frameStarts = this.frames.map((frame) => frame.start);
 
     const [starts, ends, cuts] = [frameStarts, frames.map((frame) => frame.end), [...knownEntries]];
     for (const table of tables) {
@@ -71,12 +80,21 @@ export class CodeMap {
       }
     }
     cuts.push(...stubTables.flatMap((table) => [table.start, table.end]));
-    this.fill(joinOverlaps(starts, ends, file.span.start), Float64Array.from(cuts).sort(), stubTables);
-    this.pages = new Int32Array(((this.hull.end - this.hull.start) >>> PAGE_BITS) + 2);
-    for (let page = 0, range = 0; page < this.pages.length; page++) {
-      while (range < this.count && this.starts[range]! < this.hull.start + page * 2 ** PAGE_BITS) range++;
-      this.pages[page] = range;
-    }
+    const ranges = coverRegions(
+      file,
+      this.regions,
+      joinOverlaps(starts, ends, file.span.start),
+      new Float64Array(cuts).sort(),
+      stubTables,
+    );
+    this.starts = new Float64Array(ranges.starts);
+    this.ends = new Float64Array(ranges.ends);
+    this.kinds = new Uint8Array(ranges.kinds);
+    const pageCount = ((this.hull.end - this.hull.start) >>> PAGE_BITS) + 2;
+    const pageStarts = new Float64Array(pageCount).map((_, page) => this.hull.start + page * 2 ** PAGE_BITS);
+    this.pages = countBelow(this.starts, pageStarts);
+    const sortedStarts = new Float64Array(this.frames.map((frame) => frame.start));
+    this.firstFrames = countBelow(sortedStarts, new Float64Array([...ranges.starts, Infinity]));
   }
 
   get count(): number {
@@ -104,10 +122,7 @@ export class CodeMap {
   }
 
   framesOf(range: number): Frame[] {
-    return this.frames.slice(
-      ceilingIndex(this.frameStarts, this.starts[range]!),
-      ceilingIndex(this.frameStarts, this.ends[range]!),
-    );
+    return this.frames.slice(this.firstFrames[range], this.firstFrames[range + 1]);
   }
 
   /** One unwind entry covers a whole table of stubs, but each stub must be a range of its own. */
@@ -116,33 +131,40 @@ export class CodeMap {
     const at = this.file.offsetOf(start, 1, "code");
     return STUB_OPENING.test(this.file.bytes.toString("hex", at, at + 7));
   }
+}
 
-  private fill(declared: { starts: number[]; ends: number[] }, cuts: Float64Array, stubTables: Range[]): void {
-    let next = 0;
-    for (const region of this.regions) {
-      let covered = region.start;
-      for (; next < declared.starts.length && declared.starts[next]! < region.end; next++) {
-        this.addGap(covered, declared.starts[next]!, cuts, stubTables);
-        covered = Math.min(declared.ends[next]!, region.end);
-        this.add(declared.starts[next]!, covered, RangeKind.declared);
-      }
-      this.addGap(covered, region.end, cuts, stubTables);
-    }
-  }
-
-  private addGap(start: number, end: number, cuts: Float64Array, stubTables: Range[]): void {
+/** The declared ranges, clipped to their regions, with the pieces of each gap between them. */
+function coverRegions(
+  file: ElfFile,
+  regions: Range[],
+  declared: Spans,
+  cuts: Float64Array,
+  stubTables: Range[],
+): Spans & { kinds: RangeKind[] } {
+  const ranges = { starts: [] as number[], ends: [] as number[], kinds: [] as RangeKind[] };
+  const add = (start: number, end: number, kind: RangeKind): void => {
+    ranges.starts.push(start);
+    ranges.ends.push(end);
+    ranges.kinds.push(kind);
+  };
+  const addGap = (start: number, end: number): void => {
     for (let from = start; from < end; ) {
-      const to = Math.min(cuts[ceilingIndex(cuts, from + 1)] ?? end, end);
-      for (const piece of cutGap(this.file, from, to)) {
-        this.add(piece.start, piece.end, within(stubTables, from) ? RangeKind.stub : RangeKind.gap);
-      }
+      const cut = ceilingIndex(cuts, from + 1);
+      const to = cut < cuts.length ? Math.min(cuts[cut]!, end) : end;
+      for (const piece of cutGap(file, from, to))
+        add(piece.start, piece.end, within(stubTables, from) ? RangeKind.stub : RangeKind.gap);
       from = to;
     }
+  };
+  let next = 0;
+  for (const region of regions) {
+    let covered = region.start;
+    for (; next < declared.starts.length && declared.starts[next]! < region.end; next++) {
+      addGap(covered, declared.starts[next]!);
+      covered = Math.min(declared.ends[next]!, region.end);
+      add(declared.starts[next]!, covered, RangeKind.declared);
+    }
+    addGap(covered, region.end);
   }
-
-  private add(start: number, end: number, kind: RangeKind): void {
-    this.starts.push(start);
-    this.ends.push(end);
-    this.kinds.push(kind);
-  }
+  return ranges;
 }

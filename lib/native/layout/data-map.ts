@@ -8,7 +8,7 @@
 import type { ElfFile } from "../elf/file.ts";
 import { Fill, type Relocations } from "../elf/relocations.ts";
 import { STT, type SymbolTable } from "../elf/symbols.ts";
-import { ceilingIndex, floorIndex, joinOverlaps, sortedOrder, within } from "../sorted.ts";
+import { ceilingIndex, floorIndex, joinOverlaps, type Spans, sortedOrder, within } from "../sorted.ts";
 
 /** What `holders` says of a slot that is in no data object. */
 export const LOOSE = -1;
@@ -28,12 +28,12 @@ export class DataMap {
   readonly values: Float64Array;
   readonly holders: Int32Array;
   /** The data objects that hold a slot, in ascending order. */
-  readonly objectStarts: number[] = [];
-  readonly objectEnds: number[] = [];
+  readonly objectStarts: Float64Array;
+  readonly objectEnds: Float64Array;
   /** The addresses at which some data symbol starts, and those among them that only mark a place. */
   readonly symbolStarts = new Set<number>();
-  readonly labels: number[] = [];
-  private readonly typeData: boolean[] = [];
+  readonly labels: Float64Array;
+  private readonly typeData: boolean[];
   private readonly namedAt = new Map<number, () => string>();
 
   constructor(file: ElfFile, tables: readonly SymbolTable[], relocations: Relocations) {
@@ -55,7 +55,14 @@ export class DataMap {
       this.holders[slot] =
         fill === Fill.call || fill === Fill.offsetTable || within(offsetTables, address) ? ALONE : LOOSE;
     }
-    this.findObjects(file, tables);
+    const { objects, labels } = this.readSymbols(file, tables);
+    this.objectStarts = new Float64Array(objects.starts);
+    this.objectEnds = new Float64Array(objects.ends);
+    this.labels = new Float64Array(labels).sort();
+    this.typeData = objects.starts.map((_, object) => TYPE_DATA.test(this.symbolOf(object)));
+    for (const [object, start] of objects.starts.entries()) {
+      this.holders.fill(object, this.slotFrom(start), this.slotFrom(objects.ends[object]!));
+    }
   }
 
   get slotCount(): number {
@@ -93,17 +100,18 @@ export class DataMap {
     return this.typeData[object]!;
   }
 
-  private findObjects(file: ElfFile, tables: readonly SymbolTable[]): void {
+  private readSymbols(file: ElfFile, tables: readonly SymbolTable[]): { objects: Spans; labels: number[] } {
     const ordinary = file.sections.filter((section) => ORDINARY_DATA.includes(section.name));
-    const [starts, ends]: [number[], number[]] = [[], []];
+    const [starts, ends, labels]: [number[], number[], number[]] = [[], [], []];
     for (const table of tables) {
       for (let symbol = 1; symbol < table.count; symbol++) {
         const type = table.type(symbol);
         if ((type !== STT.OBJECT && type !== STT.NOTYPE) || !table.hasAddress(symbol)) continue;
-        const [start, size] = [table.value(symbol), table.size(symbol)];
+        const start = table.value(symbol);
+        const size = table.size(symbol);
         this.symbolStarts.add(start);
         if (!within(ordinary, start)) continue;
-        if (type === STT.NOTYPE) this.labels.push(start);
+        if (type === STT.NOTYPE) labels.push(start);
         else if (size > 0 && this.addresses[this.slotFrom(start)]! < start + size) {
           starts.push(start);
           ends.push(start + size);
@@ -111,14 +119,6 @@ export class DataMap {
         }
       }
     }
-    this.labels.sort((a, b) => a - b);
-    const objects = joinOverlaps(starts, ends, file.span.start);
-    for (const [object, start] of objects.starts.entries()) {
-      const end = objects.ends[object]!;
-      this.objectStarts.push(start);
-      this.objectEnds.push(end);
-      this.typeData.push(TYPE_DATA.test(this.symbolOf(object)));
-      this.holders.fill(object, this.slotFrom(start), this.slotFrom(end));
-    }
+    return { objects: joinOverlaps(starts, ends, file.span.start), labels };
   }
 }

@@ -21,6 +21,7 @@ const decoder = new Decoder();
 export function cutGap(file: ElfFile, start: number, end: number): Range[] {
   const bias = start - file.offsetOf(start, end - start, "code");
   const pieces: Piece[] = [];
+  if (isPadding(file.bytes, start - bias, end - bias)) return pieces;
   const called = new Set<number>();
   const branches: Range[] = [];
   let piece: Piece | undefined;
@@ -51,9 +52,18 @@ export function cutGap(file: ElfFile, start: number, end: number): Range[] {
   return pieces.length > 1 ? rejoin(pieces, called, branches) : pieces;
 }
 
+/** True of nearly every gap, so it is asked first. */
+function isPadding(bytes: Uint8Array, start: number, end: number): boolean {
+  for (let at = start, length = 0; at < end; at += length) {
+    length = decoder.decode(bytes, at, end);
+    if (length === 0 || decoder.flow !== Flow.padding) return false;
+  }
+  return true;
+}
+
 /** Joins the pieces of an opaque stretch, and pieces that a conditional jump shows to be one function. */
 function rejoin(pieces: Piece[], called: Set<number>, branches: Range[]): Range[] {
-  const starts = pieces.map((piece) => piece.start);
+  const starts = Float64Array.from(pieces, (piece) => piece.start);
   const stretches: number[] = [];
   const opaque = new Set<number>();
   for (const [index, piece] of pieces.entries()) {

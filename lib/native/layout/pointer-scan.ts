@@ -3,10 +3,10 @@
  * equal one of its addresses. Packed structures make alignment no guide. Four bytes count when they
  * equal the start of a function.
  */
-import { type ElfFile, SHT } from "../elf/file.ts";
+import { type ElfFile, MAX_SPAN, SHT } from "../elf/file.ts";
 import { Fill, type Relocations } from "../elf/relocations.ts";
 import type { Range } from "../sorted.ts";
-import type { CodeMap } from "./code-map.ts";
+import { type CodeMap, RangeKind } from "./code-map.ts";
 
 const PROGRAM_DATA: readonly number[] = [SHT.PROGBITS, SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY];
 /** These describe code without being a way to it. */
@@ -29,39 +29,66 @@ export function scanPointers(file: ElfFile, code: CodeMap, relocations: Relocati
     if (end - start < 4) continue;
     const offset = file.offsetOf(start, end - start, "data");
     const bytes = file.bytes.subarray(offset, offset + end - start);
+    let lastLabel = -9;
+    let hostStart = 0;
+    let hostEnd = 0;
     const found = (at: number): void => {
       const address = start + at;
       const wide = at + 8 <= bytes.length ? file.u64(offset + at) : 0;
       const isWide = wide >= span.start && wide <= span.end;
       const value = isWide ? wide : file.u32(offset + at);
+      // The entries of a `switch` table all lead into one function, so the first stands for those after it.
+      if (isWide && at === lastLabel + 8 && value > hostStart && value < hostEnd) {
+        lastLabel = at;
+        return;
+      }
       const range = code.rangeAt(value);
+      if (
+        isWide &&
+        range >= 0 &&
+        address % 8 === 0 &&
+        code.kinds[range] === RangeKind.declared &&
+        value !== code.starts[range]
+      ) {
+        lastLabel = at;
+        hostStart = code.starts[range]!;
+        hostEnd = code.ends[range]!;
+      }
       const plausible = executable
         ? isWide && range >= 0 && !followsMovabs(bytes, at)
         : (isWide && (range < 0 || address % 8 === 0)) || (range >= 0 && code.starts[range] === value);
       if (plausible && !relocated.has(address) && !callSlots.has(value)) relocations.add(address, Fill.guess, 0, value);
     };
     const [low, size] = [span.start | 0, Math.min(span.end - span.start, 2 ** 32 - 1) >>> 0];
-    eachWideCandidate(bytes, low, size, span.end < 2 ** 32 ? 4 : 2, found);
+    const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    for (
+      let high = Math.floor(span.start / 2 ** 32);
+      high <= Math.min(span.end, span.start + MAX_SPAN) / 2 ** 32;
+      high++
+    ) {
+      eachWideCandidate(view, high, low, size, found);
+    }
     // In code, four-byte operands are the decoder's to find.
     if (!executable && span.end < 2 ** 32) eachNarrowCandidate(bytes, low, rangeStarts, found);
   }
 }
 
-/** Visits the offsets of eight bytes that end in `zeros` zeros, and whose low half is within `size` above `low`. */
-function eachWideCandidate(
-  bytes: Uint8Array,
-  low: number,
-  size: number,
-  zeros: number,
-  visit: (at: number) => void,
-): void {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const mask = zeros === 4 ? -1 : ~0xffff;
-  const last = bytes.length - 8;
-  for (let first = 0; first <= last; first += zeros) {
-    if (bytes[first + 7] !== 0) continue;
-    for (let at = first; at < first + zeros && at <= last; at++) {
-      if ((view.getInt32(at + 4, true) & mask) === 0 && (view.getInt32(at, true) - low) >>> 0 <= size) visit(at);
+/** Visits the offsets of eight bytes whose high half is `high`, and whose low half is within `size` above `low`. */
+function eachWideCandidate(view: DataView, high: number, low: number, size: number, visit: (at: number) => void): void {
+  const last = view.byteLength - 8;
+  for (let first = 0; first <= last; first += 4) {
+    // Four offsets at a time, with one branch that is seldom taken.
+    const a = view.getInt32(first + 4, true);
+    const b =
+      first + 4 <= last ? view.getInt32(first + 8, true) : view.getInt32(last + 4, true) >>> ((first + 4 - last) * 8);
+    const matches =
+      +(a === high) |
+      +(((a >>> 8) | (b << 24)) === high) |
+      +(((a >>> 16) | (b << 16)) === high) |
+      +(((a >>> 24) | (b << 8)) === high);
+    if (matches === 0) continue;
+    for (let at = first; at < first + 4 && at <= last; at++) {
+      if (view.getInt32(at + 4, true) === high && (view.getInt32(at, true) - low) >>> 0 <= size) visit(at);
     }
   }
 }

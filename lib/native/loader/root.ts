@@ -61,9 +61,9 @@ export class Root {
   }
 
   /** For a file of which little matters. `summarise` says what was taken from it, and only that is hashed. */
-  readPart<Result>(path: string, use: (bytes: Uint8Array) => Result, summarise: (result: Result) => unknown): Result {
+  readPart<Result>(path: string, use: (bytes: Uint8Array) => Result, summarise: (result: Result) => string): Result {
     const result = use(this.files.read(path));
-    this.parts.set(path, digestJson(summarise(result)));
+    this.parts.set(path, digestBytes(summarise(result)));
     return result;
   }
 

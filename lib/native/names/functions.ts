@@ -1,6 +1,7 @@
 /** The names that an object's symbol tables give to its code. */
-import { STB, STT } from "../elf/symbols.ts";
+import { STB, STT, type SymbolTable } from "../elf/symbols.ts";
 import { RangeKind } from "../layout/code-map.ts";
+import { hex } from "../reader.ts";
 import type { Image } from "../references/image.ts";
 import { findMain } from "../references/roots.ts";
 
@@ -14,71 +15,75 @@ export interface FunctionSymbol {
   rank: number;
 }
 
-const LEADING_UNDERSCORES = /^_*/;
+/** What makes a symbol a worse name for its range, the worst first. */
+const Flaw = { interior: 8, label: 4, local: 2, oldVersion: 1 } as const;
+
+function underscores({ name }: FunctionSymbol): number {
+  return name.search(/[^_]|$/);
+}
 
 export class FunctionNames {
   readonly symbols: FunctionSymbol[] = [];
-  private readonly byRange = new Map<number, FunctionSymbol[]>();
+  private readonly byRange: (FunctionSymbol[] | undefined)[];
 
   constructor(private readonly image: Image) {
     const { code, loaded, file } = image;
-    const { symbols } = loaded.elf;
+    this.byRange = new Array(code.count).fill(undefined);
     for (const table of loaded.layout.tables) {
-      const isDynamic = table === symbols.table;
-      for (let symbol = 1; symbol < table.count; symbol++) {
-        const isLabel = table.type(symbol) === STT.NOTYPE && table.hasAddress(symbol);
-        const address = table.value(symbol);
-        const range = isLabel || table.isFunction(symbol) ? code.rangeAt(address) : -1;
-        // The full table spells a versioned symbol `name@VERSION`.
-        const [name, spelt] = range < 0 ? [] : table.name(symbol).split(/@+/);
-        if (!name || (isLabel && code.kinds[range] === RangeKind.stub)) continue;
-        const flaws = [
-          address !== code.starts[range],
-          isLabel,
-          table.binding(symbol) === STB.LOCAL,
-          isDynamic && symbols.versions.isHidden(symbol),
-        ];
-        const rank =
-          flaws.reduce((sum, flaw) => sum * 2 + Number(flaw), 0) * 8 +
-          Math.min(7, LEADING_UNDERSCORES.exec(name)![0].length);
-        this.add({
-          name,
-          version: isDynamic ? symbols.versions.name(symbol) : spelt,
-          address,
-          range,
-          exported: isDynamic && symbols.isExport(symbol),
-          rank,
-        });
-      }
+      for (let symbol = 1; symbol < table.count; symbol++) this.read(table, symbol);
     }
     const known = loaded.elf.dynamic.isProgram ? { _start: file.entry, main: findMain(image)?.address } : {};
     for (const [name, address] of Object.entries(known)) {
       const range = address === undefined ? -1 : code.rangeAt(address);
-      if (range >= 0 && !this.byRange.has(range))
+      if (range >= 0 && !this.byRange[range])
         this.add({ name, version: undefined, address: address!, range, exported: false, rank: 0 });
     }
   }
 
   /** A range's distinct names, the best first. One that has none is named by its address. */
   namesOf(range: number): [string, ...string[]] {
-    const symbols = this.byRange.get(range);
+    const symbols = this.byRange[range];
     if (symbols?.length === 1) return [symbols[0]!.name];
     if (symbols) {
       const ranked = symbols.toSorted(
-        (a, b) => a.rank - b.rank || a.name.length - b.name.length || (a.name < b.name ? -1 : 1),
+        (a, b) =>
+          a.rank - b.rank ||
+          underscores(a) - underscores(b) ||
+          a.name.length - b.name.length ||
+          (a.name < b.name ? -1 : 1),
       );
       return [...new Set(ranked.map((symbol) => symbol.name))] as [string, ...string[]];
     }
     const { image } = this;
     const imported = image.code.kinds[range] === RangeKind.stub ? image.symbolName(image.slotOfStub(range)) : undefined;
-    return [imported === undefined ? `sub_${image.code.starts[range]!.toString(16)}` : `${imported}@plt`];
+    return [imported === undefined ? `sub_${hex(image.code.starts[range]!).slice(2)}` : `${imported}@plt`];
+  }
+
+  private read(table: SymbolTable, symbol: number): void {
+    const { code, loaded } = this.image;
+    const { symbols } = loaded.elf;
+    const isLabel = table.type(symbol) === STT.NOTYPE && table.hasAddress(symbol);
+    const address = table.value(symbol);
+    const range = isLabel || table.isFunction(symbol) ? code.rangeAt(address) : -1;
+    if (range < 0 || (isLabel && code.kinds[range] === RangeKind.stub)) return;
+    const isDynamic = table === symbols.table;
+    let name = table.name(symbol);
+    let version = isDynamic ? symbols.versions.name(symbol) : undefined;
+    // The full table spells a versioned symbol `name@VERSION`.
+    if (name.includes("@")) [name = "", version] = name.split(/@+/);
+    const rank =
+      (address === code.starts[range] ? 0 : Flaw.interior) +
+      (isLabel ? Flaw.label : 0) +
+      (table.binding(symbol) === STB.LOCAL ? Flaw.local : 0) +
+      (isDynamic && symbols.versions.isHidden(symbol) ? Flaw.oldVersion : 0);
+    if (name !== "") this.add({ name, version, address, range, exported: isDynamic && symbols.isExport(symbol), rank });
   }
 
   private add(symbol: FunctionSymbol): void {
     this.symbols.push(symbol);
-    const earlier = this.byRange.get(symbol.range);
+    const earlier = this.byRange[symbol.range];
     if (earlier) earlier.push(symbol);
-    else this.byRange.set(symbol.range, [symbol]);
+    else this.byRange[symbol.range] = [symbol];
   }
 }
 

@@ -29,6 +29,11 @@ export function keepNeighbours(
 ): void {
   const { data, file } = image;
   const { solver } = graph;
+  const next = ceilingIndex(data.objectStarts, address + 1);
+  const isFar =
+    (next === 0 || address - data.objectEnds[next - 1]! > FAR + GRAIN) &&
+    (next === data.objectCount || data.objectStarts[next]! - address > FAR + GRAIN);
+  if (isFar && data.labels[floorIndex(data.labels, address)] !== address) return;
   const startsSymbol = data.symbolStarts.has(address);
   const before = data.objectAt(address - 1);
   if (before >= 0 && data.objectEnds[before] === address && !data.isTypeData(before)) {

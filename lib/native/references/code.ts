@@ -58,16 +58,22 @@ function follow(graph: ReferenceGraph, image: Image, node: number, range: number
 function report(graph: ReferenceGraph, image: Image, node: number, range: number, scan: Scan): void {
   const { references } = scan;
   const tables = scan.dispatches && image.file.fixed ? switchTables(image, range, scan) : undefined;
-  const jump = image.code.kinds[range] === RangeKind.stub ? Steps.link : Steps.jump;
+  const isStub = image.code.kinds[range] === RangeKind.stub;
+  const jump = isStub ? Steps.link : Steps.jump;
+  const { recent, watchedAddresses } = image;
+  recent.keepFor(graph.solver.current);
   for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
+    const use = references[at] as Use;
     const site = references[at + 1]!;
     const target = references[at + 2]!;
-    switch (references[at] as Use) {
+    if (use === Use.jump && target === image.code.ends[range] && abandonsFrame(image, range, site)) continue;
+    const cases = use === Use.indexed ? tables?.get(target) : undefined;
+    if (!isStub && !cases && recent.repeats(use, target) && !watchedAddresses.includes(target)) continue;
+    switch (use) {
       case Use.call:
         toControl(graph, image, { node, step: Steps.call, site }, target);
         break;
       case Use.jump:
-        if (target === image.code.ends[range] && abandonsFrame(image, range, site)) break;
         toControl(graph, image, { node, step: jump, site }, target);
         break;
       case Use.callThrough:
@@ -90,7 +96,7 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
         toAddress(graph, image, { node, step: Steps.addressTaken, site }, image.offsetTable + target, true);
         break;
       case Use.indexed:
-        toIndexed(graph, image, node, site, target, tables?.get(target));
+        toIndexed(graph, image, node, site, target, cases);
         break;
     }
   }

@@ -25,7 +25,7 @@ export class ReferenceGraph {
   readonly solver = new Solver();
   readonly images: Image[] = [];
   readonly specials = new Map<number, Special>();
-  private readonly firstNodes: number[] = [];
+  private firstNodes = new Float64Array(0);
   private readonly byLoaded = new Map<Loaded, Image>();
   private readonly byKey = new Map<string, number>();
   private readonly demands: ((image: Image) => void)[] = [];
@@ -40,9 +40,9 @@ export class ReferenceGraph {
     for (const loaded of added) {
       const image = new Image(loaded, this.process, (count) => this.solver.allocate(count));
       this.images.push(image);
-      this.firstNodes.push(image.firstRange);
       this.byLoaded.set(loaded, image);
     }
+    this.firstNodes = Float64Array.from(this.images, (image) => image.firstRange);
     for (const demand of [...this.demands]) for (const loaded of added) demand(this.imageOf(loaded));
   }
 

@@ -7,6 +7,7 @@ import { type CodeMap, RangeKind } from "../layout/code-map.ts";
 import type { DataMap } from "../layout/data-map.ts";
 import { bind, type Definition } from "../loader/binding.ts";
 import type { Loaded, Process } from "../loader/process.ts";
+import { RecentReferences } from "./recent.ts";
 import { Sweeper, Use } from "./sweep.ts";
 
 const LOADING_FUNCTIONS = new Map(Object.entries(ELF_FACTS.dynamicLoading));
@@ -21,14 +22,17 @@ export class Image {
   readonly code: CodeMap;
   readonly data: DataMap;
   readonly sweeper: Sweeper;
+  readonly recent: RecentReferences;
   readonly firstRange: number;
   readonly firstSlot: number;
   readonly firstObject: number;
-  readonly sectionStarts: number[];
+  readonly sectionStarts: Float64Array;
   /** The base of distances in the medium and large code models. */
   readonly offsetTable: number | undefined;
   /** The stubs and slots through which it reaches `dlopen` and its kin, by node. */
   readonly watched = new Map<number, LoadingFunction>();
+  /** Their addresses. Each use of one counts, since its arguments differ. */
+  readonly watchedAddresses: number[] = [];
   /** The strings whose use makes glibc load a module, by address. */
   readonly triggers = new Map<number, GlibcModule>();
   /** The blind spots over runs of its data objects. */
@@ -45,12 +49,15 @@ export class Image {
     ({ name: this.name, file: this.file } = loaded.elf);
     ({ code: this.code, data: this.data } = loaded.layout);
     this.sweeper = new Sweeper(this.file, this.code);
+    this.recent = new RecentReferences(this.code.count);
     this.firstRange = allocate(this.code.count + this.data.slotCount + this.data.objectCount);
     this.firstSlot = this.firstRange + this.code.count;
     this.firstObject = this.firstSlot + this.data.slotCount;
     this.offsetTable =
       loaded.elf.dynamic.value(DT.PLTGOT) ?? (this.file.section(".got.plt") ?? this.file.section(".got"))?.start;
-    this.sectionStarts = this.file.sections.flatMap(({ mapped, start }) => (mapped ? start : [])).sort((a, b) => a - b);
+    this.sectionStarts = new Float64Array(
+      this.file.sections.flatMap(({ mapped, start }) => (mapped ? start : [])),
+    ).sort();
     this.watch();
     for (const module of this.glibcModules()) {
       const text = `${module.trigger}\0`;
@@ -98,13 +105,18 @@ export class Image {
       const symbol = this.data.symbols[slot]!;
       if (symbol === 0 || !initials.has(this.file.u8(table.nameOffset(symbol)))) continue;
       const fact = loadingFunction(table.name(symbol));
-      if (fact) this.watched.set(this.firstSlot + slot, fact);
+      if (fact) this.addWatch(this.firstSlot + slot, this.data.addresses[slot]!, fact);
     }
     if (this.watched.size === 0) return;
     for (let range = 0; range < this.code.count; range++) {
       const slot = this.code.kinds[range] === RangeKind.stub ? this.slotOfStub(range) : -1;
       const fact = slot < 0 ? undefined : this.watched.get(this.firstSlot + slot);
-      if (fact) this.watched.set(this.firstRange + range, fact);
+      if (fact) this.addWatch(this.firstRange + range, this.code.starts[range]!, fact);
     }
+  }
+
+  private addWatch(node: number, address: number, fact: LoadingFunction): void {
+    this.watched.set(node, fact);
+    this.watchedAddresses.push(address);
   }
 }

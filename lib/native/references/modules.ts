@@ -28,6 +28,7 @@ const MAX_ENTRIES = 20_000;
 
 export class Modules {
   private readonly seen = new Set<string>();
+  private readonly imported = new Set<string>();
 
   constructor(private readonly graph: ReferenceGraph) {}
 
@@ -97,6 +98,10 @@ export class Modules {
     );
   }
 
+  private isNewImport(key: string): boolean {
+    return !this.imported.has(key) && Boolean(this.imported.add(key));
+  }
+
   /** What cannot be read could import anything. */
   private guarded(node: number, what: string, search: () => void): void {
     try {
@@ -127,15 +132,13 @@ export class Modules {
   private toImportsOf(path: string, loadedBy: Requester, node: number): boolean {
     const { graph } = this;
     if (this.seen.has(path) || graph.process.objects.some((object) => object.elf.path === path)) return true;
-    const module = graph.process.root.readPart(
-      path,
-      (bytes) => readModule(path, bytes),
-      (read) => read?.summary ?? null,
-    );
+    const module = graph.process.root.readPart(path, (bytes) => readModule(path, bytes), summarise);
     if (!module) return false;
     this.seen.add(path);
-    const { elf, summary } = module;
-    const imports = summary.imports.map(({ name, version }) => ({ name: SymbolName.of(name), version }));
+    const { elf, needs } = module;
+    const imports = module.imports
+      .filter(({ name, version }) => this.isNewImport(`${name}@${version}`))
+      .map(({ name, version }) => ({ name: SymbolName.of(name), version }));
     graph.eachImage(({ loaded }) => {
       for (const { name, version } of imports) {
         const symbol = loaded.elf.symbols.lookup(name, version, false);
@@ -143,14 +146,23 @@ export class Modules {
       }
     });
     const requester = { elf, origins: [dirname(path)], loadedBy };
-    for (const needed of summary.needs) this.toImportsOfLibrary(needed, requester, node);
+    for (const needed of needs) this.toImportsOfLibrary(needed, requester, node);
     return true;
   }
 }
 
 interface Module {
   elf: ElfObject;
-  summary: { imports: { name: string; version: string | undefined }[]; needs: string[] };
+  imports: { name: string; version: string | undefined }[];
+  needs: string[];
+}
+
+function summarise(module: Module | undefined): string {
+  return [
+    ...(module?.needs ?? []),
+    "",
+    ...(module?.imports.map(({ name, version = "" }) => `${name}@${version}`) ?? []),
+  ].join("\0");
 }
 
 /** Its own definitions count as imports where it binds to them, since the process's come first in its scope. */
@@ -161,7 +173,7 @@ function readModule(path: string, bytes: Uint8Array): Module | undefined {
   const imports = [...new Set(readRelocations(elf.file, elf.dynamic).symbols)]
     .filter((symbol) => symbol !== 0)
     .map((symbol) => ({ name: table.name(symbol), version: versions.name(symbol) }));
-  return { elf, summary: { imports, needs: elf.dynamic.names(DT.NEEDED) } };
+  return { elf, imports, needs: elf.dynamic.names(DT.NEEDED) };
 }
 
 /** The absolute paths among an object's strings. A list gives each of its parts, and a pattern its fixed folder. */

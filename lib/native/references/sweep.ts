@@ -6,10 +6,10 @@
  * along its control flow instead.
  */
 import type { ElfFile } from "../elf/file.ts";
-import { endsFlow, Flow, Operand } from "../instruction.ts";
+import { endsFlow, Flow, Note, Operand } from "../instruction.ts";
 import type { CodeMap } from "../layout/code-map.ts";
 import { Decoder } from "../x86/decoder.ts";
-import { plainLength } from "../x86/plain.ts";
+import { Skimmer } from "../x86/skim.ts";
 
 export const Use = {
   call: 0,
@@ -33,7 +33,7 @@ export const REFERENCE_WORDS = 3;
 export class Scan {
   /** For each reference: its use, the instruction's address and the target. */
   readonly references: number[] = [];
-  /** Targets of jumps that stay inside the range. Unless asked for all, a sweep keeps those where it saw no instruction. */
+  /** Targets of jumps that stay inside the range. Unless asked for all, a sweep may leave out those that it decoded anyway. */
   readonly labels: number[] = [];
   returns = false;
   /** Whether it jumps to an address that it computes. */
@@ -48,8 +48,8 @@ export class Scan {
 const State = { unread: 0, clean: 1, dirty: 2 } as const;
 const MAX_INT = 2 ** 31 - 1;
 
-/** Scratch space for one sweep. */
-let labelOffsets = new Int32Array(0);
+/** Shared, since its notes are read before the next sweep begins. */
+const skimmer = new Skimmer();
 
 export class Sweeper {
   private readonly decoder = new Decoder();
@@ -73,57 +73,60 @@ export class Sweeper {
   }
 
   sweep(range: number, allLabels = false): Scan {
-    const { decoder, boundaries } = this;
-    const { bytes, fixed, span } = this.file;
     const start = this.code.starts[range]!;
     const end = this.code.ends[range]!;
     const bias = this.biasOf(range);
     const first = (start - bias) | 0;
     const limit = (end - bias) | 0;
+    const stop = skimmer.skim(this.file.bytes, first, limit, this.boundaries, (bias - this.code.hull.start) | 0);
+    this.states[range] = stop < limit ? State.dirty : State.clean;
+    const scan = new Scan();
+    if (stop < limit) scan.undecodable = stop + bias;
+    else this.findLast(scan, range, bias);
+    this.readNotes(scan, first, limit, bias, allLabels);
+    return scan;
+  }
+
+  private readNotes(scan: Scan, first: number, limit: number, bias: number, allLabels: boolean): void {
+    const { boundaries } = this;
+    const { bytes, view, fixed, span } = this.file;
+    const { notes, noteWords } = skimmer;
     const firstBit = (bias - this.code.hull.start) | 0;
     const low = span.start | 0;
     const size = fixed ? Math.min(span.end - span.start, MAX_INT) | 0 : -1;
-    // The shortest jump has two bytes.
-    if (labelOffsets.length * 2 < limit - first) labelOffsets = new Int32Array(limit - first);
-    const labels = labelOffsets;
-    const scan = new Scan();
-    let labelCount = 0;
-    let lastFlow: Flow = Flow.next;
-    let last = 0;
-    let at = first;
-    for (let length = 0; at < limit; at += length) {
-      const bit = (at + firstBit) | 0;
-      boundaries[bit >>> 3]! |= 1 << (bit & 7);
-      length = plainLength(bytes, at, limit);
-      if (length !== 0) {
-        lastFlow = Flow.next;
-        last = at;
+    for (let word = 0; word < noteWords; word += 3) {
+      const note = notes[word]!;
+      const at = notes[word + 1]!;
+      const next = notes[word + 2]!;
+      if (note <= Note.call) {
+        const distance = note === Note.shortJump ? view.getInt8(next - 1) : view.getInt32(next - 4, true);
+        const target = (next + distance) | 0;
+        const bit = (target + firstBit) | 0;
+        if (target < first || target >= limit) {
+          scan.references.push(note === Note.call ? Use.call : Use.jump, at + bias, next + bias + distance);
+        } else if (allLabels || ((boundaries[bit >>> 3]! >> (bit & 7)) & 1) === 0) scan.labels.push(target + bias);
         continue;
       }
-      length = decoder.decode(bytes, at, limit);
-      if (length === 0) break;
-      const { flow } = decoder;
-      if (flow === Flow.padding) continue;
-      lastFlow = flow;
-      last = at;
-      if (flow === Flow.branch || flow === Flow.jump) {
-        const target = (at + length + decoder.displacement) | 0;
-        if (target >= first && target < limit) {
-          labels[labelCount++] = target;
-          continue;
-        }
-      } else if (flow === Flow.next && decoder.operand === Operand.none && !decoder.immediateNear(low, size)) continue;
-      this.record(scan, at + bias, at + length + bias, start, end);
+      const offset = note === Note.immediate ? (view.getInt32(next - 4, true) - low) | 0 : 0;
+      if (note === Note.immediate && (offset < 0 || offset > size)) continue;
+      this.decoder.decode(bytes, at, limit);
+      this.record(scan, at + bias, next + bias, first + bias, limit + bias);
     }
-    for (let index = 0; index < labelCount; index++) {
-      const bit = (labels[index]! + firstBit) | 0;
-      if (allLabels || ((boundaries[bit >>> 3]! >> (bit & 7)) & 1) === 0) scan.labels.push(labels[index]! + bias);
+  }
+
+  /** Walks back over any padding to the range's last instruction. */
+  private findLast(scan: Scan, range: number, bias: number): void {
+    const start = this.code.starts[range]!;
+    const end = this.code.ends[range]!;
+    scan.lastFlow = Flow.next;
+    for (let address = end - 1; address >= start; address--) {
+      if (!this.isSwept(range, address)) continue;
+      this.decoder.decode(this.file.bytes, (address - bias) | 0, (end - bias) | 0);
+      scan.lastSite = address;
+      if (this.decoder.flow === Flow.padding) continue;
+      scan.lastFlow = this.decoder.flow;
+      return;
     }
-    if (at < limit) scan.undecodable = at + bias;
-    scan.lastFlow = lastFlow;
-    scan.lastSite = last + bias;
-    this.states[range] = at < limit ? State.dirty : State.clean;
-    return scan;
   }
 
   /** Follows control flow from `entry`, through instructions that neither the sweep nor an earlier call has read. */

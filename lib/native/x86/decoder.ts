@@ -51,11 +51,6 @@ export class Decoder {
       : this.immediateLow >>> 0;
   }
 
-  /** Whether the immediate could lie within `size` above an address whose low half is `low`. */
-  immediateNear(low: number, size: number): boolean {
-    return this.immediateSize === 8 || (this.immediateSize === 4 && (this.immediateLow - low) >>> 0 <= size);
-  }
-
   /** Whether the operand's address is computed, not read. */
   get takesAddress(): boolean {
     return this.opcode === LEA;
@@ -186,7 +181,7 @@ export class Decoder {
       if (immediateSize === 8) this.immediateHigh = int32(bytes, at + 4);
       at += immediateSize;
     }
-    if (at > end || at - start > MAX_LENGTH) return 0;
+    if (at > (end | 0) || at - start > MAX_LENGTH) return 0;
 
     // With REX.B, 90 exchanges rax and r8.
     if (opcode === 0x90 && rex & 1) flow = Flow.next;
