@@ -25,7 +25,7 @@ export function scanPointers(file: ElfFile, code: CodeMap, relocations: Relocati
         ({ mapped, type, name }) => mapped && PROGRAM_DATA.includes(type) && !UNWIND_DATA.includes(name),
       )
     : file.loads;
-  for (const { start, end, executable } of regions) {
+  for (const { start, end, executable } of [...regions.filter((region) => !region.executable), ...gapsIn(code)]) {
     if (end - start < 4) continue;
     const offset = file.offsetOf(start, end - start, "data");
     const bytes = file.bytes.subarray(offset, offset + end - start);
@@ -71,6 +71,24 @@ export function scanPointers(file: ElfFile, code: CodeMap, relocations: Relocati
     // In code, four-byte operands are the decoder's to find.
     if (!executable && span.end < 2 ** 32) eachNarrowCandidate(bytes, low, rangeStarts, found);
   }
+}
+
+/** The stretches between declared functions that hold more than padding. A table inside a function is read when it is used. */
+function gapsIn(code: CodeMap): (Range & { executable: true })[] {
+  const gaps: Range[] = [];
+  for (let range = 0; range < code.count; range++) {
+    if (code.kinds[range] === RangeKind.declared) continue;
+    const start = code.ends[range - 1] ?? code.hull.start;
+    while (range < code.count && code.kinds[range] !== RangeKind.declared) range++;
+    gaps.push({ start, end: code.starts[range] ?? code.hull.end });
+  }
+  return gaps.flatMap(({ start, end }) =>
+    code.regions.map((region) => ({
+      start: Math.max(start, region.start),
+      end: Math.min(end, region.end),
+      executable: true,
+    })),
+  );
 }
 
 /** Visits the offsets of eight bytes whose high half is `high`, and whose low half is within `size` above `low`. */

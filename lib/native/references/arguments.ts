@@ -20,7 +20,9 @@ export function argumentsAt(image: Image, site: number): (Constant | undefined)[
   }
   // The cases of a table of pointers, and cold parts that jump back.
   if (scan.dispatches) for (const value of data.values) if (code.rangeAt(value) === range) labels.push(value);
-  for (const cases of switchTables(image, range, scan).values()) for (const label of cases) labels.push(label);
+  for (const [base, { length }] of switchTables(image, range, scan)) {
+    for (let index = 0; index < length; index++) labels.push(image.file.wordAt(base + index * 8));
+  }
   for (const label of labels) others.add(code.rangeAt(label));
   for (const other of others) {
     const references = other < 0 || other === range ? [] : sweeper.sweep(other).references;

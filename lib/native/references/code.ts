@@ -10,13 +10,13 @@ import type { Image } from "./image.ts";
 import { abandonsFrame, fallsThrough } from "./returns.ts";
 import { Steps } from "./steps.ts";
 import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
-import { switchTables } from "./tables.ts";
+import { pointersInCode, type SwitchTable, switchTables } from "./tables.ts";
 import { toAddress, toCode, toControl, toHolder } from "./targets.ts";
 import { unknownBytes, unknownInstruction } from "./undecodable.ts";
 
 export function expandRange(graph: ReferenceGraph, image: Image, range: number): void {
   const node = image.firstRange + range;
-  const scan = image.sweeper.sweep(range);
+  const scan = image.sweeper.take(range);
   if (scan.undecodable === undefined) {
     report(graph, image, node, range, scan);
     // A jump past a prefix, or into the middle of an instruction, starts code that the sweep did not see.
@@ -67,8 +67,9 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
     const site = references[at + 1]!;
     const target = references[at + 2]!;
     if (use === Use.jump && target === image.code.ends[range] && abandonsFrame(image, range, site)) continue;
-    const cases = use === Use.indexed ? tables?.get(target) : undefined;
-    if (!isStub && !cases && recent.repeats(use, target) && !watchedAddresses.includes(target)) continue;
+    const table = use === Use.indexed ? tables?.get(target) : undefined;
+    if (!isStub && !table && recent.repeats(use, target) && !watchedAddresses.includes(target)) continue;
+    if (use > Use.jump && image.file.fixed) toTableInCode(graph, image, node, site, use, target);
     switch (use) {
       case Use.call:
         toControl(graph, image, { node, step: Steps.call, site }, target);
@@ -96,7 +97,7 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
         toAddress(graph, image, { node, step: Steps.addressTaken, site }, image.offsetTable + target, true);
         break;
       case Use.indexed:
-        toIndexed(graph, image, node, site, target, cases);
+        toIndexed(graph, image, node, site, target, table);
         break;
     }
   }
@@ -112,18 +113,34 @@ function toIndexed(
   node: number,
   site: number,
   base: number,
-  cases?: number[],
+  table?: SwitchTable,
 ): void {
-  if (cases) {
+  if (table) {
     toHolder(graph, image, { node, step: Steps.dataReference, site }, base);
-    const range = image.code.rangeAt(site);
-    const [start, end] = [image.code.starts[range]!, image.code.ends[range]!];
-    for (const target of cases) {
-      const isOwn = target >= start && target < end && image.sweeper.isSwept(range, target);
-      if (!isOwn && target !== end) toCode(graph, image, { node, step: Steps.jumpTable, site }, target);
-    }
+    for (const target of table.elsewhere) toCode(graph, image, { node, step: Steps.jumpTable, site }, target);
     return;
   }
   toAddress(graph, image, { node, step: Steps.addressTaken, site }, base, true);
   keepIndexed(graph, image, node, site, base);
+}
+
+/**
+ * Hand-written code may keep a table inside a function, where it is not scanned for pointers. A number that merely
+ * lands in another function is no sign of one, unless a pointer lies right there.
+ */
+function toTableInCode(
+  graph: ReferenceGraph,
+  image: Image,
+  node: number,
+  site: number,
+  use: Use,
+  address: number,
+): void {
+  const { code, file } = image;
+  const range = code.rangeAt(address);
+  if (range < 0 || code.kinds[range] !== RangeKind.declared || address === code.starts[range]) return;
+  const isChance = (use === Use.number || use === Use.indexed) && range !== code.rangeAt(site);
+  if (isChance && !file.loadAt(file.wordAt(address))) return;
+  for (const pointer of pointersInCode(image, range, address))
+    toAddress(graph, image, { node, step: Steps.pointer, site }, pointer, true);
 }

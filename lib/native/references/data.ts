@@ -88,8 +88,8 @@ export function expandLooseData(graph: ReferenceGraph, image: Image, node: numbe
     else if (image.sweeper.isSwept(host, data.values[slot]!)) unused[slot] = 1;
   }
   for (const host of hosts) {
-    for (const [base, cases] of switchTables(image, host, image.sweeper.sweep(host))) {
-      unused.fill(1, data.slotFrom(base), data.slotFrom(base + cases.length * 8));
+    for (const [base, { length }] of switchTables(image, host, image.sweeper.peek(host))) {
+      unused.fill(1, data.slotFrom(base), data.slotFrom(base + length * 8));
     }
   }
   for (let slot = 0; slot < data.slotCount; slot++) {

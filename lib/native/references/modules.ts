@@ -13,7 +13,7 @@ import { ElfObject } from "../elf/object.ts";
 import { readRelocations } from "../elf/relocations.ts";
 import { identify } from "../identify.ts";
 import { unreadable } from "../loader/process.ts";
-import { type Found, isBelow } from "../loader/root.ts";
+import type { Found } from "../loader/root.ts";
 import type { Requester } from "../loader/search.ts";
 import { toAllExports, toDefinition, toExports } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
@@ -42,18 +42,22 @@ export class Modules {
         ...search.sharedFolders(),
         ...ELF_FACTS.generalFolders.flatMap((path) => root.inside(path)?.path ?? []),
       ];
-      const isGeneral = (folder: string): boolean => general.some((each) => isBelow(each, folder));
+      const generalOrAbove = new Set(general);
+      for (const folder of generalOrAbove) generalOrAbove.add(dirname(folder));
+      const isGeneral = (folder: string): boolean => generalOrAbove.has(folder);
       const budget = { entries: MAX_ENTRIES };
       const visited = new Set<string>();
-      const visit = (found: Found | undefined, depth: number): void => {
+      const visit = (found: Found | undefined, depth: number, isNamed = true): void => {
         if (found?.kind !== "directory" || isGeneral(found.path) || visited.has(found.path)) return;
         visited.add(found.path);
         for (const name of root.list(found.path)) {
           if (--budget.entries < 0)
             throw new AssayError("too-many-entries", { message: `more than ${MAX_ENTRIES} entries`, hint: "" });
           const entry = root.from(found.path, name);
+          // Beside a program, a link to a system library is there for the linker.
+          if (!isNamed && entry && isGeneral(dirname(entry.path))) continue;
           if (entry?.kind === "file" && PLUG_IN_NAME.test(name)) this.toImportsOf(entry.path, opener.loaded, node);
-          else if (depth > 1) visit(entry, depth - 1);
+          else if (depth > 1) visit(entry, depth - 1, isNamed);
         }
       };
       for (const user of users) {
@@ -63,7 +67,7 @@ export class Modules {
           else visit(found, PLUG_IN_DEPTH);
         }
         for (const [path] of search.privateFolders(user)) visit({ path, kind: "directory" }, 1);
-        if (user.isPrivate) visit({ path: dirname(user.elf.path), kind: "directory" }, 2);
+        if (user.isPrivate) visit({ path: dirname(user.elf.path), kind: "directory" }, 2, false);
       }
     });
   }

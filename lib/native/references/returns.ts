@@ -19,13 +19,19 @@ const MAX_DEPTH = 16;
 
 export function fallsThrough(graph: ReferenceGraph, image: Image, range: number, scan: Scan, depth = 0): boolean {
   if (!isCall(scan.lastFlow)) return !endsFlow(scan.lastFlow);
-  if (abandonsFrame(image, range, scan.lastSite, true)) return false;
-  const { references } = scan;
-  for (let at = references.length - REFERENCE_WORDS; at >= 0; at -= REFERENCE_WORDS) {
-    if (references[at + 1] !== scan.lastSite) continue;
-    return (
-      depth >= MAX_DEPTH ||
-      leadsToReturn(graph, image, references[at] as Use, references[at + 2]!, new Set(), depth + 1)
+  return lastCallReturns(graph, image, scan, depth) && !abandonsFrame(image, range, scan.lastSite, true);
+}
+
+const verdicts = new WeakMap<Image, Map<number, boolean>>();
+
+function lastCallReturns(graph: ReferenceGraph, image: Image, { references, lastSite }: Scan, depth: number): boolean {
+  for (let at = references.length - REFERENCE_WORDS; at >= 0 && depth < MAX_DEPTH; at -= REFERENCE_WORDS) {
+    if (references[at + 1] !== lastSite) continue;
+    const use = references[at] as Use;
+    if (use !== Use.call && use !== Use.callThrough) return true;
+    const known = verdicts.getOrInsertComputed(image, () => new Map());
+    return known.getOrInsertComputed(references[at + 2]!, (target) =>
+      leadsToReturn(graph, image, use, target, new Set(), depth + 1),
     );
   }
   return true;
@@ -79,7 +85,7 @@ function mayReturn(graph: ReferenceGraph, image: Image, address: number, seen: S
   if (range < 0) return true;
   if (seen.has(image.firstRange + range)) return !sweeper.isSwept(range, address);
   seen.add(image.firstRange + range);
-  const scan = sweeper.sweep(range);
+  const scan = sweeper.peek(range);
   if (scan.returns || scan.dispatches || ![address, ...scan.labels].every((label) => sweeper.isSwept(range, label)))
     return true;
   // A handler in another range may return on this one's behalf.

@@ -56,6 +56,7 @@ export class Sweeper {
   private readonly states: Uint8Array;
   /** One bit for each byte of code, set where the sweep found an instruction. */
   private readonly boundaries: Uint8Array;
+  private readonly peeked = new Map<number, Scan>();
   private readonly followed = new Set<number>();
 
   constructor(
@@ -70,6 +71,17 @@ export class Sweeper {
   biasOf(range: number): number {
     const start = this.code.starts[range]!;
     return start - this.file.offsetOf(start, this.code.ends[range]! - start, "code");
+  }
+
+  /** A sweep made before the range is known to be live. It is kept for when it is. */
+  peek(range: number): Scan {
+    return this.peeked.getOrInsertComputed(range, () => this.sweep(range));
+  }
+
+  /** The sweep of a live range. */
+  take(range: number): Scan {
+    const scan = this.states[range] === State.unread ? undefined : this.peeked.get(range);
+    return scan && this.peeked.delete(range) ? scan : this.sweep(range);
   }
 
   sweep(range: number, allLabels = false): Scan {
@@ -164,7 +176,7 @@ export class Sweeper {
   /** Whether an instruction of the range may start here. Sweeps it, if nothing has. */
   mayStartInstruction(range: number, address: number): boolean {
     if (address === this.code.starts[range]) return true;
-    if (this.states[range] === State.unread) this.sweep(range);
+    if (this.states[range] === State.unread) this.peek(range);
     return this.states[range] === State.dirty || this.isSwept(range, address);
   }
 

@@ -89,7 +89,7 @@ function startsTable(image: Image, entry: number, target: number): boolean {
   if (range < 0) return false;
   const taken = takenAddresses
     .getOrInsertComputed(image, () => new Map())
-    .getOrInsertComputed(range, () => new Set(possibleBases(image.sweeper.sweep(range), Use.address)));
+    .getOrInsertComputed(range, () => new Set(possibleBases(image.sweeper.peek(range), Use.address)));
   return taken.has(entry);
 }
 
@@ -102,30 +102,61 @@ function possibleBases({ references, dispatches, undecodable }: Scan, use: Use):
   return targets;
 }
 
+export interface SwitchTable {
+  length: number;
+  /** The cases that a sweep of the function does not cover. */
+  elsewhere: number[];
+}
+
 /**
  * A function's `switch` tables in a fixed-address program, by their bases. Each holds pointers into
  * the middle of the function, and among them pointers into at most one other range, its cold part.
  */
-export function switchTables(image: Image, range: number, scan: Scan): Map<number, number[]> {
-  const { file, code } = image;
-  const [start, end] = [code.starts[range]!, code.ends[range]!];
-  const bases = new Set([...possibleBases(scan, Use.indexed), ...possibleBases(scan, Use.number)]);
-  const tables = new Map<number, number[]>();
-  for (const base of bases) {
-    const entries: number[] = [];
-    let length = 0;
-    let cold: number | undefined;
-    for (let entry = base; entry === base || !bases.has(entry); entry += 8) {
-      const target = file.wordAt(entry);
-      entries.push(target);
-      if (target > start && target < end) length = entries.length;
-      else if (!touchesCode(image, target)) break;
-      else if (target !== end && code.rangeAt(target) >= 0) {
-        cold ??= code.rangeAt(target);
-        if (cold !== code.rangeAt(target)) break;
-      }
-    }
-    if (length > 0) tables.set(base, entries.slice(0, length));
+export function switchTables(image: Image, range: number, scan: Scan): Map<number, SwitchTable> {
+  const bases = new Float64Array(possibleBases(scan, Use.indexed).concat(possibleBases(scan, Use.number))).sort();
+  const tables = new Map<number, SwitchTable>();
+  for (let index = 0; index < bases.length; index++) {
+    const next = index + 1 < bases.length ? bases[index + 1]! : Infinity;
+    const table = next === bases[index] ? undefined : readSwitchTable(image, range, bases[index]!, next);
+    if (table) tables.set(bases[index]!, table);
   }
   return tables;
+}
+
+function readSwitchTable(image: Image, range: number, base: number, nextBase: number): SwitchTable | undefined {
+  const { file, code, sweeper } = image;
+  const load = file.loadAt(base);
+  if (!load) return undefined;
+  const start = code.starts[range]!;
+  const end = code.ends[range]!;
+  const offset = (base - load.start + load.offset) | 0;
+  const most = ((Math.min(load.end, (nextBase - base) % 8 === 0 ? nextBase : Infinity) - base) / 8) | 0;
+  const elsewhere: number[] = [];
+  let length = 0;
+  let kept = 0;
+  let cold = -1;
+  for (let index = 0; index < most; index++) {
+    const target = file.u64(offset + index * 8);
+    if (target > start && target < end) {
+      if (!sweeper.isSwept(range, target)) elsewhere.push(target);
+      length = index + 1;
+      kept = elsewhere.length;
+    } else if (!touchesCode(image, target)) break;
+    else if (target !== end && code.rangeAt(target) >= 0) {
+      if (cold >= 0 && cold !== code.rangeAt(target)) break;
+      cold = code.rangeAt(target);
+      elsewhere.push(target);
+    }
+  }
+  return length > 0 ? { length, elsewhere: elsewhere.slice(0, kept) } : undefined;
+}
+
+/** Pointers that a fixed-address program keeps inside a function, from `address` to that function's end. */
+export function pointersInCode({ file, code }: Image, range: number, address: number): number[] {
+  const pointers: number[] = [];
+  for (let at = address; at + 8 <= code.ends[range]!; at++) {
+    const word = file.wordAt(at);
+    if (word >= file.span.start && word < file.span.end) pointers.push(word);
+  }
+  return pointers;
 }
