@@ -59,7 +59,7 @@ export default defineScript<Options>({
       import("../lib/evidence/document.ts"),
       import("../lib/report/reach.ts"),
     ]);
-    const report = reach(
+    const report = await reach(
       {
         target: absolute(target),
         sinks: sink,

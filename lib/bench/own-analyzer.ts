@@ -13,7 +13,7 @@ import { memoryView } from "./memory-view.ts";
 
 const FOLDER = "/sample";
 
-function analyse({ fixture, sink }: Question): Answer {
+async function analyse({ fixture, sink }: Question): Promise<Answer> {
   const folders = [...fixture.files.keys()].map((name) => posix.join(FOLDER, posix.dirname(name)));
   const request = {
     target: posix.join(FOLDER, fixture.target),
@@ -24,7 +24,7 @@ function analyse({ fixture, sink }: Question): Answer {
     entries: [],
     assume: ["system-boundary"],
   } as const;
-  const [result] = reach(request, memoryView(FOLDER, fixture.files)).results;
+  const [result] = (await reach(request, memoryView(FOLDER, fixture.files))).results;
   if (!result) throw new Error(`no result for ${sink}`);
   const { outcome, coverage, reasons, trace } = result;
   const gates = [...new Set(trace.guards.map(({ kind }) => kind))].filter(isGate).sort();
@@ -32,9 +32,9 @@ function analyse({ fixture, sink }: Question): Answer {
 }
 
 /** Input that `reach` refuses, such as another architecture, is an answer of `no_analysis`. */
-export function ownAnalyzer(question: Question): Answer {
+export async function ownAnalyzer(question: Question): Promise<Answer> {
   try {
-    return analyse(question);
+    return await analyse(question);
   } catch (error) {
     if (!(error instanceof AssayError) || error.fault !== "input") throw error;
     const reasons = [{ code: error.code, message: error.message }];

@@ -36,4 +36,18 @@ export const Operand = {
 export type Operand = (typeof Operand)[keyof typeof Operand];
 
 /** Why a skim keeps an instruction. All but `other` end with their operand, so they need no decoding. */
-export const Note = { none: 0, shortJump: 1, nearJump: 2, call: 3, immediate: 4, other: 5 } as const;
+export const Note = {
+  none: 0,
+  shortJump: 1,
+  nearJump: 2,
+  call: 3,
+  /** Of memory, relative to the next instruction. */
+  read: 4,
+  immediate: 5,
+  /** Added to a base register. */
+  displacement: 6,
+  other: 7,
+} as const;
+
+/** Added to a base register, a displacement below this is a field's offset. No program is mapped so low. */
+export const LOWEST_ADDRESS = 0x10000;

@@ -51,8 +51,9 @@ export class Reader {
 
   /** Exact below 2^53, which covers every user-space address. */
   u64(offset: number): number {
-    const low = this.u32(offset);
-    const high = this.u32(offset + 4);
+    const at = this.need(offset, 8);
+    const low = this.view.getUint32(at, true);
+    const high = this.view.getUint32(at + 4, true);
     // Without the multiplication a small value stays an integer, which keeps its users fast.
     return high === 0 ? low : low + high * TWO_32;
   }

@@ -53,7 +53,9 @@ export interface Spans {
 }
 
 export function within(ranges: readonly Range[], address: number): boolean {
-  for (const range of ranges) if (address >= range.start && address < range.end) return true;
+  for (let index = 0; index < ranges.length; index++) {
+    if (address >= ranges[index]!.start && address < ranges[index]!.end) return true;
+  }
   return false;
 }
 

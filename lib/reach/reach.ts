@@ -1,7 +1,7 @@
 /** `assay reach`: chooses the front end for a target, asks it about each sink, and binds the answers to their inputs. */
 import { basename, dirname } from "node:path";
 import { AssayError } from "../error.ts";
-import { type Digest, digestJson } from "../evidence/digest.ts";
+import { digestJson } from "../evidence/digest.ts";
 import { ELF_FACT_PACK } from "../facts/elf.ts";
 import type { FileView } from "../file-view.ts";
 import { NativeAnalysis } from "../native/analysis.ts";
@@ -19,7 +19,7 @@ import { toResult } from "./verdict.ts";
 const WHAT_IS_SUPPORTED = "Assay analyses x86-64 ELF programs and shared libraries";
 
 /** Throws for a target that is missing, damaged or no program. One of an unsupported kind gives `no_analysis`. */
-export function reach(request: ReachRequest, files: FileView): ReachReport {
+export async function reach(request: ReachRequest, files: FileView): Promise<ReachReport> {
   const root = new Root(files, request.root);
   const path = locateTarget(root, request.target);
   const name = basename(request.target);
@@ -33,7 +33,7 @@ export function reach(request: ReachRequest, files: FileView): ReachReport {
   }
   if (identity.kind === "unsupported") {
     const reasons = [{ code: "unsupported-target", message: `${name} is ${identity.what}; ${WHAT_IS_SUPPORTED}` }];
-    const digests = digestsOf(request, root, path);
+    const digests = await digestsOf(request, root, path);
     return {
       schema: REACH_SCHEMA,
       results: request.sinks.map((sink) => toResult(sink, { outcome: "no_analysis", reasons }, digests)),
@@ -60,17 +60,15 @@ export function reach(request: ReachRequest, files: FileView): ReachReport {
     entries: request.entries,
     assumeNoInlinedCopies: request.assume.includes("no-inlined-copies"),
   });
-  const digests = digestsOf(request, root, path);
+  const digests = await digestsOf(request, root, path);
   return {
     schema: REACH_SCHEMA,
     results: request.sinks.map((sink) => toResult(sink, analysis.answer(sink), digests)),
     ...(request.all ? { functions: analysis.functions() } : {}),
     entries: analysis.entries,
-    objects: loaded.objects.map(({ elf }) => ({
-      name: elf.name,
-      path: elf.path,
-      digest: root.digests.get(elf.path) as Digest,
-    })),
+    objects: await Promise.all(
+      loaded.objects.map(async ({ elf: { name, path } }) => ({ name, path, digest: await root.digestOf(path) })),
+    ),
     blindSpots: analysis.blindSpots(),
     assumptions: analysis.assumptions,
   };
@@ -99,12 +97,12 @@ function locateFolder(root: Root, folder: string): string {
   });
 }
 
-function digestsOf({ entries, assume }: ReachRequest, root: Root, target: string): Trace["digests"] {
+async function digestsOf({ entries, assume }: ReachRequest, root: Root, target: string): Promise<Trace["digests"]> {
   return {
     analyzer: digestJson({ name: "assay", version: VERSION }),
     facts: digestJson(ELF_FACT_PACK),
     configuration: digestJson({ entries: entries.toSorted(), assume: [...new Set(assume)].sort() }),
-    target: root.digests.get(target) as Digest,
-    input: root.inputDigest(),
+    target: await root.digestOf(target),
+    input: await root.inputDigest(),
   };
 }

@@ -6,7 +6,6 @@ import { AssayError } from "../../lib/error.ts";
 import { ElfFile } from "../../lib/native/elf/file.ts";
 import { ReachReport } from "../../lib/reach/documents.ts";
 import { reach } from "../../lib/reach/reach.ts";
-import { thrownBy } from "../support/errors.ts";
 import { outcomes, REQUEST, sample, symbol } from "./samples.ts";
 
 const PROGRAM = sample("basic/gt-0011/program");
@@ -18,66 +17,64 @@ function ask(bytes, request = { sinks: [DEAD.address] }) {
 
 const patched = (offset, ...bytes) => Buffer.from(PROGRAM).fill(Buffer.from(bytes), offset, offset + bytes.length);
 
-test("an undecodable instruction in live code is a named blind spot", () => {
+test("an undecodable instruction in live code is a named blind spot", async () => {
   const live = symbol(PROGRAM, "parse_record");
-  const report = ask(patched(live.offset, 0x06));
+  const report = await ask(patched(live.offset, 0x06));
   expect(outcomes(report)).toEqual(["conditionally_reachable undecodable-instruction"]);
   expect(report.results[0].reasons[0].message).toContain(live.address);
 });
 
-test("one in dead code is not", () => {
-  expect(ask(patched(DEAD.offset, 0x06))).toMatchObject({
+test("one in dead code is not", async () => {
+  expect(await ask(patched(DEAD.offset, 0x06))).toMatchObject({
     results: [{ outcome: "present_unreached" }],
     blindSpots: [],
   });
 });
 
-test("a call hidden in the middle of another instruction is followed", () => {
+test("a call hidden in the middle of another instruction is followed", async () => {
   const { offset } = symbol(PROGRAM, "parse_record");
   // jmp +2, over the opcode of a movabs whose operand is: call store_field; ret.
   const call = Buffer.alloc(4);
   call.writeInt32LE(DEAD.offset - (offset + 9));
   const bytes = Buffer.from(PROGRAM).fill(0xc3, offset, offset + symbol(PROGRAM, "parse_record").size);
   bytes.set([0xeb, 0x02, 0x48, 0xb8, 0xe8, ...call], offset);
-  expect(outcomes(ask(bytes))).toEqual(["reachable"]);
+  expect(outcomes(await ask(bytes))).toEqual(["reachable"]);
 });
 
-test("code that can be rewritten proves nothing", () => {
+test("code that can be rewritten proves nothing", async () => {
   const index = new ElfFile("program", PROGRAM).segments.findIndex(({ type, executable }) => type === 1 && executable);
-  expect(outcomes(ask(patched(64 + index * 56 + 4, 7)))).toEqual(["conditionally_reachable writable-code"]);
+  expect(outcomes(await ask(patched(64 + index * 56 + 4, 7)))).toEqual(["conditionally_reachable writable-code"]);
 });
 
-test("section headers are not needed", () => {
+test("section headers are not needed", async () => {
   const bytes = Buffer.from(PROGRAM).fill(0, 40, 48).fill(0, 58, 64);
-  expect(outcomes(ask(bytes, { sinks: [symbol(PROGRAM, "parse_record").address, DEAD.address, "main"] }))).toEqual([
-    "reachable",
-    "present_unreached no-live-reference",
-    "reachable",
-  ]);
+  expect(
+    outcomes(await ask(bytes, { sinks: [symbol(PROGRAM, "parse_record").address, DEAD.address, "main"] })),
+  ).toEqual(["reachable", "present_unreached no-live-reference", "reachable"]);
 });
 
-test("a file cut short anywhere is refused as damaged", () => {
+test("a file cut short anywhere is refused as damaged", async () => {
   for (let length = 4; length < PROGRAM.length; length += 97) {
-    expect(thrownBy(() => ask(PROGRAM.subarray(0, length))).code).toBe("damaged-file");
+    await expect(ask(PROGRAM.subarray(0, length))).rejects.toMatchObject({ code: "damaged-file" });
   }
 });
 
 test.each(["indirect/gt-0004/program", "guarded/gt-0019/program", "obfuscated/gt-0006/program"])(
   "changed bytes in %s give a report or a clear error",
-  (path) => {
+  async (path) => {
     const original = sample(path);
     const used = [...original.keys()].filter((offset) => original[offset] !== 0 || offset < 1024);
     const changes = fc.array(fc.tuple(fc.noBias(fc.nat(used.length - 1)), fc.nat(255)), { minLength: 1, maxLength: 6 });
-    const property = fc.property(changes, (edits) => {
+    const property = fc.asyncProperty(changes, async (edits) => {
       const bytes = Buffer.from(original);
       for (const [index, value] of edits) bytes[used[index]] = value;
       try {
-        ReachReport.parse(ask(bytes, { sinks: ["store_field"], all: true }));
+        ReachReport.parse(await ask(bytes, { sinks: ["store_field"], all: true }));
       } catch (error) {
         if (!(error instanceof AssayError)) throw error;
         expect(error.fault).toBe("input");
       }
     });
-    fc.assert(property, { seed: 1, numRuns: Number(process.env.ASSAY_FUZZ_RUNS ?? 300) });
+    await fc.assert(property, { seed: 1, numRuns: Number(process.env.ASSAY_FUZZ_RUNS ?? 300) });
   },
 );

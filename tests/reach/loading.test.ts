@@ -13,14 +13,14 @@ const UNREACHED = "present_unreached no-live-reference";
 const withRunpath = (path) => withString(PROGRAM, "$ORIGIN", path);
 const libraries = (report) => report.objects.slice(1).map(({ path }) => path);
 
-test("$ORIGIN is the real folder of a target reached through a link, even outside the root", () => {
+test("$ORIGIN is the real folder of a target reached through a link, even outside the root", async () => {
   using folder = tempFolder({ "app/program": PROGRAM, "app/librecord.so": LIBRARY, "root/empty": "" });
   symlinkSync("app/program", folder.join("link"));
-  const report = analyse(folder.join("link"), { root: folder.join("root"), sinks: ["echo_text", "store_field"] });
+  const report = await analyse(folder.join("link"), { root: folder.join("root"), sinks: ["echo_text", "store_field"] });
   expect(outcomes(report)).toEqual(["reachable", UNREACHED]);
 });
 
-test("links resolve inside the root, whether absolute or climbing", () => {
+test("links resolve inside the root, whether absolute or climbing", async () => {
   using folder = tempFolder({
     program: PROGRAM,
     "root/opt/real.so": LIBRARY,
@@ -29,77 +29,79 @@ test("links resolve inside the root, whether absolute or climbing", () => {
   });
   symlinkSync("../../../../../../../usr/lib", folder.join("root/lib"));
   symlinkSync("/opt/real.so", folder.join("root/usr/lib/librecord.so"));
-  expect(libraries(analyse(folder.join("program"), { root: folder.join("root") }))).toEqual([
+  expect(libraries(await analyse(folder.join("program"), { root: folder.join("root") }))).toEqual([
     folder.join("root/opt/real.so"),
   ]);
 });
 
-test("the library path comes before RUNPATH, and that before the default folders", () => {
+test("the library path comes before RUNPATH, and that before the default folders", async () => {
   using folder = tempFolder({
     program: withRunpath("/run"),
     "first/librecord.so": LIBRARY,
     "root/run/librecord.so": LIBRARY,
     "root/lib/librecord.so": LIBRARY,
   });
-  const search = (libraryPath) =>
-    libraries(analyse(folder.join("program"), { root: folder.join("root"), libraryPath }));
-  expect(search([folder.join("first")])).toEqual([folder.join("first/librecord.so")]);
-  expect(search([])).toEqual([folder.join("root/run/librecord.so")]);
+  const search = async (libraryPath) =>
+    libraries(await analyse(folder.join("program"), { root: folder.join("root"), libraryPath }));
+  expect(await search([folder.join("first")])).toEqual([folder.join("first/librecord.so")]);
+  expect(await search([])).toEqual([folder.join("root/run/librecord.so")]);
 });
 
-test("without a cache, the root's ld.so.conf counts, as people save it", () => {
+test("without a cache, the root's ld.so.conf counts, as people save it", async () => {
   using folder = tempFolder({
     program: PROGRAM,
     "root/etc/ld.so.conf": "\uFEFFinclude ld.so.conf.d/*.conf\r\n",
     "root/etc/ld.so.conf.d/app.conf": "# ours\r\n/opt/my app/lib  # here\r\n",
     "root/opt/my app/lib/librecord.so": LIBRARY,
   });
-  expect(libraries(analyse(folder.join("program"), { root: folder.join("root") }))).toEqual([
+  expect(libraries(await analyse(folder.join("program"), { root: folder.join("root") }))).toEqual([
     folder.join("root/opt/my app/lib/librecord.so"),
   ]);
 });
 
-test("a library for another architecture is passed over", () => {
+test("a library for another architecture is passed over", async () => {
   const foreign = Buffer.from(LIBRARY).fill(183, 18, 19);
   using folder = tempFolder({ program: PROGRAM, "librecord.so": foreign, "root/lib/librecord.so": LIBRARY });
-  expect(libraries(analyse(folder.join("program"), { root: folder.join("root") }))).toEqual([
+  expect(libraries(await analyse(folder.join("program"), { root: folder.join("root") }))).toEqual([
     folder.join("root/lib/librecord.so"),
   ]);
 });
 
-test("every build that some processor would load is analysed", () => {
+test("every build that some processor would load is analysed", async () => {
   using folder = tempFolder({
     program: PROGRAM,
     "librecord.so": LIBRARY,
     "glibc-hwcaps/x86-64-v3/librecord.so": LIBRARY,
   });
-  const { functions } = analyse(folder.join("program"), { all: true });
+  const { functions } = await analyse(folder.join("program"), { all: true });
   expect(functions.filter(({ name }) => name === "echo_text").map(({ outcome }) => outcome)).toEqual([
     "reachable",
     "reachable",
   ]);
 });
 
-test("a missing library is named, and leaves alone what it could not reach", () => {
+test("a missing library is named, and leaves alone what it could not reach", async () => {
   using folder = tempFolder({ program: PROGRAM });
-  const report = analyse(folder.join("program"), {
+  const report = await analyse(folder.join("program"), {
     sinks: ["store_field", "echo_text", symbol(PROGRAM, "save_text").address],
   });
   expect(outcomes(report)).toEqual(["no_analysis not-located missing-library system-boundary", "reachable", UNREACHED]);
   expect(report.blindSpots[0].message).toContain("librecord.so, which program needs, was not found");
 });
 
-test("a missing library could call any export, unless it is a declared boundary", () => {
+test("a missing library could call any export, unless it is a declared boundary", async () => {
   using folder = tempFolder({ program: PROGRAM, "librecord.so": LIBRARY });
   const ask = (assume) => analyse(folder.join("program"), { sinks: ["store_field"], assume });
-  expect(outcomes(ask([]))).toEqual(["conditionally_reachable missing-library"]);
-  expect(ask([]).results[0].coverage).toBe("partial");
-  expect(ask(["system-boundary"]).results[0].trace.assumptions.map(({ code }) => code)).toContain("system-boundary");
+  expect(outcomes(await ask([]))).toEqual(["conditionally_reachable missing-library"]);
+  expect((await ask([])).results[0].coverage).toBe("partial");
+  expect((await ask(["system-boundary"])).results[0].trace.assumptions.map(({ code }) => code)).toContain(
+    "system-boundary",
+  );
 });
 
-test("a library that may not be read is never called missing", () => {
+test("a library that may not be read is never called missing", async () => {
   using folder = tempFolder({ "app/program": PROGRAM, "lib/librecord.so": LIBRARY });
-  const { blindSpots } = analyse(folder.join("app/program"), { libraryPath: [folder.join("lib")] }, [
+  const { blindSpots } = await analyse(folder.join("app/program"), { libraryPath: [folder.join("lib")] }, [
     folder.join("app"),
   ]);
   expect(blindSpots).toEqual([{ code: "read-denied", message: expect.stringContaining("--allow-read") }]);
@@ -109,28 +111,31 @@ test("a library that may not be read is never called missing", () => {
 test.each([
   ["cut short", LIBRARY.subarray(0, 5000)],
   ["a linker script", "INPUT(-lother)\n"],
-])("a library that is %s is a blind spot", (_, bytes) => {
+])("a library that is %s is a blind spot", async (_, bytes) => {
   using folder = tempFolder({ program: PROGRAM, "librecord.so": bytes });
-  expect(outcomes(analyse(folder.join("program"), { sinks: ["store_field"] }))[0]).toStartWith(
+  expect(outcomes(await analyse(folder.join("program"), { sinks: ["store_field"] }))[0]).toStartWith(
     "no_analysis not-located unreadable-library",
   );
 });
 
-test("a loader whose rules are not modelled could call any export", () => {
+test("a loader whose rules are not modelled could call any export", async () => {
   using folder = tempFolder({
     program: withString(PROGRAM, "/lib64/ld-linux-x86-64.so.2", "/ld-other.so"),
     "librecord.so": LIBRARY,
   });
   folder.write("root/ld-other.so", withString(OTHER_LIBRARY, "librecord.so", "ld-other.so"));
-  const report = analyse(folder.join("program"), { root: folder.join("root"), sinks: ["parse_record"] });
+  const report = await analyse(folder.join("program"), { root: folder.join("root"), sinks: ["parse_record"] });
   expect(outcomes(report)).toEqual(["conditionally_reachable unknown-loader"]);
 });
 
-test("equal files give equal traces in any folder, and changed ones do not", () => {
-  const traces = [LIBRARY, LIBRARY, Buffer.concat([LIBRARY, Buffer.of(0)])].map((library) => {
+test("equal files give equal traces in any folder, and changed ones do not", async () => {
+  const tracesWith = async (library) => {
     using folder = tempFolder({ program: PROGRAM, "librecord.so": library });
-    return analyse(folder.join("program"), { sinks: ["echo_text", "store_field"] }).results.map(({ trace }) => trace);
-  });
+    return (await analyse(folder.join("program"), { sinks: ["echo_text", "store_field"] })).results.map(
+      ({ trace }) => trace,
+    );
+  };
+  const traces = await Promise.all([LIBRARY, LIBRARY, Buffer.concat([LIBRARY, Buffer.of(0)])].map(tracesWith));
   expect(traces[1]).toEqual(traces[0]);
   expect(traces[2][0].digests.input).not.toBe(traces[0][0].digests.input);
 });

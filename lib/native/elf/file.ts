@@ -95,7 +95,10 @@ export class ElfFile extends Reader {
 
   /** The loaded segment whose file bytes hold this address. */
   loadAt(address: number): Segment | undefined {
-    for (const load of this.loads) if (address >= load.start && address < load.end) return load;
+    const { loads } = this;
+    for (let index = 0; index < loads.length; index++) {
+      if (address >= loads[index]!.start && address < loads[index]!.end) return loads[index];
+    }
     return undefined;
   }
 

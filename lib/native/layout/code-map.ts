@@ -47,14 +47,16 @@ export class CodeMap {
     knownEntries: readonly number[],
   ) {
     const sections = file.sections.filter((section) => section.mapped && section.executable);
-    this.regions = (sections.length > 0 ? sections : file.loads.filter((load) => load.executable)).toSorted(
-      (a, b) => a.start - b.start,
-    );
+    this.regions = (sections.length > 0 ? sections : file.loads.filter((load) => load.executable))
+      .map(({ start, end }) => ({ start, end }))
+      .sort((a, b) => a.start - b.start);
     this.hull = { start: this.regions[0]?.start ?? 0, end: this.regions.at(-1)?.end ?? 0 };
     if (this.regions.some((region, index) => index > 0 && region.start < this.regions[index - 1]!.end)) {
       throw file.damaged("its regions of code overlap");
     }
-    const stubTables: Range[] = sections.filter((section) => STUB_SECTION.test(section.name));
+    const stubTables: Range[] = sections
+      .filter((section) => STUB_SECTION.test(section.name))
+      .map(({ start, end }) => ({ start, end }));
 
     const frames: Frame[] = [];
     for (const frame of readFrames(file)) {
@@ -91,7 +93,8 @@ export class CodeMap {
     this.ends = new Float64Array(ranges.ends);
     this.kinds = new Uint8Array(ranges.kinds);
     const pageCount = ((this.hull.end - this.hull.start) >>> PAGE_BITS) + 2;
-    const pageStarts = new Float64Array(pageCount).map((_, page) => this.hull.start + page * 2 ** PAGE_BITS);
+    const pageStarts = new Float64Array(pageCount);
+    for (let page = 0; page < pageCount; page++) pageStarts[page] = this.hull.start + page * (1 << PAGE_BITS);
     this.pages = countBelow(this.starts, pageStarts);
     const sortedStarts = new Float64Array(this.frames.map((frame) => frame.start));
     this.firstFrames = countBelow(sortedStarts, new Float64Array([...ranges.starts, Infinity]));

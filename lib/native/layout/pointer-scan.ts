@@ -1,7 +1,7 @@
 /**
  * Finds the pointers of a fixed-address program, which have no relocations: any eight bytes that
- * equal one of its addresses. Packed structures make alignment no guide. Four bytes count when they
- * equal the start of a function.
+ * equal one of its addresses. Packed structures make alignment no guide. Four aligned bytes count
+ * when they equal the start of a function.
  */
 import { type ElfFile, MAX_SPAN, SHT } from "../elf/file.ts";
 import { Fill, type Relocations } from "../elf/relocations.ts";
@@ -69,7 +69,7 @@ export function scanPointers(file: ElfFile, code: CodeMap, relocations: Relocati
       eachWideCandidate(view, high, low, size, found);
     }
     // In code, four-byte operands are the decoder's to find.
-    if (!executable && span.end < 2 ** 32) eachNarrowCandidate(bytes, low, rangeStarts, found);
+    if (!executable && span.end < 2 ** 32) eachNarrowCandidate(view, -start & 3, low, rangeStarts, found);
   }
 }
 
@@ -111,15 +111,19 @@ function eachWideCandidate(view: DataView, high: number, low: number, size: numb
   }
 }
 
-/** Visits the offsets of four bytes that equal a marked address and are not the low half of a wide one. */
-function eachNarrowCandidate(bytes: Uint8Array, low: number, marks: Uint8Array, visit: (at: number) => void): void {
+/** Visits the aligned offsets of four bytes that equal a marked address and are not the low half of a wide one. */
+function eachNarrowCandidate(
+  view: DataView,
+  first: number,
+  low: number,
+  marks: Uint8Array,
+  visit: (at: number) => void,
+): void {
   const limit = marks.length;
-  for (let at = 0, word = 0; at < bytes.length; at++) {
-    word = (word >>> 8) | (bytes[at]! << 24);
-    const index = (word - low) >>> 3;
-    if (index >= limit || ((marks[index]! >> ((word - low) & 7)) & 1) === 0 || at < 3) continue;
-    if (at + 4 >= bytes.length || (bytes[at + 1]! | bytes[at + 2]! | bytes[at + 3]! | bytes[at + 4]!) !== 0)
-      visit(at - 3);
+  for (let at = first, last = view.byteLength - 4; at <= last; at += 4) {
+    const distance = (view.getInt32(at, true) - low) | 0;
+    if (distance >>> 3 >= limit || ((marks[distance >>> 3]! >> (distance & 7)) & 1) === 0) continue;
+    if (at + 4 > last || view.getInt32(at + 4, true) !== 0) visit(at);
   }
 }
 

@@ -6,7 +6,7 @@
  * along its control flow instead.
  */
 import type { ElfFile } from "../elf/file.ts";
-import { endsFlow, Flow, Note, Operand } from "../instruction.ts";
+import { endsFlow, Flow, LOWEST_ADDRESS, Note, Operand } from "../instruction.ts";
 import type { CodeMap } from "../layout/code-map.ts";
 import { Decoder } from "../x86/decoder.ts";
 import { Skimmer } from "../x86/skim.ts";
@@ -119,8 +119,17 @@ export class Sweeper {
         } else if (allLabels || ((boundaries[bit >>> 3]! >> (bit & 7)) & 1) === 0) scan.labels.push(target + bias);
         continue;
       }
-      const offset = note === Note.immediate ? (view.getInt32(next - 4, true) - low) | 0 : 0;
-      if (note === Note.immediate && (offset < 0 || offset > size)) continue;
+      if (note !== Note.other) {
+        const value = view.getInt32(next - 4, true);
+        if (note === Note.read) {
+          scan.references.push(Use.read, at + bias, next + bias + value);
+          continue;
+        }
+        const offset = (value - low) | 0;
+        const mayBeAddress =
+          note === Note.immediate ? offset >= 0 && offset <= size : fixed && Math.abs(value) >= LOWEST_ADDRESS;
+        if (!mayBeAddress) continue;
+      }
       this.decoder.decode(bytes, at, limit);
       this.record(scan, at + bias, next + bias, first + bias, limit + bias);
     }

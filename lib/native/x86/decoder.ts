@@ -3,7 +3,7 @@
  * It knows the shape of every opcode but not which vector opcodes exist, so it accepts some that a
  * processor would refuse. APX (REX2 and EVEX map 4) is undecodable.
  */
-import { Flow, Operand } from "../instruction.ts";
+import { Flow, LOWEST_ADDRESS, Operand } from "../instruction.ts";
 import { AFTER_0F_FORMS, Form, ONE_BYTE_FORMS, vectorForm, xopForm } from "./opcodes.ts";
 
 const MAX_LENGTH = 15;
@@ -12,8 +12,6 @@ const REX_W = 8;
 const MAP_0F = 0x100;
 const OTHER_MAP = 0x200;
 const LEA = 0x8d;
-/** Added to a base register, a displacement below this is a field's offset. No program is mapped so low. */
-const LOWEST_ADDRESS = 0x10000;
 
 const FLOWS = new Uint8Array(OTHER_MAP + 1);
 FLOWS.fill(Flow.branch, 0x70, 0x80)

@@ -59,6 +59,17 @@ function noteOf({ flow, operand, immediateSize }: Decoder): number {
   return immediateSize === 4 ? Note.immediate : Note.none;
 }
 
+/** For the instruction just decoded, which has no prefix. */
+function tableNote(form: number, modrm: number): number {
+  if (form === Form.rel8) return Note.shortJump;
+  if (form === Form.rel32) return decoder.flow === Flow.call ? Note.call : Note.nearJump;
+  if (form === Form.modrm && decoder.flow === Flow.next) {
+    if (decoder.operand === Operand.relative && !decoder.takesAddress) return Note.read;
+    if (modrm >> 6 === 2) return Note.displacement;
+  }
+  return noteOf(decoder);
+}
+
 /** Later bytes could matter only as an index byte or a displacement, and these two fillings bring out both. */
 function learn(key: number): number {
   const lead = [...(key >> 17 ? [0x48] : []), ...(key & 0x10000 ? [0x0f] : [])];
@@ -69,8 +80,7 @@ function learn(key: number): number {
     sample.set([...lead, opcode, key & 0xff]);
     const length = form > Form.escape ? decoder.decode(sample, 0, LONGEST) : 0;
     if (length === 0) return IRREGULAR;
-    const near = decoder.flow === Flow.call ? Note.call : Note.nearJump;
-    const note = form === Form.rel8 ? Note.shortJump : form === Form.rel32 ? near : noteOf(decoder);
+    const note = tableNote(form, key & 0xff);
     return (note << NOTE_SHIFT) | (length - lead.length);
   };
   const [plain, full] = [entryFor(0x00), entryFor(0x25)];

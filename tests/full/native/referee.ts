@@ -24,6 +24,8 @@ export interface Variant extends Toolchain {
   afterStrip?: (path: string) => void;
   /** Set when the stripped file says nowhere where functions start, so that a dead one may share a live one's range. */
   unbounded?: true;
+  /** Dead functions that this build leaves no sound way to prove. */
+  unprovable?: string[];
 }
 
 function symbolAt({ symbols }: BuiltObject, address: number): CodeSymbol | undefined {
@@ -52,13 +54,13 @@ function checkExpectations({ objects }: Build, visits: readonly Visit[]): void {
   }
 }
 
-function compare(
+async function compare(
   built: Build,
   visits: readonly Visit[],
   applies: (expectation: Expectation) => boolean,
   request: Partial<ReachRequest> = {},
-): string[] {
-  const verdicts = new Verdicts(reachAll(built.executable, { libraryPath: built.libraryPath, ...request }));
+): Promise<string[]> {
+  const verdicts = new Verdicts(await reachAll(built.executable, { libraryPath: built.libraryPath, ...request }));
   const found: string[] = [];
   const note = (object: BuiltObject, address: number, problem: string): void => {
     found.push(`${basename(object.path)}:${symbolAt(object, address)?.name} at ${toHex(address)} ${problem}`);
@@ -84,18 +86,18 @@ export async function disagreements(program: Program, variant: Variant): Promise
   const built = await build(program, variant, folder.path);
   const visits = await visitsOf(built);
   checkExpectations(built, visits);
-  const withSymbols = compare(built, visits, () => true);
+  const withSymbols = await compare(built, visits, ({ name }) => !variant.unprovable?.includes(name));
 
   const paths = built.objects.map(({ path }) => path);
   await outputOf(["strip", ...paths]);
   for (const path of paths) variant.afterStrip?.(path);
-  const stripped = compare(
+  const stripped = await compare(
     built,
     visits,
     ({ outcome, needsSymbols }) => !needsSymbols && !(variant.unbounded && suppresses(outcome)),
   );
   // What escapes to libraries that are left out is rightly kept alive, so here the run is the only judge.
-  const alone = compare(built, visits, () => false, { root: null, assume: ["system-boundary"] });
+  const alone = await compare(built, visits, () => false, { root: null, assume: ["system-boundary"] });
   return [
     ...withSymbols,
     ...stripped.map((sentence) => `stripped: ${sentence}`),

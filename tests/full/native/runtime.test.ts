@@ -25,7 +25,7 @@ for (const [executable, programs] of CASES) {
       using folder = tempFolder();
       const built = await build(program, { compiler: "gcc", flags: ["-O2"], executable }, folder.path);
       await outputOf(["strip", ...built.objects.map(({ path }) => path)]);
-      const result = audit(await record([[built.executable]]), new Verdicts(reachAll(built.executable)));
+      const result = audit(await record([[built.executable]]), new Verdicts(await reachAll(built.executable)));
 
       expect(result.refuted).toEqual([]);
       // The modules that glibc loads for itself are not analysed. What they call in the analysed objects is checked.
@@ -41,7 +41,7 @@ test("the audit notices code that runs against a report", async () => {
   using folder = tempFolder();
   const [program] = programsNamed("calls") as [Program];
   const { executable } = await build(program, { compiler: "gcc", flags: ["-O2"], executable: PIE }, folder.path);
-  const report = reachAll(executable);
+  const report = await reachAll(executable);
   const lies = ["_init", "tail_target"];
   for (const listed of report.functions ?? []) {
     if (listed.object === executable && lies.includes(listed.name)) listed.outcome = "present_unreached";

@@ -38,7 +38,8 @@ const CASES: Record<string, [Variant, programs: readonly string[]]> = {
   retpolines: [clang(["-mretpoline"]), ["address-taken", "vtables"]],
   "optimised for size": [gcc(["-Os"]), [...CODE, "address-taken"]],
   "no unwind tables": [
-    { ...gcc(["-fno-asynchronous-unwind-tables"]), unbounded: true },
+    // Nothing says that the call through a pointer just before after_pointer never returns.
+    { ...gcc(["-fno-asynchronous-unwind-tables"]), unbounded: true, unprovable: ["after_pointer"] },
     ["calls", "jump-tables", "cold-parts", "computed-goto", "no-return", "address-taken", "origin"],
   ],
   "large model": [gcc(["-mcmodel=large"]), ["calls", "jump-tables", "address-taken", "tables", "origin"]],
