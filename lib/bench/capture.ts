@@ -2,29 +2,18 @@
  * Asks an analyzer every question of a corpus, in several passes, and records what it said and how long it took.
  * Nothing here reads a label. A crash is an observation, and never ends the run.
  */
-import type { Digest } from "../evidence/digest.ts";
+import { AssayError } from "../error.ts";
 import { roundMs } from "../measure/runtime.ts";
-import type { Hop } from "../trace/trace.ts";
-import type { Coverage, Outcome, Reason } from "../trace/vocabulary.ts";
+import { type Answer, FailureKind } from "./answer.ts";
 import type { Question } from "./corpus.ts";
-import type { GateKind } from "./labels.ts";
 
-export interface Answer {
-  outcome: Outcome;
-  coverage: Coverage;
-  reasons: Reason[];
-  /** The witness; empty when there is none. */
-  hops: Hop[];
-  /** The gates that the answer names. */
-  gates: GateKind[];
-  /** Equal exactly when the proofs are. */
-  proofHash: Digest;
-}
-
-/** Throws when it breaks. Declining a question is an answer: `no_analysis`. */
+/** Throws when it breaks, by `analyzerFailure` where it knows how. Declining a question is an answer: `no_analysis`. */
 export type Analyzer = (question: Question) => Answer | Promise<Answer>;
 
-export type Capture = { elapsedMs: number } & ({ answer: Answer } | { answer?: undefined; failure: string });
+export type Capture = { elapsedMs: number } & (
+  | { answer: Answer }
+  | { answer?: undefined; failure: string; kind: FailureKind }
+);
 
 async function captureOne(question: Question, analyzer: Analyzer, monotonic: () => number): Promise<Capture> {
   const start = monotonic();
@@ -32,7 +21,9 @@ async function captureOne(question: Question, analyzer: Analyzer, monotonic: () 
     const answer = await analyzer(question);
     return { answer, elapsedMs: roundMs(monotonic() - start) };
   } catch (error) {
-    return { failure: String(error), elapsedMs: roundMs(monotonic() - start) };
+    const kind = error instanceof AssayError ? FailureKind.safeParse(error.code).data : undefined;
+    const failure = kind ? (error as AssayError).message : String(error);
+    return { failure, kind: kind ?? "crashed", elapsedMs: roundMs(monotonic() - start) };
   }
 }
 

@@ -18,6 +18,10 @@ export interface Question {
   fixture: Fixture;
   /** As `assay reach --sink` takes it. */
   sink: string;
+  /** The same in parts, for analyzers that take no address, or no name. `object` is a file of the fixture. */
+  name: string;
+  object: string;
+  address: string | undefined;
 }
 
 export interface Case {
@@ -62,7 +66,13 @@ function landmarksOf(manifest: Manifest, target: string): Landmarks {
 function casesOf(manifest: Manifest, fixture: Fixture): Case[] {
   const landmarks = landmarksOf(manifest, fixture.target);
   return manifest.sinks.map((sink) => {
-    const question = { fixture, sink: askedAs(sink) };
+    const question = {
+      fixture,
+      sink: askedAs(sink),
+      name: functionName(sink.signature),
+      object: sink.object ?? posix.basename(fixture.target),
+      address: sink.address ? normalAddress(sink.address) : undefined,
+    };
     const label = {
       expected: sink.expected,
       expectedPaths: sink.expectedPaths?.map((path) => path.map(functionName)) ?? null,

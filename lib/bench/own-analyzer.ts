@@ -6,7 +6,7 @@ import { posix } from "node:path";
 import { AssayError } from "../error.ts";
 import { digestJson } from "../evidence/digest.ts";
 import { reach } from "../reach/reach.ts";
-import type { Answer } from "./capture.ts";
+import type { Answer } from "./answer.ts";
 import type { Question } from "./corpus.ts";
 import { isGate } from "./labels.ts";
 import { memoryView } from "./memory-view.ts";
@@ -28,7 +28,7 @@ async function analyse({ fixture, sink }: Question): Promise<Answer> {
   if (!result) throw new Error(`no result for ${sink}`);
   const { outcome, coverage, reasons, trace } = result;
   const gates = [...new Set(trace.guards.map(({ kind }) => kind))].filter(isGate).sort();
-  return { outcome, coverage, reasons, hops: trace.hops, gates, proofHash: digestJson(trace) };
+  return { outcome, coverage, reasons, hops: trace.hops, gates, proofHash: digestJson(trace), trace };
 }
 
 /** Input that `reach` refuses, such as another architecture, is an answer of `no_analysis`. */

@@ -4,7 +4,7 @@
  * tail of an expected path. When the sink itself is the indirect hop, that checks little.
  */
 import { posix } from "node:path";
-import type { Hop } from "../trace/trace.ts";
+import type { WitnessHop } from "./answer.ts";
 import type { Label } from "./labels.ts";
 import { functionName } from "./signature.ts";
 
@@ -25,13 +25,14 @@ export interface NamedPath {
 
 const STRIPPED_NAME = /^sub_[0-9a-f]+$/;
 
-function landmarkAt(hop: Hop, { places }: Landmarks): string | undefined {
-  if (!("address" in hop)) return undefined;
-  return places.find(({ object, address }) => address === hop.address && object === posix.basename(hop.object))?.name;
+function landmarkAt(hop: WitnessHop, { places }: Landmarks): string | undefined {
+  const { address: at, object: file } = hop;
+  if (at === undefined || file === undefined) return undefined;
+  return places.find(({ object, address }) => address === at && object === posix.basename(file))?.name;
 }
 
 /** Names each hop by its address where it can, and leaves out the hops that are data. */
-export function namePath(hops: readonly Hop[], landmarks: Landmarks): Required<NamedPath> {
+export function namePath(hops: readonly WitnessHop[], landmarks: Landmarks): Required<NamedPath> {
   const pathFound: string[] = [];
   const indirectHops: number[] = [];
   const unnamedHops: number[] = [];

@@ -1,0 +1,56 @@
+/** What an analyzer says about one sink, in the same terms whoever wrote it; and the ways in which it can fail to. */
+import { z } from "zod";
+import { AssayError } from "../error.ts";
+import { Digest } from "../evidence/digest.ts";
+import { Address, Trace } from "../trace/trace.ts";
+import { Coverage, Outcome, Reason } from "../trace/vocabulary.ts";
+import { GateKind } from "./labels.ts";
+
+/** A hop of a witness. Other analyzers may give no more than names. */
+export const WitnessHop = z.object({
+  function: z.string(),
+  target: z.enum(["complete", "incomplete", "unresolved"]),
+  object: z.string().optional(),
+  address: Address.optional(),
+  data: z.literal(true).optional(),
+});
+export type WitnessHop = z.infer<typeof WitnessHop>;
+
+export const Answer = z.object({
+  outcome: Outcome,
+  coverage: Coverage,
+  reasons: z.array(Reason),
+  /** The witness; empty when there is none. */
+  hops: z.array(WitnessHop),
+  /** The gates that the answer names. */
+  gates: z.array(GateKind),
+  /** Equal exactly when the proofs are. */
+  proofHash: Digest,
+  /** Where the analyzer gave one. */
+  trace: Trace.optional(),
+});
+export type Answer = z.infer<typeof Answer>;
+
+export const FailureKind = z.enum([
+  "crashed",
+  "timed-out",
+  "flooded",
+  "unparsable",
+  "not-started",
+  /** It reported being refused the labels. */
+  "label-access",
+  /** A replayed capture holds no reply for this question. */
+  "stale-capture",
+  /** The two passes differ. */
+  "unstable",
+]);
+export type FailureKind = z.infer<typeof FailureKind>;
+
+/** What an analyzer throws when it breaks. The message is published, so it holds no raw output and no path. */
+export function analyzerFailure(kind: FailureKind, message: string): AssayError {
+  return new AssayError(kind, {
+    message,
+    hint: "See the raw capture in the run's private folder.",
+    fault: "instrument",
+  });
+}
