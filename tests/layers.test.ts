@@ -22,12 +22,16 @@ const CASES: [path: string, text: string, rule: string | null][] = [
   ["lib/native/global.ts", "export const pid = process.pid;", "noRestrictedGlobals"],
   ["lib/reach/up.ts", from("../bench/x.ts"), IMPORT],
   ["lib/bench/up.ts", from("../report/x.ts"), IMPORT],
+  ["lib/bench/approval.ts", from("../authority/x.ts"), IMPORT],
+  ["lib/authority/up.ts", from("../report/x.ts"), IMPORT],
+  ["lib/authority/files.ts", from("node:fs"), IMPORT],
   ["lib/report/up.ts", from("../../scripts/x.ts"), IMPORT],
   ["lib/native/a.ts", 'import { b } from "./b.ts"; export const a = () => b;', "noImportCycles"],
   ["lib/native/b.ts", 'import { a } from "./a.ts"; export const b = () => a;', "noImportCycles"],
   ["lib/native/down.ts", from("../graph/x.ts"), null],
   ["lib/reach/down.ts", from("../host/x.ts"), null],
   ["lib/bench/down.ts", from("../reach/x.ts"), null],
+  ["lib/authority/down.ts", from("../bench/x.ts"), null],
   ["lib/host/files.ts", from("node:fs"), null],
 ];
 

@@ -1,0 +1,45 @@
+/** Why material or a checkout is refused. Every refusal exits 4, and none has an override. */
+import { AssayError } from "../error.ts";
+
+const HINTS = {
+  "authority-missing": "Provision the controller with every file of its route; docs/authority.md lists them.",
+  "authority-extra": "Remove it. A route's inventory is closed.",
+  "authority-irregular": "Replace it with an ordinary file or folder.",
+  "authority-oversized": "Check that it is the right file.",
+  "authority-private-key": "Move the key away from the controller, and treat it as exposed.",
+  "authority-malformed": "Make it again with `assay authority`, and do not reformat it.",
+  "authority-stale": "Prepare the material again for what is there now, and have it reviewed and signed again.",
+  "authority-foreign": "Use the material that was made for this repository and route.",
+  "authority-self-supplied": "Keep the controller, its trust policy and its signatures outside the repository.",
+  "authority-reused-key": "Give each role its own principal, key id and key.",
+  "authority-weak-key": "Generate a key with `openssl genpkey -algorithm ed25519`.",
+  "authority-bad-signature": "Have the role's holder sign the output of `assay authority signing-bytes` for this file.",
+  "baseline-unfit": "Use the publication of a protected-baseline run that was not rejected.",
+  "checkout-dirty": "Commit or remove the changes.",
+  "checkout-shallow": "Run `git fetch --unshallow`.",
+  "checkout-altered": "Use a fresh clone.",
+  "checkout-changed": "Leave the checkout alone while the command runs.",
+  "history-unfit": "Choose a baseline revision in this commit's history, from which no path has been deleted.",
+} as const;
+
+export type RefusalCode = keyof typeof HINTS;
+
+export function refusal(code: RefusalCode, message: string): AssayError {
+  return new AssayError(code, { message, hint: HINTS[code], fault: "instrument" });
+}
+
+/** Makes every failure a refusal, for work whose inputs are all evidence. */
+export async function failingClosed<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+  try {
+    return await work();
+  } catch (cause) {
+    if (!(cause instanceof AssayError) || cause.fault === "instrument") throw cause;
+    throw new AssayError(cause.code, { message: cause.message, hint: cause.hint, fault: "instrument", cause });
+  }
+}
+
+const SHOWN = 3;
+
+export function someOf(names: readonly string[]): string {
+  return names.slice(0, SHOWN).join(", ") + (names.length > SHOWN ? ` and ${names.length - SHOWN} more` : "");
+}
