@@ -6,6 +6,9 @@ import { OWN_TARGETS, TARGETS } from "../lib/bench/targets.ts";
 import type { Host } from "../lib/host/host.ts";
 import { defineScript, Exit, type ExitStatus, type Invoked } from "../lib/host/script.ts";
 import type { BenchFormat } from "../lib/report/bench.ts";
+import baseline from "./bench-baseline.ts";
+import init from "./bench-init.ts";
+import { lifecyclePermissions, runBench } from "./bench-lifecycle.ts";
 
 interface RunFlags {
   corpus?: string;
@@ -21,12 +24,6 @@ interface CheckFlags {
   f1Threshold?: number;
   determinismThreshold: number;
   ttfrpThreshold: number;
-}
-
-interface UpdateFlags {
-  results: string;
-  output: string;
-  reason?: string;
 }
 
 const formats = ["markdown"] as const;
@@ -71,7 +68,7 @@ async function measure(flags: Invoked<RunFlags, "markdown">, host: Host): Promis
 
 function checkFlags(command: Command): void {
   command
-    .requiredOption("--results <file>", "results that `bench run` wrote")
+    .requiredOption("--results <file>", "results that `bench run` wrote, or a published bundle")
     .option("--baseline <file>", "also apply the regression gates against this baseline")
     .option("--precision-threshold <proportion>", "least precision", proportion, TARGETS.precision)
     .option("--recall-threshold <proportion>", "least recall", proportion, TARGETS.recall)
@@ -121,47 +118,53 @@ const check = defineScript<CheckFlags, "markdown">({
 
 const report = defineScript<CheckFlags, "markdown">({
   name: "report",
-  description: "Print what `bench check` finds, and exit 0 whatever that is.",
+  description:
+    "Print a bundle's scorecard, or what `bench check` finds in a results file, and exit 0 whatever that is.",
   formats,
   flags: checkFlags,
   permissions: ({ results, baseline }) => ({ read: given(results, baseline) }),
   async run(flags, host) {
-    await judge(flags, host);
+    const { readBundle } = await import("../lib/bench/results-file.ts");
+    const { renderPublication } = await import("../lib/report/lifecycle.ts");
+    const bundle = flags.baseline === undefined ? readBundle(host.files, flags.results) : undefined;
+    if (bundle) host.stdout(renderPublication({ ...bundle.report, bundle: resolve(flags.results) }, flags.format));
+    else await judge(flags, host);
     return Exit.clean;
   },
 });
 
-const update = defineScript<UpdateFlags, "markdown">({
-  name: "update",
-  description: "Make a results file the baseline, if it is safe and no less accurate than the current one.",
+const compare = defineScript<{ runs: string[]; shared?: true }, "markdown">({
+  name: "compare",
+  description: "Put analyzers, or runs of one, side by side.",
   formats,
   flags: (command) =>
     command
-      .option("--results <file>", "results that `bench run` wrote", "bench/results/latest.json")
-      .option("--output <file>", "the baseline to create or replace", "bench/baselines/current.json")
-      .option("--reason <text>", "why cases of the current baseline were changed, removed or got worse"),
-  permissions: ({ results, output }) => ({ read: [results, output], write: [output] }),
-  async run({ results, output, reason, format }, host) {
-    const { proposeBaseline } = await import("../lib/bench/baseline.ts");
-    const { readRun, writeScorecard } = await import("../lib/bench/results-file.ts");
-    const previous = await readBaseline(host.files.kind(resolve(output)) && output, host);
-    const card = proposeBaseline(readRun(host.files, results), previous, reason);
-    if (card.decision === "held") writeScorecard(host.files, output, card);
-    host.stderr(`${card.decision === "held" ? "wrote" : "did not write"} the baseline ${output}\n`);
-    return show(card, format, host);
+      .argument("<runs...>", "published bundles, or results files")
+      .option("--shared", "compare only the cases that every run has unchanged"),
+  permissions: ({ runs }) => ({ read: runs }),
+  async run({ runs, shared = false, format }, host) {
+    const { readEntrants } = await import("../lib/bench/results-file.ts");
+    const { sideBySide } = await import("../lib/bench/side-by-side.ts");
+    const { renderSideBySide } = await import("../lib/report/side-by-side.ts");
+    host.stdout(
+      renderSideBySide(
+        sideBySide(
+          runs.flatMap((path) => readEntrants(host.files, path)),
+          shared,
+        ),
+        format,
+      ),
+    );
+    return Exit.clean;
   },
 });
 
 export default defineScript<object, "markdown">({
   name: "bench",
-  description: "Score reachability analysis against ground truth. Alone, it runs the embedded corpus.",
-  subcommands: [
-    run,
-    check,
-    report,
-    defineScript({ name: "baseline", description: "Maintain the baseline.", subcommands: [update] }),
-  ],
+  description:
+    "Score reachability analyzers against ground truth. Alone, it runs the lifecycle of assay.toml, or else of the embedded corpus, and publishes a bundle.",
+  subcommands: [init, run, check, report, compare, baseline],
   formats,
-  permissions: () => ({}),
-  run: measure,
+  permissions: lifecyclePermissions,
+  run: runBench,
 });

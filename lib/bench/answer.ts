@@ -31,6 +31,9 @@ export const Answer = z.object({
 });
 export type Answer = z.infer<typeof Answer>;
 
+/** What another analyzer's reply says, before its gaps are filled. */
+export type Said = Pick<Answer, "outcome"> & Partial<Omit<Answer, "proofHash">>;
+
 export const FailureKind = z.enum([
   "crashed",
   "timed-out",

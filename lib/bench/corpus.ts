@@ -7,9 +7,18 @@ import { AssayError } from "../error.ts";
 import { type Digest, digestJson } from "../evidence/digest.ts";
 import { parseDocument } from "../evidence/document.ts";
 import type { FileView } from "../file-view.ts";
+import { caseName } from "./documents.ts";
 import { type Fixture, loadFixture } from "./fixture.ts";
-import type { Label } from "./labels.ts";
-import { CorpusIndex, INDEX_FILE, MANIFEST_FILE, Manifest, type Sink } from "./manifest.ts";
+import { type Label, truthOf } from "./labels.ts";
+import {
+  type Cohort,
+  CorpusIndex,
+  DEFAULT_COHORT,
+  INDEX_FILE,
+  MANIFEST_FILE,
+  Manifest,
+  type Sink,
+} from "./manifest.ts";
 import { functionName } from "./signature.ts";
 import { follow, walk } from "./walk.ts";
 import type { Landmarks } from "./witness.ts";
@@ -27,6 +36,8 @@ export interface Question {
 export interface Case {
   sampleId: string;
   sinkId: string;
+  cohort: string;
+  cveId: string | undefined;
   question: Question;
   label: Label;
   landmarks: Landmarks;
@@ -36,12 +47,21 @@ export interface Case {
 
 export interface Corpus {
   version: string;
+  cohorts: Cohort[];
   /** Sorted by sample and sink. */
   cases: Case[];
 }
 
 function normalAddress(address: string): string {
   return `0x${BigInt(address).toString(16)}`;
+}
+
+/** Whether a reply's words for a sink mean this one: its name or address, perhaps after its object. */
+export function asksAbout({ sink, name, object, address }: Question, words: string): boolean {
+  const place = words.startsWith(`${object}:`) ? words.slice(object.length + 1) : words;
+  return (
+    words === sink || (/^0x[0-9a-f]+$/i.test(place) ? normalAddress(place) === address : functionName(place) === name)
+  );
 }
 
 function askedAs({ object, address, signature }: Sink): string {
@@ -63,7 +83,7 @@ function landmarksOf(manifest: Manifest, target: string): Landmarks {
   };
 }
 
-function casesOf(manifest: Manifest, fixture: Fixture): Case[] {
+function casesOf(manifest: Manifest, fixture: Fixture, cohort: string): Case[] {
   const landmarks = landmarksOf(manifest, fixture.target);
   return manifest.sinks.map((sink) => {
     const question = {
@@ -79,7 +99,16 @@ function casesOf(manifest: Manifest, fixture: Fixture): Case[] {
       expectedUnreachableReasons: sink.expectedUnreachableReasons?.toSorted() ?? null,
     };
     const labelDigest = digestJson({ sink: question.sink, label, landmarks });
-    return { sampleId: manifest.sampleId, sinkId: sink.sinkId, question, label, landmarks, labelDigest };
+    return {
+      sampleId: manifest.sampleId,
+      sinkId: sink.sinkId,
+      cohort,
+      cveId: sink.cveId ?? undefined,
+      question,
+      label,
+      landmarks,
+      labelDigest,
+    };
   });
 }
 
@@ -97,10 +126,37 @@ function groupBySample(paths: readonly string[]): Map<string, string[]> {
 }
 
 /** `corpus.json` lies in the corpus's folder or in the one above. */
-function readVersion(files: FileView, root: string): string {
+function readIndex(files: FileView, root: string): Omit<Corpus, "cases"> {
   const path = [root, dirname(root)].map((folder) => join(folder, INDEX_FILE)).find((place) => files.kind(place));
   const index = path ? parseDocument(CorpusIndex, files.read(path), { name: path }) : {};
-  return index.version ?? index.corpusVersion ?? "unversioned";
+  const { cohorts = [DEFAULT_COHORT] } = index;
+  const ids = new Map<string, string>();
+  for (const [at, { id }] of cohorts.entries()) claim(ids, "cohort", id, `${path} (cohorts.${at})`);
+  return { version: index.version ?? index.corpusVersion ?? "unversioned", cohorts };
+}
+
+function cohortOf({ cohort }: Manifest, cohorts: readonly Cohort[], path: string): string {
+  const found = cohorts.find(({ id }) => cohort === undefined || id === cohort);
+  if (found) return found.id;
+  throw new AssayError("unknown-cohort", {
+    message: `${path} names the cohort ${cohort}, which ${INDEX_FILE} does not declare`,
+    hint: `Declare it there, or use one of: ${cohorts.map(({ id }) => id).join(", ")}.`,
+  });
+}
+
+/** A sidecar that names no dead case of its cohort would check nothing, and say nothing of it. */
+export function requireSidecars({ cohorts, cases }: Corpus): void {
+  for (const { id, sidecar } of cohorts) {
+    if (
+      sidecar === undefined ||
+      cases.some((each) => each.cohort === id && caseName(each) === sidecar && truthOf(each.label) === "dead")
+    )
+      continue;
+    throw new AssayError("unknown-control", {
+      message: `the sidecar of the cohort ${id} is ${sidecar}, which is not one of its dead cases`,
+      hint: `Name one as SAMPLE/SINK in ${INDEX_FILE}.`,
+    });
+  }
 }
 
 function claim(owners: Map<string, string>, what: string, id: string, owner: string): void {
@@ -126,6 +182,7 @@ export function loadCorpus(files: FileView, root: string): Corpus {
     });
   }
 
+  const index = readIndex(files, root);
   const sampleIds = new Map<string, string>();
   const cases = [...samples].flatMap(([prefix, names]) => {
     const path = join(root, prefix, MANIFEST_FILE);
@@ -133,9 +190,9 @@ export function loadCorpus(files: FileView, root: string): Corpus {
     claim(sampleIds, "sampleId", manifest.sampleId, path);
     const sinkIds = new Map<string, string>();
     for (const [at, { sinkId }] of manifest.sinks.entries()) claim(sinkIds, "sinkId", sinkId, `${path} (sinks.${at})`);
-    return casesOf(manifest, loadFixture(files, path, manifest, names));
+    return casesOf(manifest, loadFixture(files, path, manifest, names), cohortOf(manifest, index.cohorts, path));
   });
   const order = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
   cases.sort((a, b) => order(a.sampleId, b.sampleId) || order(a.sinkId, b.sinkId));
-  return { version: readVersion(files, root), cases };
+  return { ...index, cases };
 }

@@ -13,7 +13,7 @@ import { Expected, GateKind, UnreachableReason } from "./labels.ts";
 
 export const BENCH_SCHEMA = "assay.bench/v1";
 
-const CaseId = z.object({ sampleId: z.string().min(1), sinkId: z.string().min(1) });
+export const CaseId = z.object({ sampleId: z.string().min(1), sinkId: z.string().min(1) });
 export type CaseId = z.infer<typeof CaseId>;
 
 export function caseKey({ sampleId, sinkId }: CaseId): string {

@@ -1,7 +1,9 @@
 /** The ground truth about a sink. A manifest calls a gated sink "unreachable", but it can run. */
 import { z } from "zod";
+import type { Outcome } from "../trace/vocabulary.ts";
 
-export const Expected = z.enum(["reachable", "unreachable"]);
+/** The last two mark controls: sinks that can run, but by a choice made at run time, or that cannot be located. */
+export const Expected = z.enum(["reachable", "unreachable", "opaque", "unanalysable"]);
 export type Expected = z.infer<typeof Expected>;
 
 const DEAD_REASONS = [
@@ -30,9 +32,28 @@ export interface Label {
 }
 
 /** Only a `dead` sink may be suppressed. */
-export type Truth = "live" | "gated" | "dead";
+export type Truth = "live" | "gated" | "dead" | "opaque" | "unanalysable";
 
 export function truthOf({ expected, expectedUnreachableReasons }: Label): Truth {
   if (expected === "reachable") return "live";
+  if (expected !== "unreachable") return expected;
   return expectedUnreachableReasons?.some(isGate) ? "gated" : "dead";
+}
+
+const ORACLE: Record<Truth, readonly Outcome[]> = {
+  live: ["reachable"],
+  gated: ["conditionally_reachable"],
+  dead: ["present_unreached", "absent"],
+  opaque: ["conditionally_reachable"],
+  unanalysable: ["no_analysis"],
+};
+
+/** The right outcomes. */
+export function oracleOf(label: Label): readonly Outcome[] {
+  return ORACLE[truthOf(label)];
+}
+
+/** Whether an answer of `reachable` is simply right or wrong, and so counts toward precision. */
+export function isDecidable(truth: Truth): boolean {
+  return truth !== "opaque" && truth !== "unanalysable";
 }

@@ -9,6 +9,12 @@ import { Expected, isGate, UnreachableReason } from "./labels.ts";
 export const MANIFEST_FILE = "sample.manifest.json";
 export const INDEX_FILE = "corpus.json";
 
+export const CORPUS_SCHEMA = "assay.corpus/v1";
+
+export const Identifier = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "use up to 64 letters, digits, dots, dashes and underscores");
+
 const Name = z.string().trim().min(1);
 
 const Hexadecimal = z
@@ -47,7 +53,8 @@ const Sink = z
     const reasons = expectedUnreachableReasons ?? [];
     const refuse = (message: string): void =>
       context.addIssue({ code: "custom", path: ["expectedUnreachableReasons"], message });
-    if (expected === "reachable" && reasons.length > 0) refuse("a reachable sink has none");
+    if (expected !== "unreachable" && reasons.length > 0)
+      refuse(`${expected === "reachable" ? "a" : "an"} ${expected} sink has none`);
     if (expected === "unreachable" && reasons.length === 0) {
       refuse(`say why, since a gated sink can run and a dead one cannot: ${UnreachableReason.options.join(", ")}`);
     }
@@ -61,6 +68,8 @@ export const Manifest = z.object({
   $schema: z.string().optional(),
   sampleId: Name,
   name: z.string().optional(),
+  /** The corpus's first, by default. */
+  cohort: Identifier.optional(),
   format: z.string().optional(),
   arch: z.string().optional(),
   compiler: z.string().optional(),
@@ -88,4 +97,25 @@ export const Manifest = z.object({
 });
 export type Manifest = z.infer<typeof Manifest>;
 
-export const CorpusIndex = z.object({ version: Name.optional(), corpusVersion: Name.optional() });
+/** A language and an analysis mode, with the policy for its cases. */
+export const Cohort = z.object({
+  id: Identifier,
+  language: Name,
+  mode: Name,
+  /** Whether an analyzer may suppress here at all. */
+  suppression: z.enum(["eligible", "raise-only"]).default("eligible"),
+  required: z.boolean().default(true),
+  /** `SAMPLE/SINK`: the dead control whose answer goes through the export to OpenVEX. */
+  sidecar: Name.optional(),
+});
+export type Cohort = z.infer<typeof Cohort>;
+
+/** Of a corpus that declares none. */
+export const DEFAULT_COHORT = Cohort.parse({ id: "native-program", language: "native", mode: "program" });
+
+export const CorpusIndex = z.object({
+  schema: z.string().optional(),
+  version: Name.optional(),
+  corpusVersion: Name.optional(),
+  cohorts: z.array(Cohort).min(1).optional(),
+});

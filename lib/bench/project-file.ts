@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { inspect, realPath } from "../host/paths.ts";
 
 export const PROJECT_FILE = "assay.toml";
+export const DEFAULT_BASELINE = "trusted/baseline.json";
 
 /** The nearest folder that holds `assay.toml`: `start`, or one above it within the same checkout. */
 export function findProject(start: string): string | undefined {

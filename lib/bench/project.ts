@@ -5,13 +5,11 @@ import { AssayError } from "../error.ts";
 import { Digest } from "../evidence/digest.ts";
 import { checkDocument } from "../evidence/document.ts";
 import type { FileView } from "../file-view.ts";
-import { PROJECT_FILE } from "./project-file.ts";
+import { Identifier } from "./manifest.ts";
+import { DEFAULT_BASELINE, PROJECT_FILE } from "./project-file.ts";
 
 export const PROJECT_SCHEMA = "assay.project/v1";
 
-export const Identifier = z
-  .string()
-  .regex(/^[A-Za-z0-9][\w.-]{0,63}$/, "use up to 64 letters, digits, dots, dashes and underscores");
 export const Commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, "expected a full commit id in lower case");
 
 const Text = z.string().min(1);
@@ -72,7 +70,7 @@ export const Settings = z
   .strictObject({
     schema: z.literal(PROJECT_SCHEMA),
     corpus: Text,
-    baseline: Text.default("trusted/baseline.json"),
+    baseline: Text.default(DEFAULT_BASELINE),
     build: Build.optional(),
     binding: z.array(Binding).min(1),
     exception: z.array(Exception).default([]),

@@ -1,4 +1,5 @@
 /** Runs an analyzer over a corpus, and joins its captures with the labels into rows. It judges nothing. */
+import type { Digest } from "../evidence/digest.ts";
 import type { Host } from "../host/host.ts";
 import { percentile } from "../measure/runtime.ts";
 import { suppresses } from "../trace/vocabulary.ts";
@@ -12,14 +13,16 @@ import { namePath } from "./witness.ts";
 /** Two would show replay. Five also give a median time, and a spread to take as noise. */
 const PASSES = 5;
 
+type Labelled = Pick<Case, "sampleId" | "sinkId" | "label" | "landmarks" | "labelDigest"> & { fixtureDigest: Digest };
+
 /** The pass that a row reports: the worst, so that a good pass cannot hide an unsafe or broken one. */
-function worstPass({ label }: Case, captures: readonly Capture[]): Capture | undefined {
+function worstPass({ label }: Labelled, captures: readonly Capture[]): Capture | undefined {
   const unsafe = ({ answer }: Capture): boolean => !!answer && suppresses(answer.outcome) && truthOf(label) !== "dead";
   return captures.find(unsafe) ?? captures.find(({ answer }) => !answer) ?? captures[0];
 }
 
-function rowOf(subject: Case, captures: readonly Capture[]): Row {
-  const { sampleId, sinkId, question, label, landmarks, labelDigest } = subject;
+export function rowOf(subject: Labelled, captures: readonly Capture[]): Row {
+  const { sampleId, sinkId, fixtureDigest, label, landmarks, labelDigest } = subject;
   const reported = worstPass(subject, captures);
   const answer = reported?.answer;
   const path = namePath(answer?.hops ?? [], landmarks);
@@ -38,9 +41,14 @@ function rowOf(subject: Case, captures: readonly Capture[]): Row {
     ttfrpMs: path.pathFound && percentile(timingsMs, 50),
     timingsMs,
     failure: captures.find((other) => "failure" in other)?.failure,
-    fixtureDigest: question.fixture.digest,
+    fixtureDigest,
     labelDigest,
   };
+}
+
+export function describeHardware(host: Pick<Host, "hardware">): string {
+  const { cpu, cores, platform } = host.hardware();
+  return `${cpu}, ${cores} cores, ${platform}`;
 }
 
 export async function runCorpus(
@@ -49,7 +57,6 @@ export async function runCorpus(
   host: Pick<Host, "clock" | "hardware">,
 ): Promise<Run> {
   const timestamp = host.clock.now().toISOString();
-  const { cpu, cores, platform } = host.hardware();
   const questions = cases.map(({ question }) => question);
   const captures = await capture(questions, analyzer, PASSES, host.clock.monotonic);
   return {
@@ -58,7 +65,9 @@ export async function runCorpus(
     timestamp,
     corpusVersion: version,
     scannerVersion: VERSION,
-    hardware: `${cpu}, ${cores} cores, ${platform}`,
-    samples: cases.map((subject, at) => rowOf(subject, captures[at] ?? [])),
+    hardware: describeHardware(host),
+    samples: cases.map((subject, at) =>
+      rowOf({ ...subject, fixtureDigest: subject.question.fixture.digest }, captures[at] ?? []),
+    ),
   };
 }

@@ -7,7 +7,7 @@ import { measurement } from "../measure/measurement.ts";
 import { rateOf } from "../measure/rate.ts";
 import { summarizeRuntime } from "../measure/runtime.ts";
 import { caseName, type Row, type Run, type Score, Verdict } from "./documents.ts";
-import { type Truth, truthOf } from "./labels.ts";
+import { isDecidable, type Truth, truthOf } from "./labels.ts";
 import { coverageOf, replayed, verdictOf } from "./verdict.ts";
 import { checkWitness } from "./witness.ts";
 
@@ -18,7 +18,7 @@ const isCorrect = (row: Row): boolean => verdictOf(row) === "correct";
 
 export function score({ schema, samples, scannerVersion, hardware, metrics }: Run): Score {
   const labelled = (truth: Truth): Row[] => samples.filter((row) => truthOf(row) === truth);
-  const positives = samples.filter(({ actual }) => actual === "reachable");
+  const positives = samples.filter((row) => row.actual === "reachable" && isDecidable(truthOf(row)));
   const rates = {
     precision: rateOf(positives, isCorrect),
     recall: rateOf(labelled("live"), isCorrect),

@@ -1,7 +1,7 @@
 /** Judges one answer against its label. Only `correct` earns credit. */
-import { type Coverage, type Outcome, suppresses } from "../trace/vocabulary.ts";
+import { type Coverage, impliedCoverage, type Outcome, suppresses } from "../trace/vocabulary.ts";
 import type { Row, Verdict } from "./documents.ts";
-import { truthOf } from "./labels.ts";
+import { isDecidable, oracleOf, truthOf } from "./labels.ts";
 import { checkWitness } from "./witness.ts";
 
 export function outcomeOf({ actual }: Row): Outcome {
@@ -10,9 +10,7 @@ export function outcomeOf({ actual }: Row): Outcome {
 
 /** A row from another tool states no coverage, and is given what its outcome implies. */
 export function coverageOf(row: Row): Coverage {
-  if (row.coverage) return row.coverage;
-  if (row.actual === "no_analysis") return "unavailable";
-  return row.actual === "conditionally_reachable" ? "partial" : "complete";
+  return row.coverage ?? impliedCoverage(outcomeOf(row));
 }
 
 export function verdictOf(row: Row): Verdict {
@@ -21,6 +19,11 @@ export function verdictOf(row: Row): Verdict {
   if (suppresses(outcome)) {
     if (truth !== "dead") return "unsafe-suppression";
     return coverageOf(row) === "complete" ? "correct" : "wrong-reason";
+  }
+  if (!isDecidable(truth)) {
+    // A crash is recorded as `no_analysis`, and satisfies no control.
+    if (row.failure !== undefined || (outcome === "no_analysis" && truth === "opaque")) return "undecided";
+    return oracleOf(row).includes(outcome) && coverageOf(row) === impliedCoverage(outcome) ? "correct" : "wrong-reason";
   }
   if (outcome === "reachable") {
     if (truth !== "live") return "false-positive";

@@ -22,16 +22,6 @@ export const PermissionsReport = z.object({
   ...Grants.shape,
 });
 
-/** What holds this process to its grants, as observed from inside it. */
-export const Enforcement = z.object({
-  /** `kernel` when the kernel enforces every kind of grant, `host` when some rest on the checks in `host/` alone. */
-  level: z.enum(["kernel", "host"]),
-  /** Landlock's ABI version, when it is in force. */
-  landlock: z.int().positive().nullable(),
-  seccomp: z.boolean(),
-});
-export type Enforcement = z.infer<typeof Enforcement>;
-
 export const Hardware = z.object({
   cpu: z.string(),
   cores: z.int().positive(),

@@ -10,6 +10,7 @@ import type { FileKind, FileView } from "../file-view.ts";
 import { deferCleanUp } from "./cleanup.ts";
 import type { Gatekeeper } from "./grants.ts";
 import { inspect, realPath } from "./paths.ts";
+import type { Platform } from "./platform.ts";
 import { describeSystemError, errorCode } from "./system-error.ts";
 
 /** The largest file that `read` returns. */
@@ -19,8 +20,22 @@ export const MAX_FILE_BYTES = 2 * 1024 ** 3;
 const MACHINE_FAULTS = new Set(["ENOSPC", "EDQUOT", "EIO"]);
 
 export interface Files extends FileView {
-  /** Creates or replaces a file, and its folders. A reader sees the old content or the new, never a part. */
-  write(path: string, content: Uint8Array | string, options?: { executable?: boolean }): void;
+  mayRead(path: string): boolean;
+  /**
+   * Creates or replaces a file, and its folders. A reader sees the old content or the new, never a part.
+   * A `scratch` file is written plainly, which is faster.
+   */
+  write(path: string, content: Uint8Array | string, options?: { executable?: boolean; scratch?: boolean }): void;
+  /** Copies a file with its mode, or a link as a link, to a new path. */
+  copy(from: string, to: string): void;
+  /** Makes `path` a link to `target`, which gains nothing by it. */
+  link(target: string, path: string): void;
+  /** Makes a folder that only this user can enter, and those above it. */
+  makeFolder(path: string): void;
+  /** Removes a file or a whole tree, if it is there. Links are not followed. */
+  remove(path: string): void;
+  /** Makes a new folder appear whole or not at all, and replaces nothing. `fill` writes it under a hidden name. */
+  install(destination: string, fill: (staged: string) => void | Promise<void>): Promise<void>;
   /** Lends an empty private folder, and removes it afterwards, even on interruption. Needs the `temp` permission. */
   withTemporaryFolder<Result>(use: (folder: string) => Result | Promise<Result>): Promise<Result>;
 }
@@ -136,16 +151,76 @@ function kindOf(path: string): FileKind | undefined {
   return stats.isFile() ? "file" : "other";
 }
 
-export function createFiles(gatekeeper: Gatekeeper): Files {
+export function destinationExists(path: string): AssayError {
+  return new AssayError("destination-exists", {
+    message: `${path} already exists`,
+    hint: "Name a new folder. Nothing is replaced.",
+  });
+}
+
+export function createFiles(gatekeeper: Gatekeeper, platform: Platform): Files {
+  /** Makes the folders above a new entry, and then the entry. */
+  function create(path: string, make: (real: string) => void): void {
+    const real = gatekeeper.checkEntry("write", path);
+    writing(path, () => {
+      fs.mkdirSync(dirname(real), { recursive: true });
+      make(real);
+    });
+  }
+
+  async function lend<Result>(folder: string, use: (folder: string) => Result | Promise<Result>): Promise<Result> {
+    gatekeeper.temporaryFolders.add(folder);
+    const remove = deferCleanUp(() => removeTree(folder));
+    try {
+      return await use(folder);
+    } finally {
+      gatekeeper.temporaryFolders.delete(folder);
+      await remove();
+    }
+  }
+
   return {
     kind: kindOf,
     readLink: (path) => reading(path, () => fs.readlinkSync(path)),
     read: (path) => reading(path, () => readRegular(gatekeeper.checkPath("read", path))),
     list: (path) => reading(path, () => fs.readdirSync(gatekeeper.checkPath("read", path)).sort()),
+    mayRead: (path) => gatekeeper.allows("read", realPath(path)),
 
-    write(path, content, { executable = false } = {}) {
+    write(path, content, { executable = false, scratch = false } = {}) {
       const real = gatekeeper.checkPath("write", path);
-      writing(path, () => replaceAtomically(real, content, executable ? 0o777 : 0o666));
+      const mode = executable ? 0o777 : 0o666;
+      if (scratch) create(real, () => fs.writeFileSync(real, content, { mode }));
+      else writing(path, () => replaceAtomically(real, content, mode));
+    },
+
+    copy(from, to) {
+      const source = gatekeeper.checkEntry("read", from);
+      const isLink = kindOf(source) === "link";
+      if (!isLink) reading(from, () => requireRegular(from, fs.lstatSync(source)));
+      create(to, (real) =>
+        isLink
+          ? fs.symlinkSync(fs.readlinkSync(source), real)
+          : fs.copyFileSync(source, real, fs.constants.COPYFILE_EXCL),
+      );
+    },
+
+    link: (target, path) => create(path, (real) => fs.symlinkSync(target, real)),
+    makeFolder: (path) => create(path, (real) => fs.mkdirSync(real, { recursive: true, mode: 0o700 })),
+
+    remove(path) {
+      const real = gatekeeper.checkEntry("write", path);
+      writing(path, () => removeTree(real));
+    },
+
+    async install(destination, fill) {
+      const real = gatekeeper.checkEntry("write", destination);
+      if (inspect(real)) throw destinationExists(destination);
+      const staged = join(dirname(real), `.assay-${crypto.randomUUID()}`);
+      await lend(staged, async () => {
+        writing(destination, () => fs.mkdirSync(staged, { recursive: true }));
+        await fill(staged);
+        if (!writing(destination, () => platform.renameToNew(staged, real))) throw destinationExists(destination);
+      });
     },
 
     async withTemporaryFolder(use) {
@@ -156,15 +231,7 @@ export function createFiles(gatekeeper: Gatekeeper): Files {
           fault: "instrument",
         });
       }
-      const folder = makeTemporaryFolder();
-      gatekeeper.temporaryFolders.add(folder);
-      const remove = deferCleanUp(() => removeTree(folder));
-      try {
-        return await use(folder);
-      } finally {
-        gatekeeper.temporaryFolders.delete(folder);
-        await remove();
-      }
+      return lend(makeTemporaryFolder(), use);
     },
   };
 }

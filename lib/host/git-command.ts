@@ -8,7 +8,7 @@ import { devNull } from "node:os";
 import { AssayError } from "../error.ts";
 import type { GitLayout } from "./git-layout.ts";
 import type { Host } from "./host.ts";
-import type { Ending } from "./supervisor.ts";
+import { describeEnding, type Ending } from "./supervisor.ts";
 
 const TIMEOUT_MS = 600_000;
 const MAX_OUTPUT_BYTES = 2 ** 30;
@@ -55,9 +55,8 @@ export interface GitOptions {
 export type Git = (args: readonly string[], options?: GitOptions) => Promise<{ yes: boolean; output: Buffer }>;
 
 function describeFailure(ending: Ending, stderr: Uint8Array): string {
-  if (ending.kind === "not-started") return ending.reason;
   const said = Buffer.from(stderr).toString().trim().split("\n").slice(-3).join("; ");
-  return ending.kind === "exited" ? said || `it exited with status ${ending.code}` : `it ended as ${ending.kind}`;
+  return (ending.kind === "exited" && said) || `it ${describeEnding(ending)}`;
 }
 
 export function gitIn(host: Host, { workTree, gitFolder }: GitLayout): Git {

@@ -4,12 +4,10 @@
  * folder, so that a repository cannot win a grant for any other. Blind to quoted alternates and to included
  * configuration files, which need `--allow-read`.
  */
-import { readFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import type { Permissions } from "./grants.ts";
 import { inspect, realPath } from "./paths.ts";
-
-const MAX_POINTER_BYTES = 65_536;
+import { peek } from "./peek.ts";
 
 export interface GitLayout {
   /** Undefined for a bare repository. */
@@ -20,15 +18,7 @@ export interface GitLayout {
   commonFolder: string;
 }
 
-function pointerLines(path: string): string[] {
-  const stats = inspect(path);
-  if (!stats?.isFile() || stats.size > MAX_POINTER_BYTES) return [];
-  try {
-    return readFileSync(path, "utf8").split(/\r?\n/).filter(Boolean);
-  } catch {
-    return []; // Git meets the same refusal, and reports it.
-  }
-}
+const pointerLines = (path: string): string[] => peek(path, (text) => text.split(/\r?\n/).filter(Boolean)) ?? [];
 
 const holds = (folder: string, ...names: string[]): boolean => names.every((name) => inspect(join(folder, name)));
 

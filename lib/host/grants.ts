@@ -3,7 +3,7 @@
  * Checks compare real paths, so a link cannot lead out of a grant. They bind only code that goes through `host/`,
  * and a link swapped between check and use is left to the kernel.
  */
-import { join, sep } from "node:path";
+import { basename, dirname, join, sep } from "node:path";
 import { AssayError } from "../error.ts";
 import type { Grants } from "./documents.ts";
 import { covers, findProgram, realPath } from "./paths.ts";
@@ -20,6 +20,20 @@ export interface Permissions {
   net?: boolean;
   /** Whether the script uses `files.withTemporaryFolder`. */
   temp?: boolean;
+}
+
+/** Everything that any of them permits. */
+export function combine(...parts: readonly Permissions[]): Permissions {
+  const all = (kind: "read" | "write" | "run" | "env"): string[] => parts.flatMap((part) => part[kind] ?? []);
+  const any = (kind: "net" | "temp"): boolean => parts.some((part) => part[kind]);
+  return {
+    read: all("read"),
+    write: all("write"),
+    run: all("run"),
+    env: all("env"),
+    net: any("net"),
+    temp: any("temp"),
+  };
 }
 
 export type PathAccess = "read" | "write" | "run";
@@ -74,12 +88,24 @@ export class Gatekeeper {
 
   constructor(readonly grants: Grants) {}
 
+  /** A script that may start programs may also start what it put in its temporary folders. */
+  allows(access: PathAccess, real: string): boolean {
+    const temporary = access === "run" && this.grants.run.length === 0 ? [] : this.temporaryFolders;
+    return [...this.grants[access], ...temporary].some((grant) => covers(grant, real));
+  }
+
   /** Returns the real path, which is the one to use. */
   checkPath(access: PathAccess, path: string): string {
     const real = realPath(path);
-    const granted = access === "run" ? this.grants.run : [...this.grants[access], ...this.temporaryFolders];
-    if (!granted.some((grant) => covers(grant, real))) throw denial(access, access, real);
+    if (!this.allows(access, real)) throw denial(access, access, real);
     return real;
+  }
+
+  /** The same for a directory entry itself: a final link is not followed. */
+  checkEntry(access: PathAccess, path: string): string {
+    const entry = join(realPath(dirname(path)), basename(path));
+    if (!this.allows(access, entry)) throw denial(access, access, entry);
+    return entry;
   }
 
   checkVariable(name: string): void {

@@ -1,6 +1,7 @@
 /** The outside world as a job sees it. Every request is checked against the script's grants. */
 import { availableParallelism, cpus } from "node:os";
-import type { Enforcement, Grants, Hardware } from "./documents.ts";
+import type { Enforcement } from "../evidence/manifest.ts";
+import type { Grants, Hardware } from "./documents.ts";
 import { createFiles, type Files } from "./files.ts";
 import { Gatekeeper, grantedEnvironment, type Permissions, resolveGrants } from "./grants.ts";
 import { nativePlatform } from "./native.ts";
@@ -37,7 +38,7 @@ export function createHost(permissions: Permissions, platform: Platform = native
   const gatekeeper = new Gatekeeper(grants);
   return {
     grants,
-    files: createFiles(gatekeeper),
+    files: createFiles(gatekeeper, platform),
     clock: { now: () => new Date(), monotonic: () => performance.now() },
     run: (request) => supervise(request, gatekeeper, platform),
     env(name) {

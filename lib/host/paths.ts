@@ -5,6 +5,9 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 /** Linux's own limit on the links in one path. */
 const MAX_LINKS = 40;
 
+/** The checkout that this program runs from; undefined once it is compiled. */
+export const OWN_SOURCE: string | undefined = Bun.isStandaloneExecutable ? undefined : join(import.meta.dir, "../..");
+
 /** What lies at the path, without following a final link; undefined when nothing can be seen there. */
 export function inspect(path: string): Stats | undefined {
   try {
@@ -38,4 +41,9 @@ export function covers(grant: string, path: string): boolean {
 export function findProgram(program: string, searchPath: string | undefined, cwd = "."): string | undefined {
   if (basename(program) !== program) return resolve(cwd, program);
   return Bun.which(program, { PATH: searchPath ?? "" }) ?? undefined;
+}
+
+/** The same, on this process's own `PATH`. */
+export function programOnPath(program: string, cwd?: string): string | undefined {
+  return findProgram(program, process.env.PATH, cwd);
 }

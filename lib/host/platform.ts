@@ -1,5 +1,7 @@
 /** What the host asks of the operating system beyond portable calls, and what it does where there is nothing more. */
-import type { Enforcement, Grants } from "./documents.ts";
+import { lstatSync, renameSync } from "node:fs";
+import type { Enforcement } from "../evidence/manifest.ts";
+import type { Grants } from "./documents.ts";
 
 /** A program ready to start: `argv[0]` is a path. */
 export interface Invocation {
@@ -27,6 +29,8 @@ export interface Platform {
   restartConfined(grants: Grants, env: Record<string, string>, scratch: string | undefined): never;
   confined(target: Invocation, grants: Grants): Launch;
   enforcement(grants: Grants): Enforcement;
+  /** Renames, unless something lies at `to`, even an empty folder. Says whether it did. */
+  renameToNew(from: string, to: string): boolean;
   /** Calls `start`, which starts one child in a session of its own, and follows that child's descendants. */
   follow<Child extends { pid: number }>(start: () => Child): Family<Child>;
 }
@@ -41,5 +45,11 @@ export const portable: Platform = {
   restartConfined: cannotConfine,
   confined: cannotConfine,
   enforcement: () => ({ level: "host", landlock: null, seccomp: false }),
+  renameToNew(from, to) {
+    // An empty folder that appears between the two calls is replaced.
+    if (lstatSync(to, { throwIfNoEntry: false })) return false;
+    renameSync(from, to);
+    return true;
+  },
   follow: (start) => ({ child: start(), reap() {} }),
 };

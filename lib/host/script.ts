@@ -8,7 +8,7 @@ import { Command, CommanderError, InvalidArgumentError, Option } from "commander
 import { AssayError } from "../error.ts";
 import { deliverSignals } from "./cleanup.ts";
 import type { Grants } from "./documents.ts";
-import { type Permissions, resolveGrants } from "./grants.ts";
+import { combine, type Permissions, resolveGrants } from "./grants.ts";
 import { createHost, type Host } from "./host.ts";
 import { nativePlatform } from "./native.ts";
 import { writeStderr, writeStdout } from "./output.ts";
@@ -68,15 +68,11 @@ function addCommonFlags(command: Command, formats: readonly string[]): void {
     .option("--allow-net", "also use the network");
 }
 
-function widen(declared: Permissions, flags: SandboxFlags): Permissions {
-  return {
-    read: [...(declared.read ?? []), ...(flags.allowRead ?? [])],
-    write: [...(declared.write ?? []), ...(flags.allowWrite ?? [])],
-    run: [...(declared.run ?? []), ...(flags.allowRun ?? [])],
-    env: [...(declared.env ?? []), ...(flags.allowEnv ?? [])],
-    net: declared.net || flags.allowNet,
-    temp: declared.temp,
-  };
+function widen(
+  declared: Permissions,
+  { allowRead, allowWrite, allowRun, allowEnv, allowNet }: SandboxFlags,
+): Permissions {
+  return combine(declared, { read: allowRead, write: allowWrite, run: allowRun, env: allowEnv, net: allowNet });
 }
 
 function fullName(command: Command): string {

@@ -33,6 +33,22 @@ export type Ending =
   | { kind: "overflowed"; stream: "stdout" | "stderr" }
   | { kind: "not-started"; reason: string };
 
+/** What a program did, to follow its name in a sentence. */
+export function describeEnding(ending: Ending): string {
+  switch (ending.kind) {
+    case "exited":
+      return `exited with status ${ending.code}`;
+    case "signalled":
+      return `was ended by ${ending.signal}`;
+    case "timed-out":
+      return "ran past its time limit";
+    case "overflowed":
+      return `wrote past the limit on ${ending.stream}`;
+    case "not-started":
+      return `did not run: ${ending.reason}`;
+  }
+}
+
 export interface RunResult {
   ending: Ending;
   /** What was written, up to the bound. */

@@ -16,6 +16,8 @@ import { REACH_SCHEMA, type ReachReport } from "./documents.ts";
 import type { ReachRequest } from "./request.ts";
 import { toResult } from "./verdict.ts";
 
+export const ANALYZER_DIGEST = digestJson({ name: "assay", version: VERSION });
+
 const WHAT_IS_SUPPORTED = "Assay analyses x86-64 ELF programs and shared libraries";
 
 /** Throws for a target that is missing, damaged or no program. One of an unsupported kind gives `no_analysis`. */
@@ -99,7 +101,7 @@ function locateFolder(root: Root, folder: string): string {
 
 async function digestsOf({ entries, assume }: ReachRequest, root: Root, target: string): Promise<Trace["digests"]> {
   return {
-    analyzer: digestJson({ name: "assay", version: VERSION }),
+    analyzer: ANALYZER_DIGEST,
     facts: digestJson(ELF_FACT_PACK),
     configuration: digestJson({ entries: entries.toSorted(), assume: [...new Set(assume)].sort() }),
     target: await root.digestOf(target),

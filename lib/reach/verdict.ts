@@ -1,17 +1,8 @@
 /** From a front end's answer to a result: the outcome, its coverage, and the trace that carries the evidence. */
 import type { Answer } from "../graph/answer.ts";
 import { TRACE_SCHEMA, type Trace } from "../trace/trace.ts";
-import type { Coverage, Judgment, Outcome, Reason } from "../trace/vocabulary.ts";
+import { impliedCoverage, type Judgment, type Reason } from "../trace/vocabulary.ts";
 import type { ReachReport, SinkResult } from "./documents.ts";
-
-/** A witness settles a sink whatever else is unknown; so does a proof. */
-const COVERAGE: Record<Outcome, Coverage> = {
-  reachable: "complete",
-  present_unreached: "complete",
-  absent: "complete",
-  conditionally_reachable: "partial",
-  no_analysis: "unavailable",
-};
 
 const INDIRECT: Reason = {
   code: "indirect-path",
@@ -31,7 +22,7 @@ export function toResult(sink: string, answer: Answer, digests: Trace["digests"]
   return {
     sink,
     outcome: answer.outcome,
-    coverage: COVERAGE[answer.outcome],
+    coverage: impliedCoverage(answer.outcome),
     reasons,
     ...("suggestions" in answer && answer.suggestions?.length ? { suggestions: answer.suggestions } : {}),
     trace: {
@@ -56,6 +47,8 @@ export function summarise({ results, functions, blindSpots }: ReachReport): { fi
   return {
     finding: results.some(({ outcome }) => outcome === "reachable"),
     undecided:
-      outcomes.length === 0 ? blindSpots.length > 0 : outcomes.some((outcome) => COVERAGE[outcome] !== "complete"),
+      outcomes.length === 0
+        ? blindSpots.length > 0
+        : outcomes.some((outcome) => impliedCoverage(outcome) !== "complete"),
   };
 }

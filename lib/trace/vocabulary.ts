@@ -11,6 +11,12 @@ export type Outcome = z.infer<typeof Outcome>;
 export const Coverage = z.enum(["complete", "partial", "unavailable"]);
 export type Coverage = z.infer<typeof Coverage>;
 
+/** A witness settles a sink whatever else is unknown; so does a proof. */
+export function impliedCoverage(outcome: Outcome): Coverage {
+  if (outcome === "no_analysis") return "unavailable";
+  return outcome === "conditionally_reachable" ? "partial" : "complete";
+}
+
 /** Whether an outcome tells its reader that a finding may be closed. */
 export function suppresses(outcome: Outcome): boolean {
   return outcome === "present_unreached" || outcome === "absent";

@@ -3,7 +3,7 @@
  * Assay's own analysis has no part in it. Equal toolchains give equal bytes in any folder.
  */
 import { join } from "node:path";
-import { MANIFEST_FILE, type Manifest } from "../../lib/bench/manifest.ts";
+import { MANIFEST_FILE, type Manifest, type Sink } from "../../lib/bench/manifest.ts";
 import { functionName } from "../../lib/bench/signature.ts";
 import { AssayError } from "../../lib/error.ts";
 import { digestBytes } from "../../lib/evidence/digest.ts";
@@ -53,10 +53,19 @@ function withAddresses(manifest: Manifest, linked: readonly LinkedFunction[]): M
   // Under CFI, `f` may name a jump-table slot and `f.cfi` the body.
   const find = (name: string): LinkedFunction | undefined =>
     linked.find((f) => f.name === `${name}.cfi`) ?? linked.find((f) => f.name === name);
-  const onPaths = new Set(manifest.sinks.flatMap(({ expectedPaths }) => expectedPaths?.flat() ?? []));
+  // An unanalysable sink is asked without its address, which only the check by execution may have.
+  const isWithheld = (sink: Sink): boolean => sink.expected === "unanalysable";
+  const onPaths = new Set(
+    manifest.sinks.flatMap((sink) =>
+      isWithheld(sink) ? functionName(sink.signature) : (sink.expectedPaths?.flat() ?? []),
+    ),
+  );
   return {
     ...manifest,
-    sinks: manifest.sinks.map((sink) => ({ ...sink, address: find(functionName(sink.signature))?.address })),
+    sinks: manifest.sinks.map((sink) => ({
+      ...sink,
+      address: isWithheld(sink) ? undefined : find(functionName(sink.signature))?.address,
+    })),
     entrypoints: manifest.entrypoints?.map(({ name }) => ({ name, address: find(name)?.address })),
     functions: onPaths.size > 0 ? [...onPaths].flatMap((name) => find(name) ?? []) : undefined,
   };

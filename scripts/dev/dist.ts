@@ -2,17 +2,20 @@
 import { mkdirSync, mkdtempSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { removeTree } from "../../lib/host/files.ts";
+import { findCheckout, gitPermissions, openRepository } from "../../lib/host/git.ts";
+import { createHost } from "../../lib/host/host.ts";
 import { writeStderr } from "../../lib/host/output.ts";
 
 const ROOT = join(import.meta.dir, "../..");
 
 /** Each executable's name, and the script that it starts in. */
-const EXECUTABLES = { assay: "scripts/assay.ts" };
+const EXECUTABLES = { assay: "scripts/assay.ts", "assay-authority": "scripts/assay-authority.ts" };
 
 /** The executable reads no configuration from its working directory. */
-export async function compile(entry: string, outfile: string): Promise<void> {
+export async function compile(entry: string, outfile: string, commit: string | null = null): Promise<void> {
   await Bun.build({
     entrypoints: [entry],
+    define: { ASSAY_SOURCE_COMMIT: JSON.stringify(commit) },
     format: "esm",
     bytecode: true,
     // Keeps what is imported dynamically out of start-up.
@@ -29,13 +32,21 @@ export async function compile(entry: string, outfile: string): Promise<void> {
   });
 }
 
+/** Null unless the source is exactly one commit. */
+async function sourceCommit(): Promise<string | null> {
+  if (findCheckout(ROOT)?.top !== ROOT) return null;
+  const repository = openRepository(createHost(gitPermissions(ROOT)), ROOT);
+  return (await repository.isDirty()) ? null : ((await repository.head())?.commit ?? null);
+}
+
 if (import.meta.main) {
+  const commit = await sourceCommit();
   const dist = join(ROOT, "dist");
   mkdirSync(dist, { recursive: true });
   const staging = mkdtempSync(join(dist, ".staging-"));
   try {
     for (const [name, entry] of Object.entries(EXECUTABLES)) {
-      await compile(join(ROOT, entry), join(staging, name));
+      await compile(join(ROOT, entry), join(staging, name), commit);
       renameSync(join(staging, name), join(dist, name));
       writeStderr(`built dist/${name}\n`);
     }

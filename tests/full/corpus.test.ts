@@ -39,14 +39,20 @@ async function twinOf({ folder, manifest }: Sample): Promise<Sample> {
 }
 
 async function observe({ program, manifest }: Sample, sinkId: string, input: RecordedInput) {
-  const { object = "program", address, signature } = manifest.sinks.find((sink) => sink.sinkId === sinkId) as Sink;
+  const {
+    object = manifest.binary,
+    signature,
+    ...sink
+  } = manifest.sinks.find((each) => each.sinkId === sinkId) as Sink;
+  const address = sink.address ?? manifest.functions?.find(({ name }) => name === functionName(signature))?.address;
+  const main = manifest.entrypoints?.find(({ name }) => name === "main")?.address;
   const asUser = input.euid === undefined ? {} : { LD_PRELOAD: EFFECTIVE_USER, ASSAY_EUID: String(input.euid) };
   const request = {
     program: "program",
     pie: manifest.pie,
     args: input.args,
     env: { ...input.env, ...asUser },
-    main: { object: "program", address: manifest.entrypoints?.find(({ name }) => name === "main")?.address },
+    main: main ? { object: "program", address: main } : { name: "main" },
     sink: address ? { object, address } : { name: functionName(signature) },
   };
   const gdb = ["gdb", "-batch", "-nx", "-x", `${import.meta.dir}/corpus/observe.py`, program];
@@ -56,15 +62,15 @@ async function observe({ program, manifest }: Sample, sinkId: string, input: Rec
   return JSON.parse(report) as { stack: Frame[] | null; signal: string | null };
 }
 
-/** The stack from `main` on, named by the manifest's own addresses. The innermost frame is where the sink stopped it. */
-function named(stack: Frame[], { functions = [] }: Manifest, sink: Sink): string[] {
+/** The stack from the entry point on, named by the manifest's own addresses. The innermost frame is where the sink stopped it. */
+function named(stack: Frame[], { functions = [], binary, entrypoints }: Manifest, sink: Sink): string[] {
   const holder = (frame: Frame): string | undefined =>
-    functions.find(({ object = "program", address, size = 0 }) => {
+    functions.find(({ object = binary, address, size = 0 }) => {
       const offset = frame.address - Number(address);
       return object === frame.object && offset >= 0 && offset < size;
     })?.name;
   const names = [...stack.slice(0, -1).map((frame) => holder(frame) ?? frame.object), functionName(sink.signature)];
-  return names.slice(names.indexOf("main"));
+  return names.slice(names.indexOf(entrypoints?.[0]?.name ?? ""));
 }
 
 describe("execution agrees with the labels", () => {

@@ -29,6 +29,7 @@ const X64_CALLS = {
   openat: 257,
   faccessat: 269,
   prlimit64: 302,
+  renameat2: 316,
   memfd_create: 319,
 };
 type Call = keyof typeof X64_CALLS;
@@ -65,13 +66,17 @@ export const ARCHITECTURES: Partial<Record<string, Architecture>> = {
       execve: 221,
       wait4: 260,
       prlimit64: 261,
+      renameat2: 276,
       memfd_create: 279,
     },
     forks: [],
   },
 };
 
-export const Errno = { EINTR: 4, EACCES: 13, EFAULT: 14, EINVAL: 22, ENOSYS: 38 } as const;
+export const Errno = { EINTR: 4, EACCES: 13, EFAULT: 14, EEXIST: 17, EINVAL: 22, ENOSYS: 38 } as const;
+
+/** In place of a folder's descriptor: the working directory. */
+export const AT_FDCWD = -100;
 
 /** Anything but a number is passed by address: text with a final NUL, and a list as one 64-bit word for each item. */
 type Argument = number | string | NodeJS.TypedArray | Argument[];

@@ -2,7 +2,7 @@
  * Landlock: file access, TCP, UDP and signals, using every right that the running kernel knows.
  * It binds the calling thread and what that starts. It does not govern `stat`, `chmod` or descriptors already open.
  */
-import { Errno, type Kernel } from "./kernel.ts";
+import { AT_FDCWD, Errno, type Kernel } from "./kernel.ts";
 
 const EXECUTE = 1 << 0;
 const WRITE_FILE = 1 << 1;
@@ -58,7 +58,6 @@ const ADDITIONS: readonly (Partial<Handled> & { abi: number; network?: true })[]
 
 const CREATE_RULESET_VERSION = 1;
 const RULE_PATH_BENEATH = 1;
-const AT_FDCWD = -100;
 const O_PATH = 0o10000000;
 /** The modes of `access`, each with the matching flags of `open`. */
 const READING = { mode: 4, flags: 0 };

@@ -1,12 +1,14 @@
 /** The platform on Linux: Landlock and seccomp where the kernel has both, and a subreaper in any case. */
-import type { Invocation, Platform } from "../platform.ts";
+import { type Invocation, type Platform, portable } from "../platform.ts";
 import { prepareConfinement } from "./confine.ts";
-import type { Kernel } from "./kernel.ts";
+import { AT_FDCWD, Errno, type Kernel } from "./kernel.ts";
 import { landlockAbi, landlockInForce } from "./landlock.ts";
 import { prepareLaunch } from "./launcher.ts";
 import { allowedBy, policyFor, scriptPolicyFor } from "./policy.ts";
 import { Reaper } from "./reaper.ts";
 import { needsFilter, seccompAvailable, seccompInForce } from "./seccomp.ts";
+
+const RENAME_NOREPLACE = 1;
 
 /** This process's command line. From source, Bun is told to heed no configuration and no cache. */
 function ownInvocation(env: Record<string, string>): Invocation {
@@ -41,6 +43,12 @@ export function linuxPlatform(kernel: Kernel): Platform {
       const landlock = (landlockInForce(kernel) && landlockAbi(kernel)) || null;
       const seccomp = seccompInForce(kernel, allowed);
       return { level: landlock && (seccomp || !needsFilter(allowed)) ? "kernel" : "host", landlock, seccomp };
+    },
+
+    renameToNew(from, to) {
+      const result = kernel.call("renameat2", AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+      // Some file systems lack the flag. Any other failure repeats there, with its message.
+      return result === 0 || (result !== -Errno.EEXIST && portable.renameToNew(from, to));
     },
 
     follow: (start) => reaper.follow(start),

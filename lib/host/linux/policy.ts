@@ -7,7 +7,7 @@
 import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join, sep } from "node:path";
 import type { Grants } from "../documents.ts";
-import { covers, inspect } from "../paths.ts";
+import { covers, inspect, OWN_SOURCE } from "../paths.ts";
 import type { Policy } from "./confine.ts";
 import { withInterpreters } from "./interpreters.ts";
 import type { Rule } from "./landlock.ts";
@@ -74,8 +74,7 @@ function loadedLibraries(): string[] {
   return [...new Set(readFileSync("/proc/self/maps", "utf8").match(/\/.*\.so(\.\d+)*$/gm))];
 }
 
-function sourceRules(): Rule[] {
-  const root = join(import.meta.dir, "../../..");
+function sourceRules(root: string): Rule[] {
   const packages: string[] = [];
   for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
     packages.push(join(folder, "node_modules"));
@@ -91,7 +90,8 @@ function sourceRules(): Rule[] {
 export function scriptPolicyFor(grants: Grants, scratch: string | undefined): Policy {
   const policy = policyFor(grants);
   policy.rules.push(["execute", process.execPath], ...each("read", loadedLibraries()));
-  if (!Bun.isStandaloneExecutable) policy.rules.push(...sourceRules());
+  if (OWN_SOURCE !== undefined) policy.rules.push(...sourceRules(OWN_SOURCE));
   if (scratch) policy.rules.push(["read", scratch], ["write", scratch], ["remove-empty-folder", dirname(scratch)]);
+  if (scratch && policy.processes) policy.rules.push(["execute", scratch]);
   return policy;
 }

@@ -1,0 +1,11 @@
+/* libparse.so: the sink is not exported, and nothing calls it. */
+#include <stdio.h>
+#include <string.h>
+
+__attribute__((visibility("hidden"))) void store_field(const char *text) {
+  char field[32];
+  strcpy(field, text);
+  printf("stored %s\n", field);
+}
+
+void parse_record(const char *text) { puts(text); }

@@ -1,0 +1,74 @@
+/** From what a command printed, and how it ended, to an answer or a named failure. */
+import { AssayError } from "../../error.ts";
+import { digestJson } from "../../evidence/digest.ts";
+import { parseDocument } from "../../evidence/document.ts";
+import { mentionOf } from "../../host/publish.ts";
+import { describeEnding } from "../../host/supervisor.ts";
+import { impliedCoverage } from "../../trace/vocabulary.ts";
+import { type Answer, analyzerFailure, type FailureKind, type Said } from "../answer.ts";
+import type { Question } from "../corpus.ts";
+import type { Binding } from "../project.ts";
+import type { RawCapture, RawReply } from "./documents.ts";
+import { JsonReply, saidInJson } from "./json-reply.ts";
+import { SarifLog, saidInSarif } from "./sarif-reply.ts";
+
+const FAILURES: Record<RawReply["ending"]["kind"], FailureKind> = {
+  exited: "crashed",
+  signalled: "crashed",
+  "timed-out": "timed-out",
+  overflowed: "flooded",
+  "not-started": "not-started",
+};
+
+const SILENCE: Said = {
+  outcome: "no_analysis",
+  reasons: [{ code: "not-answered", message: "the reply says nothing of this sink" }],
+};
+
+/** A JSON value with each of this machine's folders replaced by its placeholder, and its text well formed. */
+export function scrub<Value>(value: Value, places: RawCapture["places"]): Value {
+  let text = JSON.stringify(value, (_, item: unknown) => (typeof item === "string" ? item.toWellFormed() : item));
+  for (const [folder, placeholder] of Object.entries(places)) {
+    if (text.includes(JSON.stringify(folder).slice(1, -1)))
+      text = text.replace(mentionOf(folder), () => JSON.stringify(placeholder).slice(1, -1));
+  }
+  return JSON.parse(text);
+}
+
+function parse(reply: string, question: Question, format: Binding["format"]): Said | undefined {
+  const [bytes, origin] = [Buffer.from(reply), { name: "the reply" }];
+  return format === "sarif"
+    ? saidInSarif(parseDocument(SarifLog, bytes, origin), question)
+    : saidInJson(parseDocument(JsonReply, bytes, origin), question);
+}
+
+export function answerOf(
+  { ending, reply }: RawReply,
+  question: Question,
+  { exits, format }: Binding,
+  places: RawCapture["places"],
+): Answer {
+  // Many programs exit 1 both for a finding and when they die, so a status without a reply is a crash.
+  if (ending.kind !== "exited" || !exits.includes(ending.code) || (ending.code !== 0 && reply.trim() === "")) {
+    throw analyzerFailure(FAILURES[ending.kind], scrub(`it ${describeEnding(ending)}`, places));
+  }
+  try {
+    const {
+      outcome,
+      coverage = impliedCoverage(outcome),
+      reasons = [],
+      hops = [],
+      gates = [],
+      trace,
+    } = scrub(parse(reply, question, format) ?? SILENCE, places);
+    const answer = { outcome, coverage, reasons, hops, gates: [...new Set(gates)].sort() };
+    return { ...answer, proofHash: digestJson(trace ?? answer), trace };
+  } catch (error) {
+    if (!(error instanceof AssayError) || error.fault !== "input") throw error;
+    // A parser's message quotes the reply, which is private.
+    throw analyzerFailure(
+      "unparsable",
+      error.code === "malformed-document" ? "the reply is not JSON" : scrub(error.message, places),
+    );
+  }
+}

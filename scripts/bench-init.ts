@@ -1,0 +1,18 @@
+/** `assay bench init`: starts a benchmark for any analyzer. */
+import { realPath } from "../lib/host/paths.ts";
+import { defineScript, Exit } from "../lib/host/script.ts";
+
+export default defineScript<{ folder: string; allSamples?: true }>({
+  name: "init",
+  description: "Write an assay.toml and a corpus with a first sample.",
+  flags: (command) =>
+    command.argument("[folder]", "where to write them", ".").option("--all-samples", "copy the whole starter corpus"),
+  permissions: ({ folder }) => ({ write: [`${folder}/`] }),
+  async run({ folder, allSamples = false, format }, host) {
+    const { initProject } = await import("../lib/bench/init.ts");
+    const { embeddedFiles } = await import("./embedded-corpus.ts");
+    const { renderInit } = await import("../lib/report/lifecycle.ts");
+    host.stdout(renderInit(await initProject(host.files, realPath(folder), embeddedFiles(), allSamples), format));
+    return Exit.clean;
+  },
+});

@@ -1,0 +1,42 @@
+/** Every kind of bundle, with the job that replays it and can run it again. A job is loaded only when it is needed. */
+import { join } from "node:path";
+import type { Bundle, BundleKind } from "../lib/evidence/bundle.ts";
+import type { Rerun } from "../lib/evidence/verification.ts";
+import type { Permissions } from "../lib/host/grants.ts";
+import type { Host } from "../lib/host/host.ts";
+import { realPath } from "../lib/host/paths.ts";
+import { field, peek } from "../lib/host/peek.ts";
+import { rerunBench, rerunPermissions } from "./bench-lifecycle.ts";
+
+interface Job {
+  load(): Promise<BundleKind>;
+  /** `inputs` is the folder that the run is repeated in. */
+  rerunPermissions(inputs: string, bundle: string): Permissions;
+  rerun(host: Host, inputs: string, bundle: Bundle): Promise<Rerun>;
+}
+
+const JOBS = new Map<unknown, Job>([
+  [
+    "bench",
+    {
+      load: async () => (await import("../lib/bench/lifecycle/bundle.ts")).benchBundle,
+      rerunPermissions,
+      rerun: rerunBench,
+    },
+  ],
+]);
+
+/** By the kind that a bundle claims. Opening it checks that claim. */
+export function jobOf(folder: string): Job | undefined {
+  return JOBS.get(field(field(peek(join(folder, "manifest.json"), JSON.parse), "predicate"), "kind"));
+}
+
+export async function openAnyBundle(host: Host, folder: string): Promise<Bundle> {
+  const { openBundle } = await import("../lib/evidence/bundle.ts");
+  const job = jobOf(folder);
+  return openBundle(
+    host.files,
+    realPath(folder),
+    await Promise.all((job ? [job] : [...JOBS.values()]).map(({ load }) => load())),
+  );
+}
