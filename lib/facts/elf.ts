@@ -19,13 +19,19 @@ const ElfFacts = z.strictObject({
   tokens: z.record(z.string(), Names),
   /** Folders that programs name for other reasons than plug-ins. */
   generalFolders: Names,
+  /** Where the kernel shows the running machine. Nothing is installed there. */
+  kernelFolders: Names,
   /** What `--assume system-boundary` leaves out, by file name up to `.so`, and what those libraries may import. */
   systemLibraries: NameSet,
   systemImportPatterns: z.array(Pattern),
   systemImports: NameSet,
   neverReturn: NameSet,
   neverReturnPattern: Pattern,
-  dynamicLoading: z.record(z.string(), z.object({ does: z.enum(["open", "lookup"]), nameArgument: z.int() })),
+  /** With `newScope`, what is opened binds afresh, even if it is loaded already. */
+  dynamicLoading: z.record(
+    z.string(),
+    z.object({ does: z.enum(["open", "lookup"]), nameArgument: z.int(), newScope: z.boolean().default(false) }),
+  ),
   /** An object that imports one of these and computes symbol names can call anything. */
   foreignCalls: NameSet,
   /** What glibc loads without `dlopen`, once live code refers to the `trigger` string. */

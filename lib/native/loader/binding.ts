@@ -25,16 +25,14 @@ export function bind(process: Process, from: Loaded, symbol: number, fill: Fill)
   // The loader binds to itself before libc is there to interpose, and again afterwards.
   const found = own.length > 0 && ELF_FACTS.loaders.has(from.elf.name) ? own : [];
   const [name, version] = [symbols.nameOf(symbol), symbols.versions.name(symbol)];
-  let decided = false;
+  // RTLD_GLOBAL and RTLD_DEEPBIND reorder a late object's scope. A library's is ordered by the program that loads it.
+  const isOrdered = !from.isLate && process.target.elf.dynamic.isProgram;
   for (const object of process.objects) {
-    // RTLD_GLOBAL and RTLD_DEEPBIND let late objects bind to one another in any order.
-    if (object.isLate ? decided && !from.isLate : decided) continue;
     if (fill === Fill.copy && object === from) continue;
     const definition = object.elf.symbols.lookup(name, version, fill === Fill.call || fill === Fill.copy);
     if (definition === 0) continue;
     found.push({ object, symbol: definition });
-    decided ||= !object.optional && !object.isLate;
-    if (decided && !from.isLate) break;
+    if (isOrdered && !object.optional && !object.isLate) break;
   }
   return found;
 }

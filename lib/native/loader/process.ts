@@ -114,7 +114,7 @@ export class Process {
   }
 
   private isBoundary(name: string): boolean {
-    return this.leavesOutSystem && ELF_FACTS.systemLibraries.has(basename(name).replace(/\.so(\.\d+)*$/, ""));
+    return this.leavesOutSystem && isSystemLibrary(name);
   }
 
   private find(name: string, requester: Loaded): Opened {
@@ -206,6 +206,10 @@ export class Process {
       if (index > place) this.objects.splice(place, 0, ...this.objects.splice(index, 1));
     }
   }
+}
+
+export function isSystemLibrary(name: string): boolean {
+  return ELF_FACTS.systemLibraries.has(basename(name).replace(/\.so(\.\d+)*$/, ""));
 }
 
 /** The error's own message may hold a path of this machine, so only damage is quoted. */

@@ -21,19 +21,27 @@ const GLOBAL_HANDLES = [0, 0xffffffff, -1];
 export class DynamicLoading {
   /** The places where live code passes a computed name. */
   readonly computed = { open: new Set<string>(), lookup: new Set<string>() };
+  /** What the program's own code opens by a constant name, and the blind spots over its computed lookups. */
+  private readonly handles = new Set<Image>();
+  private readonly ownLookups: number[] = [];
 
   constructor(
     private readonly graph: ReferenceGraph,
     private readonly modules: Modules,
   ) {}
 
-  expand(node: number, image: Image, { does, nameArgument }: LoadingFunction, site: number | undefined): void {
+  expand(
+    node: number,
+    image: Image,
+    { does, nameArgument, newScope }: LoadingFunction,
+    site: number | undefined,
+  ): void {
     const known = site === undefined ? [] : argumentsAt(image, site);
     const argument = known[nameArgument];
-    // dlopen(NULL) loads nothing.
-    if (does === "open" && argument?.kind === "number" && argument.value === 0) return;
     const address = addressIn(image, argument);
-    const name = address === undefined ? undefined : image.file.constantString(address);
+    const isNull = does === "open" && argument?.kind === "number" && argument.value === 0;
+    const name = isNull ? "" : address === undefined ? undefined : image.file.constantString(address);
+    if (newScope) this.rebind(node);
     if (name === undefined) {
       this.computed[does].add(site === undefined ? `${image.name} (through a pointer)` : `${image.name}:${hex(site)}`);
       if (does === "open") this.openAny(node, image);
@@ -44,12 +52,41 @@ export class DynamicLoading {
 
   private open(node: number, image: Image, name: string): void {
     const { graph } = this;
-    if (name === "") return;
+    // No name loads nothing, and gives a handle for the whole process.
+    if (name === "") {
+      if (image.loaded.isPrivate) graph.eachImage((opened) => this.addHandle(opened));
+      return;
+    }
     const { objects, unavailable } = graph.process.open(name, image.loaded);
     graph.adoptObjects();
+    if (image.loaded.isPrivate) for (const object of objects) this.addHandle(graph.imageOf(object));
     for (const object of objects)
       graph.solver.edge(node, graph.special({ kind: "load", image: graph.imageOf(object) }), Steps.open);
     for (const reason of unavailable) graph.blindSpot(node, reason, (spot) => toAllExports(graph, spot));
+  }
+
+  private addHandle(image: Image): void {
+    if (this.handles.has(image)) return;
+    this.handles.add(image);
+    for (const node of this.ownLookups) toExports(this.graph, image, node);
+  }
+
+  /** In a new scope nothing need interpose, so a library's import may bind to any library's definition. */
+  private rebind(node: number): void {
+    const { graph } = this;
+    graph.eachImage((image) => {
+      if (image.loaded.elf.dynamic.isProgram) return;
+      const { symbols } = image.loaded.elf;
+      for (let slot = 0; slot < image.data.slotCount; slot++) {
+        const symbol = image.data.symbols[slot]!;
+        if (symbol === 0) continue;
+        for (const { loaded: object } of graph.images) {
+          const other = object.elf.symbols.lookup(symbols.nameOf(symbol), symbols.versions.name(symbol), true);
+          if (other !== 0 && !image.definitions(slot).some((bound) => bound.object === object))
+            toDefinition(graph, { node, step: Steps.open, site: NONE }, { object, symbol: other });
+        }
+      }
+    });
   }
 
   private lookUp(node: number, image: Image, name: string): void {
@@ -87,6 +124,8 @@ export class DynamicLoading {
       (node) => {
         this.toOwnExports(node);
         if (!image.loaded.isPrivate) return;
+        this.ownLookups.push(node);
+        for (const opened of this.handles) toExports(graph, opened, node);
         // The name may come from a table, or through a wrapper.
         const isAmongWords = wordsIn(image.file);
         graph.eachImage((other) => toExports(graph, other, node, Steps.link, isAmongWords));

@@ -8,6 +8,7 @@ import { readExceptionTable } from "../elf/exception-table.ts";
 import { Fill } from "../elf/relocations.ts";
 import { endsFlow, isCall } from "../instruction.ts";
 import { ALONE } from "../layout/data-map.ts";
+import { isSystemLibrary } from "../loader/process.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
 import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
@@ -67,7 +68,8 @@ function leadsToReturn(
   if (slot < 0 || data.holders[slot] !== ALONE || data.fills[slot] === Fill.resolved) return true;
   const name = image.symbolName(slot);
   if (name === undefined) return mayReturn(graph, image, data.values[slot]!, seen, depth);
-  if (ELF_FACTS.neverReturn.has(name) || ELF_FACTS.neverReturnPattern.test(name)) return false;
+  const isListed = ELF_FACTS.neverReturn.has(name) || ELF_FACTS.neverReturnPattern.test(name);
+  if (isListed && isStandard(image, slot, name)) return false;
   const definitions = image.definitions(slot);
   return (
     definitions.length === 0 ||
@@ -76,6 +78,14 @@ function leadsToReturn(
       mayReturn(graph, graph.imageOf(object), object.elf.symbols.table.value(symbol), seen, depth),
     )
   );
+}
+
+/** Whether an import is the system's function of that name. Any library may define its own `err`, but no reserved name. */
+function isStandard(image: Image, slot: number, name: string): boolean {
+  if (name.startsWith("_")) return true;
+  const definers = image.definitions(slot).map(({ object }) => object.elf.name);
+  if (definers.length > 0) return definers.every(isSystemLibrary);
+  return isSystemLibrary(image.loaded.elf.symbols.versions.provider(image.data.symbols[slot]!) ?? "");
 }
 
 /** `seen` holds the ranges that this search has entered by jumps: going round again finds nothing new. */

@@ -22,14 +22,14 @@ export interface Program {
   libraryPath?: string;
 }
 
-const BESIDE = "-Wl,-rpath,$ORIGIN";
+export const BESIDE = "-Wl,-rpath,$ORIGIN";
 
-function single(source: string, ...flags: string[]): Program {
+export function single(source: string, ...flags: string[]): Program {
   return { name: source.replace(/\.\w+$/, ""), recipes: [{ output: "main", sources: [source], flags }] };
 }
 
 /** `files` gives each output its sources, which lie in the program's folder, and its flags. */
-function folder(name: string, files: Record<string, readonly string[]>): Program {
+export function folder(name: string, files: Record<string, readonly string[]>): Program {
   const isFlag = (word: string): boolean => word.startsWith("-");
   const recipes = Object.entries(files).map(([output, words]) => ({
     output,
@@ -127,6 +127,13 @@ export const PROGRAMS: readonly Program[] = [
     "liblinked.so": ["linked.c"],
     main: ["main.c", "-rdynamic", "-lwrapper", "-llinked", BESIDE],
   }),
+  folder("deep-binding", {
+    "liblinked.so": ["linked.c"],
+    "libmodule.so": ["module.c", "-llinked", BESIDE],
+    main: ["main.c", "-rdynamic", "-llinked", BESIDE],
+  }),
+  folder("namespaces", { "liblinked.so": ["linked.c"], main: ["main.c", "-rdynamic", "-llinked", BESIDE] }),
+  folder("returning-namesake", { "libreport.so": ["library.c"], main: ["main.c", "-lreport", BESIDE] }),
   {
     ...folder("plug-ins", {
       "plug-ins/number1.so": ["plug-in.c"],
