@@ -5,7 +5,7 @@ import type { DynamicLoading } from "./references/dynamic-loading.ts";
 import type { ReferenceGraph } from "./references/graph.ts";
 
 export function listAssumptions(graph: ReferenceGraph, { computed }: DynamicLoading, entries: string): Assumption[] {
-  const { boundary, search } = graph.process;
+  const { boundary, search, target } = graph.process;
   const list = (items: Iterable<string>): string => [...items].sort().join(", ");
   const loadsModules = [...graph.specials].some(
     ([node, { kind }]) => kind === "glibc-module" && graph.solver.strengthOf(node) !== undefined,
@@ -24,6 +24,11 @@ export function listAssumptions(graph: ReferenceGraph, { computed }: DynamicLoad
     ],
     [true, "own-process", "Programs that the target starts are not covered."],
     [
+      target.elf.dynamic.isProgram && target.elf.file.interpreter === undefined,
+      "static-program",
+      "Libraries that the static program opens, as glibc does for name services and character sets, are not covered: they bring their own C library.",
+    ],
+    [
       graph.images.some((image) => image.data.objectCount > 0),
       "data-bounds",
       `A table that a symbol bounds is used only through an address within ${FAR} bytes of it, and never through another symbol's.`,
@@ -41,12 +46,12 @@ export function listAssumptions(graph: ReferenceGraph, { computed }: DynamicLoad
     [
       loadsModules,
       "glibc-modules",
-      "glibc loads only the modules installed in this root, and they load nothing further.",
+      "glibc loads only the modules installed in this root, and they load and look up nothing further.",
     ],
     [
       computed.open.size > 0,
       "no-other-plug-ins",
-      `Only plug-ins installed in the folders that the program names are opened, and they load nothing further, at: ${list(computed.open)}.`,
+      `Only the libraries that the program names, and plug-ins installed in its folders, are opened; they load nothing further and look up only names that they hold, at: ${list(computed.open)}.`,
     ],
     [
       computed.lookup.size > 0,

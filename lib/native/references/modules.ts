@@ -5,6 +5,7 @@
  */
 import { basename, dirname, posix } from "node:path";
 import { AssayError } from "../../error.ts";
+import { digestBytes } from "../../evidence/digest.ts";
 import { ELF_FACTS, type GlibcModule } from "../../facts/elf.ts";
 import { NONE } from "../../graph/solver.ts";
 import { DT } from "../elf/dynamic.ts";
@@ -13,62 +14,28 @@ import { ElfObject } from "../elf/object.ts";
 import { readRelocations } from "../elf/relocations.ts";
 import { identify } from "../identify.ts";
 import { unreadable } from "../loader/process.ts";
-import type { Found } from "../loader/root.ts";
 import type { Requester } from "../loader/search.ts";
 import { toAllExports, toDefinition, toExports } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
-import type { Image } from "./image.ts";
+import { type Image, loadingFunction } from "./image.ts";
+import { findPlugIns, namedPaths } from "./plug-ins.ts";
 import { Steps } from "./steps.ts";
-import { absolutePathsIn } from "./strings.ts";
-
-const PLUG_IN_NAME = /\.(so(\.\d+)*|node)$/;
-const PLUG_IN_DEPTH = 3;
-/** A search of more folder entries than this is given up, and every export is suspect instead. */
-const MAX_ENTRIES = 20_000;
+import { wordsIn } from "./strings.ts";
 
 export class Modules {
   private readonly seen = new Set<string>();
   private readonly imported = new Set<string>();
+  /** The blind spots over plug-ins. Unlike glibc's modules, those are often bindings that look functions up. */
+  private readonly overPlugIns = new Set<number>();
 
   constructor(private readonly graph: ReferenceGraph) {}
 
-  /** Plug-ins lie in folders that the opening object or its users name, or beside the program. */
   toPlugIns(opener: Image, node: number): void {
-    const { objects, root, search } = this.graph.process;
-    const users = new Set([opener.loaded]);
-    for (const user of users) for (const object of objects) if (object.dependencies.includes(user)) users.add(object);
+    this.overPlugIns.add(node);
     this.guarded(node, "a folder of plug-ins", () => {
-      const general = [
-        ...search.sharedFolders(),
-        ...ELF_FACTS.generalFolders.flatMap((path) => root.inside(path)?.path ?? []),
-      ];
-      const generalOrAbove = new Set(general);
-      for (const folder of generalOrAbove) generalOrAbove.add(dirname(folder));
-      const isGeneral = (folder: string): boolean => generalOrAbove.has(folder);
-      const budget = { entries: MAX_ENTRIES };
-      const visited = new Set<string>();
-      const visit = (found: Found | undefined, depth: number, isNamed = true): void => {
-        if (found?.kind !== "directory" || isGeneral(found.path) || visited.has(found.path)) return;
-        visited.add(found.path);
-        for (const name of root.list(found.path)) {
-          if (--budget.entries < 0)
-            throw new AssayError("too-many-entries", { message: `more than ${MAX_ENTRIES} entries`, hint: "" });
-          const entry = root.from(found.path, name);
-          // Beside a program, a link to a system library is there for the linker.
-          if (!isNamed && entry && isGeneral(dirname(entry.path))) continue;
-          if (entry?.kind === "file" && PLUG_IN_NAME.test(name)) this.toImportsOf(entry.path, opener.loaded, node);
-          else if (depth > 1) visit(entry, depth - 1, isNamed);
-        }
-      };
-      for (const user of users) {
-        for (const path of namedPaths(user.elf)) {
-          const found = root.inside(path);
-          if (found?.kind === "file" && PLUG_IN_NAME.test(path)) this.toImportsOf(found.path, opener.loaded, node);
-          else visit(found, PLUG_IN_DEPTH);
-        }
-        for (const [path] of search.privateFolders(user)) visit({ path, kind: "directory" }, 1);
-        if (user.isPrivate) visit({ path: dirname(user.elf.path), kind: "directory" }, 2, false);
-      }
+      const { files, names } = findPlugIns(this.graph.process, opener.loaded);
+      for (const path of files) this.guarded(node, basename(path), () => this.toImportsOf(path, opener.loaded, node));
+      for (const name of names) this.toImportsOfLibrary(name, opener.loaded, node);
     });
   }
 
@@ -135,10 +102,12 @@ export class Modules {
   /** False if the loader would pass over the file. */
   private toImportsOf(path: string, loadedBy: Requester, node: number): boolean {
     const { graph } = this;
-    if (this.seen.has(path) || graph.process.objects.some((object) => object.elf.path === path)) return true;
+    const isPlugIn = this.overPlugIns.has(node);
+    const key = `${isPlugIn} ${path}`;
+    if (this.seen.has(key) || graph.process.objects.some((object) => object.elf.path === path)) return true;
     const module = graph.process.root.readPart(path, (bytes) => readModule(path, bytes), summarise);
     if (!module) return false;
-    this.seen.add(path);
+    this.seen.add(key);
     const { elf, needs } = module;
     const imports = module.imports
       .filter(({ name, version }) => this.isNewImport(`${name}@${version}`))
@@ -149,9 +118,22 @@ export class Modules {
         if (symbol !== 0) toDefinition(graph, { node, step: Steps.link, site: NONE }, { object: loaded, symbol });
       }
     });
+    if (isPlugIn && module.looksUp) this.toLookupsOf(module, node);
     const requester = { elf, origins: [dirname(path)], loadedBy };
     for (const needed of needs) this.toImportsOfLibrary(needed, requester, node);
     return true;
+  }
+
+  /** A plug-in may look up what its strings name. One that makes foreign calls may look up anything. */
+  private toLookupsOf({ elf, imports }: Module, node: number): void {
+    const { graph } = this;
+    if (imports.some(({ name }) => ELF_FACTS.foreignCalls.has(name))) {
+      const message = `the plug-in ${elf.name} looks up functions by computed name, in any library`;
+      graph.blindSpot(node, { code: "computed-dlsym", message }, (spot) => toAllExports(graph, spot));
+      return;
+    }
+    const isAmongWords = wordsIn(elf.file);
+    graph.eachImage((image) => toExports(graph, image, node, Steps.link, isAmongWords));
   }
 }
 
@@ -159,9 +141,12 @@ interface Module {
   elf: ElfObject;
   imports: { name: string; version: string | undefined }[];
   needs: string[];
+  /** Whether it imports `dlsym` or its kin, so that its strings matter too. */
+  looksUp: boolean;
 }
 
 function summarise(module: Module | undefined): string {
+  if (module?.looksUp) return digestBytes(module.elf.file.bytes);
   return [
     ...(module?.needs ?? []),
     "",
@@ -177,11 +162,6 @@ function readModule(path: string, bytes: Uint8Array): Module | undefined {
   const imports = [...new Set(readRelocations(elf.file, elf.dynamic).symbols)]
     .filter((symbol) => symbol !== 0)
     .map((symbol) => ({ name: table.name(symbol), version: versions.name(symbol) }));
-  return { elf, imports, needs: elf.dynamic.names(DT.NEEDED) };
-}
-
-/** The absolute paths among an object's strings. A list gives each of its parts, and a pattern its fixed folder. */
-function namedPaths(elf: ElfObject): string[] {
-  const paths = absolutePathsIn(elf.file).flatMap((text) => text.split(":"));
-  return [...new Set(paths.map((path) => path.replace(/\/[^/]*[%*$?].*$/, "")))].filter((path) => path.startsWith("/"));
+  const looksUp = imports.some(({ name }) => loadingFunction(name)?.does === "lookup");
+  return { elf, imports, needs: elf.dynamic.names(DT.NEEDED), looksUp };
 }

@@ -2,7 +2,9 @@
 import { type ElfFile, SHT } from "../elf/file.ts";
 
 const PATH_START = Buffer.from("\0/");
+const LIBRARY_MARK = Buffer.from(".so");
 const MAX_PATH = 4096;
+const MAX_NAME = 255;
 /** Words are indexed by this many last letters. */
 const ENDING = 3;
 
@@ -25,6 +27,19 @@ export function absolutePathsIn(file: ElfFile): string[] {
     }
   }
   return paths.filter((path) => !/\p{Cc}|\uFFFD/u.test(path));
+}
+
+/** The file names of libraries that end a string. The linker stores `libz.so.1` as the tail of `cannot load libz.so.1`. */
+export function libraryNamesIn(file: ElfFile): string[] {
+  const names: string[] = [];
+  for (const bytes of dataOf(file)) {
+    for (let at = bytes.indexOf(LIBRARY_MARK); at >= 0; at = bytes.indexOf(LIBRARY_MARK, at + 1)) {
+      const stem = /[\w+.-]+$/.exec(bytes.toString("latin1", Math.max(0, at - MAX_NAME), at));
+      const suffix = /^\.so(\.\d+)*(?=\0)/.exec(bytes.toString("latin1", at, at + MAX_NAME));
+      if (stem && suffix) names.push(stem[0] + suffix[0]);
+    }
+  }
+  return names;
 }
 
 /** A test for whether a name is among the object's strings. The linker stores one that ends another as its tail. */

@@ -84,7 +84,17 @@ const WORKLOADS: readonly Workload[] = [
   {
     // Not PIE, and an interpreter built on tables of pointers and computed jumps.
     program: "python3",
-    runs: [["-I", "-S", "-c", "import re; print(sorted(re.findall(r'\\d+', open('data.json').read()), key=int)[-3:])"]],
+    plugIns: /\/lib-dynload\/|\/libffi\./,
+    runs: [
+      ["-I", "-S", "-c", "import re; print(sorted(re.findall(r'\\d+', open('data.json').read()), key=int)[-3:])"],
+      ["-I", "-S", "-c", "import ctypes; ctypes.CDLL(None).strfry(ctypes.create_string_buffer(b'text'))"],
+    ],
+  },
+  {
+    // Its modules lie several folders below those that it names.
+    program: "perl",
+    plugIns: /\/auto\//,
+    runs: [["-MPOSIX", "-MTime::HiRes=clock_getres", "-e", "print clock_getres(0), strftime('%c', gmtime)"]],
   },
   {
     // C++.
