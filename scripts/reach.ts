@@ -1,6 +1,6 @@
 /** `assay reach`: can this function run in this program? */
 import { basename, dirname, resolve } from "node:path";
-import { Option } from "commander";
+import { InvalidArgumentError, Option } from "commander";
 import { AssayError } from "../lib/error.ts";
 import { realPath } from "../lib/host/paths.ts";
 import { collect, defineScript, Exit } from "../lib/host/script.ts";
@@ -29,10 +29,10 @@ export default defineScript<Options>({
   description: "Say whether a function can run in a program, with a witness or a proof",
   flags(command) {
     command
-      .argument("<target>", "an x86-64 ELF program or shared library")
+      .argument("<target>", "an x86-64 ELF program or shared library", nonEmpty)
       .option("--sink <sink>", "NAME, 0xADDRESS, OBJECT:NAME or OBJECT:0xADDRESS (repeatable)", collect)
       .option("--all", "list every function with its outcome")
-      .option("--root <folder>", "the file system in which libraries are looked up", "/")
+      .option("--root <folder>", "the file system in which libraries are looked up", nonEmpty, "/")
       .option("--library-path <folder>", "also look here, as LD_LIBRARY_PATH would (repeatable)", collect)
       .option("--entry <entry>", "start here instead of at the target's own entry points (repeatable)", collect)
       .addOption(repeatableChoice("--assume <assumption>", "declare what cannot be checked (repeatable)", DECLARABLE))
@@ -76,6 +76,12 @@ export default defineScript<Options>({
     return finding ? Exit.finding : undecided && failOn === "undecided" ? Exit.undecided : Exit.clean;
   },
 });
+
+/** An unset shell variable would otherwise name the working directory. */
+function nonEmpty(value: string): string {
+  if (value === "") throw new InvalidArgumentError("It must not be empty.");
+  return value;
+}
 
 /** Keeps the last name, which may be a link's, and resolves `..` as the kernel does. */
 function absolute(path: string): string {

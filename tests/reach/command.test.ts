@@ -61,6 +61,7 @@ test.concurrent.each([
   [0, ["app/librecord.so", "--entry", "echo_text", "--sink", "store_field"]],
   [1, ["plain", "--entry", "store_field", "--sink", "store_field"]],
   [1, ["plain", "--sink", "nothing", "--sink", "main", "--fail-on", "finding"]],
+  [2, ["plain", "--sink", "main", "--root", ""]],
   [3, ["plain", "--sink", "nothing", "--sink", symbol(PLAIN, "store_field").address]],
 ])("exits %d for %j, in either format", async (status, args) => {
   const results = await Promise.all([run(...args), run(...args, "--format", "json")]);
