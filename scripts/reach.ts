@@ -1,5 +1,5 @@
 /** `assay reach`: can this function run in this program? */
-import { basename, dirname, resolve } from "node:path";
+import { dirname, resolve, sep } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 import { AssayError } from "../lib/error.ts";
 import { realPath } from "../lib/host/paths.ts";
@@ -83,9 +83,11 @@ function nonEmpty(value: string): string {
   return value;
 }
 
-/** Keeps the last name, which may be a link's, and resolves `..` as the kernel does. */
+/** Resolves `..` as the kernel does, and leaves the links after the last one for the root to resolve. */
 function absolute(path: string): string {
-  return resolve(realPath(dirname(path)), basename(path));
+  const parts = path.split(sep);
+  const climbed = parts.lastIndexOf("..") + 1;
+  return climbed === 0 ? resolve(path) : resolve(realPath(parts.slice(0, climbed).join(sep)), ...parts.slice(climbed));
 }
 
 /** commander collects choices only for a variadic flag, which would swallow a target that follows it. */

@@ -77,12 +77,12 @@ export async function reach(request: ReachRequest, files: FileView): Promise<Rea
 }
 
 function locateTarget(root: Root, target: string): string {
-  const found = root.onMachine(target);
+  const found = root.target(target);
   if (found?.kind === "file") return found.path;
   if (!found)
     throw new AssayError("file-missing", {
       message: `${target} does not exist`,
-      hint: "Check the path. A target is a path on this machine, even with --root.",
+      hint: "Check the path. A target is a path on this machine, even with --root, but a link in the root resolves inside it.",
     });
   throw new AssayError("not-a-program", {
     message: `${target} is ${found.kind === "directory" ? "a folder" : "not a regular file"}`,

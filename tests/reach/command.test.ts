@@ -1,5 +1,6 @@
 /** Transcripts of `assay reach`. */
 import { expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
 import { ReachReport } from "../../lib/reach/documents.ts";
 import { assay } from "../support/assay.ts";
 import { tempFolder } from "../support/temp.ts";
@@ -86,6 +87,20 @@ test("JSON gives the results in the order asked, each with its judgment", async 
     start: address,
     end: `0x${(Number(address) + size).toString(16)}`,
   });
+});
+
+test("a target that is a link in the root never leads to this machine's file", async () => {
+  using folder = tempFolder({ "host/program": FILES.virtual, "host/other": FILES.virtual });
+  const inRoot = folder.join(`root${folder.path}/host/program`);
+  folder.write(`root${folder.path}/host/program`, PLAIN);
+  symlinkSync(folder.join("host/program"), folder.join("root/tool"));
+  symlinkSync(folder.join("host"), folder.join("root/bin"));
+  symlinkSync(inRoot, folder.join("root/spelt-out"));
+  const ask = (target) => assay(["reach", target, "--root", "root", "--all", "--format", "json"], { cwd: folder.path });
+  for (const target of ["root/tool", "root/bin/program", "host/../root/tool", "root/spelt-out"]) {
+    expect(JSON.parse((await ask(target)).stdout).objects[0].path).toBe(inRoot);
+  }
+  expect(await ask("root/bin/other")).toMatchObject({ status: 2, stderr: expect.stringContaining("file-missing") });
 });
 
 test("a symbol's control characters stay text", async () => {

@@ -44,6 +44,16 @@ export class Root {
     return this.walk(parse(path).root, path.slice(parse(path).root.length), undefined);
   }
 
+  /** Resolves a path of this machine. A link on it that lies in the root never leads to this machine's own files. */
+  target(path: string): Found | undefined {
+    const top = parse(path).root;
+    const found = this.walk(top, path.slice(top.length), this.folder);
+    if (found || this.folder === undefined) return found;
+    // The link may spell out where the root lies on this machine.
+    const literal = this.onMachine(path);
+    return literal && isBelow(literal.path, this.folder) ? literal : undefined;
+  }
+
   /** Resolves an absolute path that the target names. */
   inside(path: string): Found | undefined {
     return this.folder === undefined ? undefined : this.walk(this.folder, path, this.folder);
