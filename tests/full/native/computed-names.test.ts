@@ -10,7 +10,7 @@ import { reachAll, Verdicts } from "./verdicts.ts";
 const CASES: [title: string, program: Program, unanalysed: RegExp[]][] = [
   ["a lookup in the whole process", single("computed-handles.c", "-DOPENED=0"), []],
   ["a lookup in a linked library", single("computed-handles.c", '-DOPENED="libc.so.6"'), []],
-  ["a system library opened through a wrapper", folder("named-library", { main: ["main.c"] }), [/^libz\.so/]],
+  ["a system library opened through a wrapper", folder("named-library", { main: ["main.c"] }), [/^libuuid\.so/]],
   [
     "a lookup by a plug-in that lies deep in its folder",
     folder("own-lookups", { "plug-ins/auto/List/Util/number1.so": ["plug-in.c"], main: ["main.c"] }),
