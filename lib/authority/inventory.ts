@@ -93,13 +93,13 @@ export function screen(name: string, bytes: Uint8Array): Uint8Array {
 /** Reads an ordinary file within the size bound. */
 export function readOrdinary(files: FileView, path: string): Uint8Array {
   const kind = files.kind(path);
-  if (kind !== undefined && kind !== "file") throw refusal("authority-irregular", `${path} is not an ordinary file`);
+  if (!kind) throw refusal("authority-missing", `${path} is missing`);
+  if (kind !== "file") throw refusal("authority-irregular", `${path} is not an ordinary file`);
   requireBounded(path, inspect(path)?.size ?? 0);
   return screen(path, files.read(path));
 }
 
 function readJson(files: FileView, path: string): Uint8Array {
-  if (!files.kind(path)) throw refusal("authority-missing", `${path} is missing`);
   const bytes = readOrdinary(files, path);
   try {
     JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));

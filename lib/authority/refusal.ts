@@ -1,8 +1,8 @@
-/** Why material or a checkout is refused. Every refusal exits 4, and none has an override. */
+/** Why material, a checkout or a workflow's step is refused. Every refusal exits 4, and none has an override. */
 import { AssayError } from "../error.ts";
 
 const HINTS = {
-  "authority-missing": "Provision the controller with every file of its route; docs/authority.md lists them.",
+  "authority-missing": "Check the path. docs/authority.md lists the files of each route.",
   "authority-extra": "Remove it. A route's inventory is closed.",
   "authority-irregular": "Replace it with an ordinary file or folder.",
   "authority-oversized": "Check that it is the right file.",
@@ -20,6 +20,10 @@ const HINTS = {
   "checkout-altered": "Use a fresh clone.",
   "checkout-changed": "Leave the checkout alone while the command runs.",
   "history-unfit": "Choose a baseline revision in this commit's history, from which no path has been deleted.",
+  "ci-environment": "Run it as a step of a workflow, with the settings that docs/workflows.md lists.",
+  "ci-forbidden-setting": "Delete it. Trust is given to a ref, and the reviewer's signature names the commit.",
+  "ci-untrusted": "Start the workflow on the trusted ref, with trusted execution enabled.",
+  "ci-unpublished": "The benchmark failed before publication; its step says why.",
 } as const;
 
 export type RefusalCode = keyof typeof HINTS;
