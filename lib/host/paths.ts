@@ -17,6 +17,15 @@ export function inspect(path: string): Stats | undefined {
   }
 }
 
+/** Undefined when it cannot be read, as in another process's part of `/proc`. */
+function linkText(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
 /** The absolute path with every link resolved, dangling ones too. What does not exist yet is kept as written. */
 export function realPath(path: string, linksLeft = MAX_LINKS): string {
   try {
@@ -26,7 +35,8 @@ export function realPath(path: string, linksLeft = MAX_LINKS): string {
     const folder = realPath(dirname(path), linksLeft);
     const place = join(folder, basename(path));
     if (linksLeft === 0 || !inspect(place)?.isSymbolicLink()) return place;
-    const text = readlinkSync(place);
+    const text = linkText(place);
+    if (text === undefined) return place;
     return realPath(isAbsolute(text) ? text : `${folder}${sep}${text}`, linksLeft - 1);
   }
 }

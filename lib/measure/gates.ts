@@ -52,6 +52,11 @@ export function budgetGate(name: string, ms: number | null, limitMs: number): Ga
   return judged(name, ms < limitMs, `${milliseconds(ms)}; needs under ${milliseconds(limitMs)}`);
 }
 
+/** One cost as a multiple of another, which may not exceed `limit`. */
+export function ratioGate(name: string, ratio: number, limit: number): Gate {
+  return judged(name, ratio <= limit, `${ratio.toFixed(2)} times; needs at most ${limit}`);
+}
+
 /** A rate that may fall by at most `points` percentage points. Cross-multiplied, so the boundary is exact. */
 export function dropGate(name: string, current: Rate, baseline: Rate, points: number): Gate {
   if (current.value === null || baseline.value === null) return unmeasured(name);

@@ -16,6 +16,11 @@ type Described = Pick<Extract<Hop, { object: string }>, "function" | "symbol" | 
 
 const TARGETS = ["complete", "incomplete", "incomplete", "unresolved"] as const;
 
+const EXPORTED: Reason = {
+  code: "system-boundary",
+  message: "no path is known, but an export leads there, and the system libraries that were left out may call it",
+};
+
 /** `symbol` is the name by which the last node was asked for, where it has several. */
 export function describePath(
   graph: ReferenceGraph,
@@ -29,6 +34,7 @@ export function describePath(
   for (const link of graph.solver.witness(sink)) {
     const special = graph.specials.get(link.node);
     if (special?.kind === "blind-spot") blindSpots.push(special.reason);
+    if (link.step === Steps.boundary) blindSpots.push(EXPORTED);
     // A run of slots is shown as the place where it was entered.
     if (link.step === Steps.nextSlot) continue;
     pending.push(link);

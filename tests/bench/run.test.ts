@@ -51,7 +51,14 @@ test("the analyzer is given binaries and a sink, and nothing else", async () => 
     return FOUND;
   }, folder);
   const fixture = { target: "program", files: expect.any(Map), digest: expect.any(String) };
-  expect(asked[0]).toEqual({ sink: `librecord.so:${manifest.sinks[0]?.address}`, fixture });
+  const address = manifest.sinks[0]?.address;
+  expect(asked[0]).toEqual({
+    sink: `librecord.so:${address}`,
+    name: "store_field",
+    object: "librecord.so",
+    address,
+    fixture,
+  });
   expect([...(asked[0]?.fixture.files.keys() ?? [])]).toEqual(["librecord.so", "program"]);
 });
 
@@ -77,7 +84,7 @@ test("a crash in any pass is no_analysis and an instrument failure", async () =>
   expect([card.metrics.recall, statusOf(card)]).toEqual([0, 4]);
 });
 
-test("suppressing everything is unsafe for the ten reachable and the five gated samples", async () => {
+test("suppressing everything is unsafe for all but the six dead samples", async () => {
   const card = await measure(() => UNREACHED, CORPUS);
-  expect([card.verdicts["unsafe-suppression"], card.verdicts.correct, statusOf(card)]).toEqual([15, 5, 1]);
+  expect([card.verdicts["unsafe-suppression"], card.verdicts.correct, statusOf(card)]).toEqual([20, 6, 1]);
 });

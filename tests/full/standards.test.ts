@@ -1,13 +1,11 @@
 /** Published vectors, from the folder that `ASSAY_TEST_DATA` names. */
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { canonicalJson } from "../../lib/evidence/canonical.ts";
+import { testData } from "../support/data.ts";
 
 function vector(side: "input" | "output", name: string): Buffer {
-  const data = process.env.ASSAY_TEST_DATA;
-  if (!data) throw new Error("Set ASSAY_TEST_DATA to the folder that holds standards/rfc8785.");
-  return readFileSync(join(data, "standards/rfc8785", side, `${name}.json`));
+  return readFileSync(testData("standards/rfc8785", side, `${name}.json`));
 }
 
 test.each(["arrays", "french", "structures", "unicode", "values", "weird"])("the RFC 8785 vector %s", (name) => {

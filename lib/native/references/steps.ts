@@ -38,7 +38,7 @@ export const Steps = {
   neighbour: step("data-reference", Strength.presumed),
   // Late, so that a path on which the function is used comes before the one on which it is only chosen.
   resolver: step("resolver", Strength.presumed, 64 * HOP),
-  boundary: step("boundary", Strength.presumed),
 
+  boundary: step("boundary", Strength.blind),
   blind: step("blind-spot", Strength.blind),
 } as const;

@@ -48,3 +48,14 @@ export function costOf(host: Host, command: Command, accepted?: readonly number[
     return { seconds: Number(seconds), megabytes: (Number(kibibytes) * 1024) / 1e6 };
   });
 }
+
+/** The least of several timings, in milliseconds: other work on the machine only ever adds. */
+export async function bestOf({ clock }: Host, work: () => unknown, repeats = 3): Promise<number> {
+  let best = Number.POSITIVE_INFINITY;
+  for (let repeat = 0; repeat < repeats; repeat++) {
+    const start = clock.monotonic();
+    await work();
+    best = Math.min(best, clock.monotonic() - start);
+  }
+  return best;
+}

@@ -1,0 +1,143 @@
+/** Outside analyzers: their isolation, their build, their replay, and how each way of breaking is recorded. */
+import { expect, test } from "bun:test";
+import { copyFileSync, readFileSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { digestBytes } from "../../lib/evidence/digest.ts";
+import { nativePlatform } from "../../lib/host/native.ts";
+import { analyzerScript, benchProject, FAIR, MANIFEST, SETTINGS } from "../support/bench-project.ts";
+
+const onLive = (line: string): string => analyzerScript(FAIR, `if [ "$2" = live ]; then ${line}; fi`);
+const planOf = ({ bundle }) => JSON.parse(readFileSync(join(bundle, "plan.json"), "utf8"));
+
+test.each([
+  ["crashed", "kill -SEGV $$"],
+  ["crashed", "exit 1"],
+  ["crashed", `echo '{"results": []}'; exit 9`],
+  ["timed-out", "while :; do :; done"],
+  ["flooded", 'exec yes "$2"'],
+  ["unparsable", "echo Analysing..."],
+  ["unparsable", `echo '{"results": [{"sink": "live", "outcome": "fine"}]}'; exit`],
+  ["unstable", `echo '{"results": [{"sink": "live", "outcome": "no_analysis", "reasons": ["'$$'"]}]}'; exit`],
+  ["label-access", `read -r labels < ${MANIFEST}`],
+])("%s: %s", async (kind, line) => {
+  using project = benchProject(onLive(line), {
+    "assay.toml": `${SETTINGS}timeout = ${kind === "timed-out" ? 1 : 30}\nrun = ["yes"]\n`,
+  });
+  const { status, report } = await project.bench();
+  const broken = report.samples.filter(({ failureKind }) => failureKind);
+  expect([status, report.decision]).toEqual([4, "rejected"]);
+  expect(broken).toMatchObject([{ sinkId: "live", failureKind: kind, actual: "no_analysis", coverage: "unavailable" }]);
+  expect((await project.assay(["verify", report.bundle])).status).toBe(0);
+});
+
+test("a crash satisfies no control, not even the one whose answer is no_analysis", async () => {
+  using project = benchProject(undefined, { "assay.toml": SETTINGS.replace("./analyzer", "./absent") });
+  const { report } = await project.bench();
+  expect(new Set(report.samples.map(({ failureKind }) => failureKind))).toEqual(new Set(["not-started"]));
+  expect(report.cohorts[0].controls.unanalysable).toBe("missed");
+});
+
+test("no way to the labels is open, nothing outlasts a capture, and no path is published", async () => {
+  using project = benchProject();
+  await project.assay(["bench", "baseline", "update"]);
+  symlinkSync(project.join("corpus"), project.join("shortcut"));
+  const outside = ["assay.toml", ".git/HEAD", "trusted/baseline.json", MANIFEST].map((name) => project.join(name));
+  const inside = [
+    "assay.toml",
+    ".git/HEAD",
+    "trusted/baseline.json",
+    MANIFEST,
+    "shortcut/one/sample.manifest.json",
+    "$HOME/left",
+  ];
+  const paths = nativePlatform().canConfine()
+    ? [...outside, ...inside, `${project.runner}/*/published/*/plan.json`]
+    : inside.slice(0, 4);
+  project.analyzer(`#!/bin/sh
+opened=
+for path in ${paths.join(" ")} "\${1%/*}"/*; do
+  if (read -r line < "$path") 2>/dev/null; then opened="$opened $path"; fi
+done
+echo x > "$HOME/left"
+echo '{"results": [{"sink": "'$2'", "outcome": "no_analysis", "reasons": ["'"$opened from $PWD"'"]}]}'
+`);
+  const { report } = await project.bench();
+  expect(new Set(report.samples.map(({ reasons }) => reasons[0].message))).toEqual(
+    new Set([" {fixture}/program from {project}"]),
+  );
+});
+
+test.each(['read = ["/"]', 'read = [".."]', 'read = ["corpus/one"]', 'run = ["./.git"]'])(
+  "the grant %s is refused",
+  async (grant) => {
+    using project = benchProject(undefined, { "assay.toml": `${SETTINGS}${grant}\n` });
+    expect(await project.bench()).toMatchObject({ status: 2, stderr: expect.stringContaining("labels-exposed") });
+  },
+);
+
+test("only granted variables are seen, and an ignored path only when it is named", async () => {
+  const script = `#!/bin/sh
+read -r named < ignored/named; read -r other 2>/dev/null < ignored/other
+echo '{"results": [{"sink": "'$2'", "outcome": "no_analysis", "reasons": ["'"$SEEN,$UNSEEN,$named,$other"'"]}]}' > "$3"
+`;
+  const settings = `${SETTINGS.replace('"{sink}"', '"{sink}", "{output}"')}env = ["SEEN"]\nread = ["ignored/named"]\n`;
+  using project = benchProject(script, {
+    "assay.toml": settings,
+    ".gitignore": "ignored/",
+    "ignored/named": "a\n",
+    "ignored/other": "b\n",
+  });
+  const { report } = await project.bench({ SEEN: "yes", UNSEEN: "yes" });
+  expect(report.samples[0].reasons[0].message).toBe("yes,,a,");
+});
+
+test("the build runs in the copy, and what it made and what ran are recorded", async () => {
+  const build = '[build]\ncommand = ["cp", "analyzer", "built"]\n';
+  const settings = `${SETTINGS.replace("./analyzer", "./built")}run = ["/bin/sh"]\n\n${build}`;
+  using project = benchProject(undefined, {
+    "assay.toml": settings,
+    ".gitignore": "built",
+    built: "left by an earlier build",
+  });
+  const { status, report } = await project.bench();
+  const { build: record, bindings } = planOf(report);
+  expect([status, record.outputCount]).toEqual([0, 1]);
+  expect(bindings[0].identity.programs["./built"]).toBe(digestBytes(analyzerScript(FAIR)));
+  expect(readFileSync(project.join("built"), "utf8")).toBe("left by an earlier build");
+
+  project.write("assay.toml", settings.replace('"analyzer", "built"', '"absent", "built"'));
+  expect(await project.bench()).toMatchObject({
+    status: 4,
+    stdout: "",
+    stderr: expect.stringContaining("the build exited with status 1"),
+  });
+});
+
+test("a peer is replayed from its pinned capture, and says so", async () => {
+  using project = benchProject();
+  const live = (await project.bench()).report;
+  copyFileSync(join(live.bundle.replace("/published/", "/private/"), "mine.json"), project.join("capture.json"));
+  const digest = digestBytes(readFileSync(project.join("capture.json")));
+  project.write(
+    "assay.toml",
+    `${SETTINGS}\n[[binding]]\nname = "old"\npeer = true\nreplay = { file = "capture.json", digest = "${digest}" }\n`,
+  );
+  const { report } = await project.bench();
+  expect(report.bindings[1]).toMatchObject({ replayed: true, verdicts: live.bindings[0].verdicts });
+
+  project.write("corpus/one/program", "another fixture");
+  expect((await project.bench()).report.samples.at(-1).failureKind).toBe("stale-capture");
+  project.write("capture.json", "{}");
+  expect(await project.bench()).toMatchObject({ status: 4, stderr: expect.stringContaining("digest-mismatch") });
+});
+
+test.each([
+  ["a byte-order mark and CRLF", `\ufeff${SETTINGS.replaceAll("\n", "\r\n")}`, 0, ""],
+  ["a mistyped key", `${SETTINGS}timout = 5\n`, 2, "timout"],
+  ["a command as one string", SETTINGS.replace(/command.*/, 'command = "./analyzer {target}"'), 2, "expected a list"],
+  ["broken TOML", `${SETTINGS}[[`, 2, "assay.toml is not UTF-8 TOML"],
+  ["an unknown cohort", `${SETTINGS}cohorts = ["cobol"]\n`, 2, "cobol"],
+])("assay.toml with %s", async (_, settings, status, said) => {
+  using project = benchProject(undefined, { "assay.toml": settings });
+  expect(await project.bench()).toMatchObject({ status, stderr: expect.stringContaining(said) });
+});

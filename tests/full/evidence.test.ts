@@ -1,0 +1,92 @@
+/** Bundles against outside tools, and the docs' examples as a new user would type them. */
+import { expect, test } from "bun:test";
+import { appendFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import Ajv from "ajv/dist/2020";
+import addFormats from "ajv-formats";
+import { toOpenVex } from "../../lib/reach/openvex.ts";
+import { CLAIMS } from "../reach/claims.ts";
+import { DIST, distAssay, execute } from "../support/assay.ts";
+import { NOT_HOSTED } from "../support/bench-project.ts";
+import { runExample, testData } from "../support/data.ts";
+import { scratchRepository } from "../support/repository.ts";
+import { tempFolder } from "../support/temp.ts";
+
+async function bench(cwd: string, runner: string) {
+  const { stdout, stderr } = await distAssay(["bench", "--format", "json"], {
+    cwd,
+    env: { ...NOT_HOSTED, RUNNER_TEMP: runner },
+  });
+  if (!stdout) throw new Error(stderr);
+  return JSON.parse(stdout);
+}
+
+test("sha256sum passes a bundle, and cosign verifies one that openssl sealed", async () => {
+  using folder = tempFolder();
+  const { bundle } = await bench(folder.path, folder.path);
+  expect(await runExample("docs/evidence.md", "Sealing", folder.path, { BUNDLE: bundle })).toMatchObject({ status: 0 });
+  const outside = () => runExample("docs/evidence.md", "Checking without Assay", folder.path, { BUNDLE: bundle });
+  expect(await outside()).toMatchObject({ status: 0, stderr: expect.stringContaining("Verified OK") });
+
+  await execute(["sh", "-c", "openssl genpkey -algorithm ed25519 | openssl pkey -pubout -out my.pub"], {
+    cwd: folder.path,
+  });
+  expect((await outside()).status).not.toBe(0);
+});
+
+test("the sidecar's export, and every kind of statement, fit OpenVEX's schema", async () => {
+  using folder = tempFolder();
+  const { bundle } = await bench(folder.path, folder.path);
+  const ajv = addFormats(
+    new Ajv({ strict: false, formats: { iri: (text) => URL.canParse(text) && !/\s/.test(text) } }),
+  );
+  const validate = ajv.compile(
+    JSON.parse(readFileSync(testData("standards/openvex/openvex_json_schema.json"), "utf8")),
+  );
+  const every = toOpenVex({ author: "a", timestamp: "2030-01-02T03:04:05Z", claims: CLAIMS.map(([, claim]) => claim) });
+  for (const document of [every, JSON.parse(readFileSync(join(bundle, "sidecar.openvex.json"), "utf8"))]) {
+    expect([validate(document), validate.errors]).toEqual([true, null]);
+  }
+  expect(validate({ ...every, statements: [] })).toBe(false);
+});
+
+test("the objdump script of the docs is benchmarked beside Assay, and its unsafe suppressions show", async () => {
+  using repository = scratchRepository({ "README.md": "Someone else's analyzer." });
+  using runner = tempFolder();
+  const { status, stdout } = await runExample("docs/analyzers.md", "A worked example", repository.path, {
+    RUNNER_TEMP: runner.path,
+  });
+  expect([status, stdout]).toEqual([1, expect.stringContaining("Decision: rejected")]);
+  const compared = await distAssay(["bench", "compare", stdout.match(/^Bundle: (.*)$/m)[1], "--format", "json"]);
+  const [own, direct] = JSON.parse(compared.stdout).tables[0];
+  expect(own.unsafe).toEqual([]);
+  expect(direct.unsafe.map(({ sampleId }) => sampleId)).toEqual(
+    expect.arrayContaining(["gt-0002", "gt-0004", "gt-0008", "gt-0010"]),
+  );
+  expect(direct.measurement.rates.recall.k).toBeGreaterThan(2);
+});
+
+test("assay reach, bound as an outside command, gives the built-in answers and passes the sidecar", async () => {
+  using folder = tempFolder();
+  await distAssay(["bench", "init", "--all-samples", "project"], { cwd: folder.path });
+  const command = [
+    DIST,
+    "reach",
+    "{target}",
+    "--sink",
+    "{sink}",
+    "--root",
+    "{fixture}",
+    "--assume",
+    "system-boundary",
+    "--format",
+    "json",
+  ];
+  appendFileSync(
+    folder.join("project/assay.toml"),
+    `\n[[binding]]\nname = "outside"\ncommand = ${JSON.stringify(command)}\n`,
+  );
+  const { decision, bindings, sidecar } = await bench(folder.join("project"), folder.path);
+  expect([decision, bindings[1].verdicts]).toEqual(["held", bindings[0].verdicts]);
+  expect(sidecar.filter(({ binding, conforms }) => binding === "outside" && conforms)).toHaveLength(sidecar.length / 2);
+});
