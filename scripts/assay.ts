@@ -4,6 +4,7 @@ import { VERSION } from "../lib/version.ts";
 import authority from "./authority.ts";
 import bench from "./bench.ts";
 import ci from "./ci.ts";
+import determinism from "./determinism.ts";
 import reach from "./reach.ts";
 import seal from "./seal.ts";
 import verify from "./verify.ts";
@@ -11,7 +12,7 @@ import verify from "./verify.ts";
 const assay = defineScript({
   name: "assay",
   description: "Evidence for the claim that something may be skipped, and a benchmark for any tool that makes it.",
-  subcommands: [reach, bench, verify, seal, authority, ci],
+  subcommands: [reach, determinism, bench, verify, seal, authority, ci],
 });
 
 await main(assay, VERSION);

@@ -1,6 +1,6 @@
 /** `assay bench`: scores reachability analysis against ground truth. */
 import { resolve } from "node:path";
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import type { Run, Scorecard } from "../lib/bench/documents.ts";
 import { OWN_TARGETS, TARGETS } from "../lib/bench/targets.ts";
 import type { Host } from "../lib/host/host.ts";
@@ -9,6 +9,7 @@ import type { BenchFormat } from "../lib/report/bench.ts";
 import baseline from "./bench-baseline.ts";
 import init from "./bench-init.ts";
 import { lifecyclePermissions, runBench } from "./bench-lifecycle.ts";
+import { duration, proportion } from "./numbers.ts";
 
 interface RunFlags {
   corpus?: string;
@@ -28,15 +29,6 @@ interface CheckFlags {
 
 const formats = ["markdown"] as const;
 const given = (...paths: (string | undefined)[]): string[] => paths.filter((path) => path !== undefined);
-
-function numberUpTo(most: number, expectation: string): (text: string) => number {
-  return (text) => {
-    if (/^(\d+(\.\d*)?|\.\d+)$/.test(text) && Number(text) <= most) return Number(text);
-    throw new InvalidArgumentError(`Give ${expectation}.`);
-  };
-}
-const proportion = numberUpTo(1, "a proportion from 0 to 1, such as 0.95");
-const duration = numberUpTo(Number.MAX_SAFE_INTEGER, "milliseconds, such as 500");
 
 async function show(card: Scorecard, format: BenchFormat, host: Host): Promise<ExitStatus> {
   const { renderScorecard } = await import("../lib/report/bench.ts");

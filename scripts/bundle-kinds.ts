@@ -7,6 +7,7 @@ import type { Host } from "../lib/host/host.ts";
 import { realPath } from "../lib/host/paths.ts";
 import { field, peek } from "../lib/host/peek.ts";
 import { rerunBench, rerunPermissions } from "./bench-lifecycle.ts";
+import { rerunPermissions as determinismPermissions } from "./determinism.ts";
 
 interface Job {
   load(): Promise<BundleKind>;
@@ -22,6 +23,14 @@ const JOBS = new Map<unknown, Job>([
       load: async () => (await import("../lib/bench/lifecycle/bundle.ts")).benchBundle,
       rerunPermissions,
       rerun: rerunBench,
+    },
+  ],
+  [
+    "determinism",
+    {
+      load: async () => (await import("../lib/determinism/bundle.ts")).determinismBundle,
+      rerunPermissions: determinismPermissions,
+      rerun: async (...args) => (await import("../lib/determinism/determinism.ts")).rerunDeterminism(...args),
     },
   ],
 ]);

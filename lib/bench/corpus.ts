@@ -7,6 +7,7 @@ import { AssayError } from "../error.ts";
 import { type Digest, digestJson } from "../evidence/digest.ts";
 import { parseDocument } from "../evidence/document.ts";
 import type { FileView } from "../file-view.ts";
+import { follow, walk } from "../walk.ts";
 import { caseName } from "./documents.ts";
 import { type Fixture, loadFixture } from "./fixture.ts";
 import { type Label, truthOf } from "./labels.ts";
@@ -20,7 +21,6 @@ import {
   type Sink,
 } from "./manifest.ts";
 import { functionName } from "./signature.ts";
-import { follow, walk } from "./walk.ts";
 import type { Landmarks } from "./witness.ts";
 
 export interface Question {

@@ -1,6 +1,6 @@
 /** Runs an analyzer over a corpus, and joins its captures with the labels into rows. It judges nothing. */
 import type { Digest } from "../evidence/digest.ts";
-import type { Host } from "../host/host.ts";
+import { describeHardware, type Host } from "../host/host.ts";
 import { percentile } from "../measure/runtime.ts";
 import { suppresses } from "../trace/vocabulary.ts";
 import { VERSION } from "../version.ts";
@@ -44,11 +44,6 @@ export function rowOf(subject: Labelled, captures: readonly Capture[]): Row {
     fixtureDigest,
     labelDigest,
   };
-}
-
-export function describeHardware(host: Pick<Host, "hardware">): string {
-  const { cpu, cores, platform } = host.hardware();
-  return `${cpu}, ${cores} cores, ${platform}`;
 }
 
 export async function runCorpus(

@@ -11,6 +11,20 @@ export interface Origin {
   fault?: Fault;
 }
 
+/** UTF-8, without any byte-order mark. */
+export function decodeText(bytes: Uint8Array, origin: Origin): string {
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch (cause) {
+    throw new AssayError("malformed-document", {
+      message: `${origin.name} is not UTF-8 text`,
+      hint: "Save it as UTF-8.",
+      fault: origin.fault,
+      cause,
+    });
+  }
+}
+
 export function parseDocument<Schema extends z.ZodType>(
   schema: Schema,
   bytes: Uint8Array,

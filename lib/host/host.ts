@@ -1,6 +1,7 @@
 /** The outside world as a job sees it. Every request is checked against the script's grants. */
 import { availableParallelism, cpus } from "node:os";
 import type { Enforcement } from "../evidence/manifest.ts";
+import { printable } from "../printable.ts";
 import type { Grants, Hardware } from "./documents.ts";
 import { createFiles, type Files } from "./files.ts";
 import { Gatekeeper, grantedEnvironment, type Permissions, resolveGrants } from "./grants.ts";
@@ -27,6 +28,8 @@ export interface Host {
   enforcement(): Enforcement;
   stdout(content: Uint8Array | string): void;
   stderr(content: Uint8Array | string): void;
+  /** A line on standard error. It may hold users' names, which stay text. */
+  progress(line: string): void;
 }
 
 /**
@@ -53,5 +56,11 @@ export function createHost(permissions: Permissions, platform: Platform = native
     enforcement: () => (inSecondStage() ? platform : portable).enforcement(grants),
     stdout: writeStdout,
     stderr: writeStderr,
+    progress: (line) => writeStderr(`${printable(line)}\n`),
   };
+}
+
+export function describeHardware(host: Pick<Host, "hardware">): string {
+  const { cpu, cores, platform } = host.hardware();
+  return `${cpu}, ${cores} cores, ${platform}`;
 }

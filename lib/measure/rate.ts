@@ -32,3 +32,8 @@ export function rate(k: number, n: number): Rate {
 export function rateOf<Item>(items: readonly Item[], holds: (item: Item) => boolean): Rate {
   return rate(items.filter(holds).length, items.length);
 }
+
+/** The most frequent event that `trials` trials could all have missed, at 95% confidence: the exact "rule of three". */
+export function missableRate(trials: number): number {
+  return 1 - 0.05 ** (1 / trials);
+}

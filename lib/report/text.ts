@@ -1,11 +1,5 @@
-/** What every text renderer shares. Names come from untrusted files, and must stay text in a terminal. */
-
-/** Control characters, and those that reorder or break a line. */
-const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
-
-export function printable(text: string): string {
-  return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
-}
+/** What every text renderer shares. */
+export { printable } from "../printable.ts";
 
 export function count(number: number, noun: string, plural = `${noun}s`): string {
   return `${number.toLocaleString("en-US")} ${number === 1 ? noun : plural}`;

@@ -1,9 +1,9 @@
 /** `make corpus`: rebuilds every sample's binaries, and rewrites the addresses and digests in its manifest. */
 import { dirname, join } from "node:path";
 import { MANIFEST_FILE, Manifest } from "../../lib/bench/manifest.ts";
-import { walk } from "../../lib/bench/walk.ts";
 import { formatDocument, parseDocument } from "../../lib/evidence/document.ts";
 import { createHost } from "../../lib/host/host.ts";
+import { walk } from "../../lib/walk.ts";
 import { buildSample, TOOLCHAIN } from "./corpus-build.ts";
 
 const root = join(import.meta.dir, "../../corpus");

@@ -1,7 +1,7 @@
 /** A macro: it runs when its importer is compiled, and leaves only its result there. */
 import { join } from "node:path";
-import { walk } from "../../lib/bench/walk.ts";
 import { createHost } from "../../lib/host/host.ts";
+import { walk } from "../../lib/walk.ts";
 
 /** The files of `corpus/`, each as its relative path and its bytes in base64. */
 export function corpusFiles(): [string, string][] {

@@ -5,11 +5,10 @@
 import { join } from "node:path";
 import { AssayError } from "../../error.ts";
 import { findCheckout, openRepository } from "../../host/git.ts";
-import type { Host } from "../../host/host.ts";
+import { describeHardware, type Host } from "../../host/host.ts";
 import { OWN_SOURCE } from "../../host/paths.ts";
 import { publishBundle } from "../../host/publish.ts";
 import { SOURCE_COMMIT } from "../../version.ts";
-import { describeHardware } from "../run.ts";
 import { benchBundle, documentsOf, inputsOf } from "./bundle.ts";
 import type { Checkpoint } from "./checkpoint.ts";
 import { PLAN_SCHEMA, type Plan, type Publication, SCORING } from "./documents.ts";

@@ -1,7 +1,7 @@
-/** Lists the files of a corpus. Links are followed, so that no sample is silently left out; hidden entries are not read. */
+/** Lists the files beneath a folder. Links are followed, so that nothing is silently left out; hidden entries are not read. */
 import { dirname, join, resolve } from "node:path";
-import { AssayError } from "../error.ts";
-import type { FileKind, FileView } from "../file-view.ts";
+import { AssayError } from "./error.ts";
+import type { FileKind, FileView } from "./file-view.ts";
 
 /** Linux's own limit on the links in one path. */
 const MAX_LINKS = 40;

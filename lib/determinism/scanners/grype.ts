@@ -1,0 +1,53 @@
+/** Grype. It reports each record apart, and each of a package's repeated components. */
+import { z } from "zod";
+import { parseDocument } from "../../evidence/document.ts";
+import { preferredCvss } from "../../inventory/cvss.ts";
+import { listOf } from "../../inventory/osv.ts";
+import { VexStatus } from "../../inventory/vex.ts";
+import type { Reported } from "../findings.ts";
+import { type Adapter, OUTPUT } from "./adapter.ts";
+import { GRYPE_ECOSYSTEMS, grypeDatabase } from "./grype-database.ts";
+
+const Vulnerability = z.object({
+  id: z.string(),
+  severity: z.string().optional(),
+  cvss: listOf(z.object({ version: z.string(), metrics: z.object({ baseScore: z.number() }) })),
+});
+
+const Match = z.object({
+  vulnerability: Vulnerability,
+  artifact: z.object({ name: z.string(), version: z.string(), purl: z.string().optional() }),
+  appliedIgnoreRules: listOf(z.object({ "vex-status": z.string().optional() })),
+});
+
+const Output = z.object({ matches: z.array(Match), ignoredMatches: listOf(Match) });
+
+function reported({ vulnerability: { id, severity, cvss }, artifact }: z.infer<typeof Match>): Reported {
+  const score = preferredCvss(cvss.map(({ version, metrics }) => ({ version, score: metrics.baseScore })))?.score;
+  return { purl: artifact.purl || `${artifact.name}@${artifact.version}`, vulnerability: id, score, severity };
+}
+
+export const grype: Adapter = {
+  command: ["grype", "sbom:{sbom}", "--output", "json", "--vex", "{vex}"],
+  env: {
+    GRYPE_DB_CACHE_DIR: "{database}",
+    GRYPE_DB_AUTO_UPDATE: "false",
+    GRYPE_DB_VALIDATE_AGE: "false",
+    GRYPE_CHECK_FOR_APP_UPDATE: "false",
+  },
+  exits: [0, 2],
+  database: grypeDatabase,
+  ecosystems: Object.keys(GRYPE_ECOSYSTEMS),
+  vex: () => ["openvex", "csaf"],
+  unsupported: /sbom format not recognized|unable to identify format/i,
+  read(output) {
+    const { matches, ignoredMatches } = parseDocument(Output, output, OUTPUT);
+    const hidden = ignoredMatches.map(
+      (match): Reported => ({
+        ...reported(match),
+        status: VexStatus.catch("not_affected").parse(match.appliedIgnoreRules[0]?.["vex-status"]),
+      }),
+    );
+    return [...matches.map(reported), ...hidden];
+  },
+};

@@ -1,0 +1,66 @@
+/** OSV-Scanner. It reports groups of aliases, names no purl, and reads no VEX. Its database is the feed itself, zipped. */
+import { zipSync } from "fflate";
+import { z } from "zod";
+import { parseDocument } from "../../evidence/document.ts";
+import { ECOSYSTEMS, ecosystemNamed } from "../../inventory/ecosystems.ts";
+import type { Feed } from "../../inventory/feed.ts";
+import { listOf } from "../../inventory/osv.ts";
+import { purlOf } from "../../inventory/purl.ts";
+import { type Adapter, OUTPUT } from "./adapter.ts";
+import { DATABASE_TIME } from "./constraints.ts";
+
+const Package = z.object({
+  package: z.object({ name: z.string(), version: z.string(), ecosystem: z.string() }),
+  groups: listOf(z.object({ ids: z.array(z.string()).min(1), max_severity: z.string().optional() })),
+});
+
+const Output = z.object({ results: z.array(z.object({ packages: z.array(Package) })).nullable() });
+
+/** It needs an archive for each ecosystem that it meets, even an empty one. */
+const OTHER_ECOSYSTEMS = ["ConanCenter", "CRAN", "GitHub Actions", "Hackage", "Hex", "Pub", "SwiftURL"];
+
+function database({ advisories }: Feed): Map<string, Uint8Array> {
+  const members = new Map(
+    [...ECOSYSTEMS.map(({ name }) => name), ...OTHER_ECOSYSTEMS].map((name) => [
+      name,
+      {} as Record<string, Uint8Array>,
+    ]),
+  );
+  for (const [at, { record, bytes }] of advisories.entries()) {
+    for (const affected of record.affected) {
+      const archive = members.get(affected.package?.ecosystem.split(":")[0] ?? "");
+      if (archive) archive[`${at}.json`] = Buffer.from(new TextDecoder().decode(bytes));
+    }
+  }
+  return new Map(
+    [...members].map(([name, files]) => [
+      `osv-scanner/${name}/all.zip`,
+      zipSync(files, { level: 0, mtime: DATABASE_TIME.replace("Z", "") }),
+    ]),
+  );
+}
+
+/** The status with which it says that it found no package. */
+const NO_PACKAGES = 128;
+
+export const osvScanner: Adapter = {
+  command: ["osv-scanner", "scan", "source", "--offline", "--no-resolve", "--format", "json", "--lockfile", "{sbom}"],
+  env: { OSV_SCANNER_LOCAL_DB_CACHE_DIRECTORY: "{database}" },
+  exits: [0, 1, NO_PACKAGES],
+  database,
+  vex: () => [],
+  unsupported: /does not contain spdxVersion|unsupported SPDX|invalid specification version/i,
+  broken: /could not (load|find) (db|local database)|extraction failed/i,
+  read: (output) =>
+    (output.length === 0 ? [] : (parseDocument(Output, output, OUTPUT).results ?? [])).flatMap(({ packages }) =>
+      packages.flatMap(({ package: { name, version, ecosystem: named }, groups }) => {
+        const ecosystem = ecosystemNamed(named);
+        const purl = ecosystem ? purlOf({ ecosystem, name, version }) : `${name}@${version}`;
+        return groups.map(({ ids, max_severity }) => ({
+          purl,
+          vulnerability: ids.toSorted()[0] as string,
+          score: Number.parseFloat(max_severity ?? "") || null,
+        }));
+      }),
+    ),
+};

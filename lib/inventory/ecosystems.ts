@@ -1,0 +1,47 @@
+/** The package ecosystems that a purl can be matched in: each one's name in OSV, its spelling rules and its order. */
+import { byDpkg, byPep440, bySemver, type Ordering } from "./versions.ts";
+
+export interface Ecosystem {
+  /** As OSV names it, without a release. */
+  name: string;
+  /** The purl's type, and its namespace where that names a distribution. */
+  purl: string;
+  /** What joins a purl's namespace to its name. */
+  separator?: string;
+  /** Without it, only `SEMVER` ranges and listed versions can be judged. */
+  ordering?: Ordering;
+}
+
+export const ECOSYSTEMS: readonly Ecosystem[] = [
+  { name: "npm", purl: "npm", ordering: bySemver },
+  { name: "PyPI", purl: "pypi", ordering: byPep440 },
+  { name: "Go", purl: "golang", ordering: bySemver },
+  { name: "Debian", purl: "deb/debian", ordering: byDpkg },
+  { name: "Ubuntu", purl: "deb/ubuntu", ordering: byDpkg },
+  { name: "crates.io", purl: "cargo", ordering: bySemver },
+  { name: "Alpine", purl: "apk/alpine" },
+  { name: "Maven", purl: "maven", separator: ":" },
+  { name: "NuGet", purl: "nuget" },
+  { name: "Packagist", purl: "composer" },
+  { name: "RubyGems", purl: "gem" },
+];
+
+/** Takes `Debian:12` for `Debian`. */
+export function ecosystemNamed(name: string): Ecosystem | undefined {
+  const [bare] = name.split(":");
+  return ECOSYSTEMS.find((ecosystem) => ecosystem.name === bare);
+}
+
+/** Equal for names of one package. Purls often lose a name's case, and PyPI ignores its punctuation (PEP 503). */
+export function normalName(ecosystem: Ecosystem, name: string): string {
+  return (ecosystem.name === "PyPI" ? name.replace(/[-_.]+/g, "-") : name).toLowerCase();
+}
+
+export const DEBIAN_CODENAMES: Record<string, string> = {
+  9: "stretch",
+  10: "buster",
+  11: "bullseye",
+  12: "bookworm",
+  13: "trixie",
+  14: "forky",
+};

@@ -1,0 +1,109 @@
+/** OSV records, and their evaluation as the OSV schema defines it. `GIT` ranges are passed over: a purl has no commit. */
+import { z } from "zod";
+import { type Cvss, parseCvss } from "./cvss.ts";
+import { ecosystemNamed } from "./ecosystems.ts";
+import { bySemver, type Ordering } from "./versions.ts";
+
+/** Go's encoder writes `null` for an empty list. */
+export const listOf = <Item extends z.ZodType>(item: Item) =>
+  z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+
+const Severities = listOf(z.object({ type: z.string(), score: z.string() }));
+const Version = z.string().optional();
+
+const Range = z.object({
+  type: z.string(),
+  events: z.array(z.object({ introduced: Version, fixed: Version, last_affected: Version, limit: Version })),
+});
+
+const Affected = z.object({
+  package: z.object({ ecosystem: z.string(), name: z.string() }).optional(),
+  severity: Severities,
+  ranges: listOf(Range),
+  versions: listOf(z.string()),
+});
+export type Affected = z.infer<typeof Affected>;
+
+export const OsvRecord = z.object({
+  id: z.string().min(1),
+  modified: z.string().optional(),
+  published: z.string().optional(),
+  withdrawn: z.string().nullish(),
+  aliases: listOf(z.string()),
+  upstream: listOf(z.string()),
+  summary: z.string().nullish(),
+  severity: Severities,
+  affected: listOf(Affected),
+});
+export type OsvRecord = z.infer<typeof OsvRecord>;
+
+/** Its id and aliases. A distribution's record with one upstream vulnerability is about that one. */
+export function idsOf({ id, aliases, upstream }: OsvRecord): string[] {
+  return [...new Set([id, ...aliases, ...(upstream.length === 1 ? upstream : [])])];
+}
+
+export function cvssOf(record: OsvRecord, affected: readonly Affected[] = record.affected): Cvss[] {
+  return [...record.severity, ...affected.flatMap(({ severity }) => severity)].flatMap(
+    ({ score }) => parseCvss(score) ?? [],
+  );
+}
+
+/** Versions from `introduced`, or from the first, to before `fixed`, through `lastAffected`, or without end. */
+export interface Interval {
+  introduced?: string;
+  fixed?: string;
+  lastAffected?: string;
+  ordering: Ordering;
+}
+
+const versionOf = ({ introduced, fixed, last_affected }: z.infer<typeof Range>["events"][number]): string =>
+  introduced ?? fixed ?? last_affected ?? "";
+
+/** Undefined when its events cannot be put in order. */
+function intervalsOfRange({ events }: z.infer<typeof Range>, ordering: Ordering | undefined): Interval[] | undefined {
+  const bounds = events.filter(({ introduced, limit }) => introduced !== "0" && limit === undefined);
+  if (!ordering || bounds.some((event) => ordering(versionOf(event), versionOf(event)) === undefined)) return undefined;
+  // At one version, a fix closes before the next interval opens, and a last affected version after it.
+  const rank = ({ introduced, fixed }: (typeof events)[number]): number =>
+    fixed !== undefined ? 0 : introduced !== undefined ? 1 : 2;
+  bounds.sort((a, b) => ordering(versionOf(a), versionOf(b)) || rank(a) - rank(b));
+  const intervals: Interval[] = [];
+  let open: Interval | undefined = events.some(({ introduced }) => introduced === "0") ? { ordering } : undefined;
+  for (const { introduced, fixed, last_affected: lastAffected } of bounds) {
+    if (introduced !== undefined) open ??= { introduced, ordering };
+    else if (open) {
+      intervals.push({ ...open, fixed, lastAffected });
+      open = undefined;
+    }
+  }
+  return open ? [...intervals, open] : intervals;
+}
+
+/** `complete` is false when some range could not be read. */
+export function intervalsOf(affected: Affected): { intervals: Interval[]; complete: boolean } {
+  const { ordering } = ecosystemNamed(affected.package?.ecosystem ?? "") ?? {};
+  const ranges = affected.ranges
+    .filter(({ type }) => type !== "GIT")
+    .map((range) => intervalsOfRange(range, range.type === "SEMVER" ? bySemver : ordering));
+  return { intervals: ranges.flatMap((intervals) => intervals ?? []), complete: !ranges.includes(undefined) };
+}
+
+/** Undefined when the version cannot be placed. */
+export function holds({ introduced, fixed, lastAffected, ordering }: Interval, version: string): boolean | undefined {
+  const [from, to] = [ordering(version, introduced ?? version), ordering(version, fixed ?? lastAffected ?? version)];
+  if (from === undefined || to === undefined) return undefined;
+  return from >= 0 && (fixed === undefined ? to <= 0 : to < 0);
+}
+
+/** Undefined when it cannot be decided, which is never the same as unaffected. */
+export function affects(affected: Affected, version: string): boolean | undefined {
+  const { intervals, complete } = intervalsOf(affected);
+  const answers = intervals.map((interval) => holds(interval, version));
+  if (answers.includes(true)) return true;
+  const { ordering } = ecosystemNamed(affected.package?.ecosystem ?? "") ?? {};
+  if (affected.versions.some((listed) => listed === version || ordering?.(listed, version) === 0)) return true;
+  return complete && !answers.includes(undefined) ? false : undefined;
+}

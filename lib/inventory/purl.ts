@@ -1,0 +1,60 @@
+/** Package URLs, and the package that one names in OSV's terms. */
+import { PackageURL } from "packageurl-js";
+import { ECOSYSTEMS, type Ecosystem, normalName } from "./ecosystems.ts";
+
+export type Purl = PackageURL;
+
+export function parsePurl(text: string): Purl | undefined {
+  try {
+    return PackageURL.fromString(text.trim());
+  } catch {
+    return undefined;
+  }
+}
+
+export interface Package {
+  ecosystem: Ecosystem;
+  name: string;
+  version: string | undefined;
+}
+
+/** Undefined for a type that no ecosystem is known for. */
+export function packageOf({ type, namespace, name, version, qualifiers }: Purl): Package | undefined {
+  const distribution = ECOSYSTEMS.find(({ purl }) => purl === `${type}/${namespace}`);
+  const epoch = qualifiers?.epoch && version && !version.includes(":") ? `${qualifiers.epoch}:` : "";
+  if (distribution) return { ecosystem: distribution, name, version: version && epoch + version };
+  const ecosystem = ECOSYSTEMS.find(({ purl }) => purl === type);
+  return (
+    ecosystem && { ecosystem, name: namespace ? `${namespace}${ecosystem.separator ?? "/"}${name}` : name, version }
+  );
+}
+
+export function purlOf({ ecosystem, name, version }: Package): string {
+  const path = name
+    .split(ecosystem.separator ?? "/")
+    .map(encodeURIComponent)
+    .join("/");
+  return `pkg:${ecosystem.purl}/${path}${version ? `@${encodeURIComponent(version)}` : ""}`;
+}
+
+/** A purl without its qualifiers, in one spelling: equal for one version of one package, whichever tool wrote it. */
+export function packageKey(purl: Purl): string {
+  const named = packageOf(purl);
+  if (!named)
+    return new PackageURL(purl.type, purl.namespace, purl.name, purl.version, undefined, undefined).toString();
+  const { ecosystem, name, version } = named;
+  return purlOf({
+    ecosystem,
+    name: normalName(ecosystem, name),
+    version: ecosystem.name === "Go" ? version?.replace(/^(go|v)?(?=\d)/, "v") : version,
+  });
+}
+
+/** Whether `pattern` means `purl`. What it leaves out, the version or a qualifier, matches anything. */
+export function purlCovers(pattern: Purl, purl: Purl): boolean {
+  const narrowed = pattern.version ? purl : ({ ...purl, version: undefined } as Purl);
+  const qualifiers = Object.entries(pattern.qualifiers ?? {});
+  return (
+    packageKey(pattern) === packageKey(narrowed) && qualifiers.every(([key, value]) => purl.qualifiers?.[key] === value)
+  );
+}

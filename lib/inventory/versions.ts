@@ -1,0 +1,50 @@
+/** How each ecosystem orders its versions. */
+import { compare as comparePep440, valid as validPep440 } from "@renovatebot/pep440";
+import semver, { type SemVer } from "semver";
+
+/** Negative when `a` is earlier, and undefined when either is not a version. */
+export type Ordering = (a: string, b: string) => number | undefined;
+
+/** Takes Go's spellings too: `v1.2.3`, and `go1.21` or `1.21rc2` for the standard library. */
+function parseSemver(text: string): SemVer | null {
+  const bare = text.replace(/^(go|v)/, "");
+  const [, major, minor = ".0", pre] = /^(\d+)(\.\d+)?-?((?:alpha|beta|rc)\.?\d+)?$/.exec(bare) ?? [];
+  return semver.parse(
+    major === undefined ? bare : `${major}${minor}.0${pre ? `-${pre.replace(/\.?(\d+)/, ".$1")}` : ""}`,
+    { loose: true },
+  );
+}
+
+export const bySemver: Ordering = (a, b) => {
+  const [left, right] = [parseSemver(a), parseSemver(b)];
+  return left && right ? left.compare(right) : undefined;
+};
+
+export const byPep440: Ordering = (a, b) => (validPep440(a) && validPep440(b) ? comparePep440(a, b) : undefined);
+
+/** A tilde comes before everything, even the end; letters come before other characters. */
+function weight(character: string | undefined): number {
+  if (character === undefined) return 0;
+  return character === "~" ? -1 : character.charCodeAt(0) + (/[a-z]/i.test(character) ? 0 : 256);
+}
+
+function compareDebianPart(a: string, b: string): number {
+  const [left = [], right = []] = [a, b].map((part) => [...part.matchAll(/(\D*)(\d*)/g)]);
+  for (let at = 0; at < Math.max(left.length, right.length); at++) {
+    const [[, leftText = "", leftNumber = ""] = [], [, rightText = "", rightNumber = ""] = []] = [left[at], right[at]];
+    for (let index = 0; index < Math.max(leftText.length, rightText.length); index++) {
+      const difference = weight(leftText[index]) - weight(rightText[index]);
+      if (difference !== 0) return difference;
+    }
+    const difference = BigInt(leftNumber) - BigInt(rightNumber);
+    if (difference !== 0n) return Number(difference);
+  }
+  return 0;
+}
+
+/** Debian Policy, section 5.6.12: the epoch, the upstream version, and then the revision. */
+export const byDpkg: Ordering = (a, b) => {
+  const [left, right] = [a, b].map((text) => /^(?:(\d+):)?(\d[\w.+~:-]*?)(?:-([\w.+~]+))?$/.exec(text));
+  if (!left || !right) return undefined;
+  return [1, 2, 3].reduce((order, part) => order || compareDebianPart(left[part] ?? "", right[part] ?? ""), 0);
+};
