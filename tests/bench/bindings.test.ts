@@ -141,3 +141,12 @@ test.each([
   using project = benchProject(undefined, { "assay.toml": settings });
   expect(await project.bench()).toMatchObject({ status, stderr: expect.stringContaining(said) });
 });
+
+test("a Node module that imports its neighbour needs no grant", async () => {
+  using project = benchProject(undefined, {
+    "assay.toml": SETTINGS.replace('"./analyzer"', '"node", "main.mjs"'),
+    "main.mjs": 'import { reply } from "./reply.mjs"; console.log(JSON.stringify(reply));',
+    "reply.mjs": "export const reply = { results: [] };",
+  });
+  expect(await project.bench()).toMatchObject({ status: 0 });
+});

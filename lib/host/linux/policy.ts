@@ -17,8 +17,10 @@ import type { Allowed } from "./seccomp.ts";
 const MACHINE = ["/dev/null", "/dev/urandom", "/etc/ld.so.cache", "/sys/devices/system/cpu", "/sys/fs/cgroup"];
 const OWN_PROCESS = ["/proc/self", "/proc/cpuinfo", "/proc/stat", "/proc/sys/vm"];
 const SYSTEM_LIBRARIES = ["/lib", "/lib64", "/usr/lib", "/usr/lib64", "/usr/local/lib"];
+/** A program that links OpenSSL, as Node does, stops when its configuration is there and cannot be read. */
+const OPENSSL = ["/etc/ssl/openssl.cnf", "/etc/pki/tls/openssl.cnf"];
 /** A child's `/proc/self` has no name yet. Landlock closes the private parts of processes outside the sandbox. */
-const FOR_PROGRAMS = [...SYSTEM_LIBRARIES, "/proc", "/dev/zero"];
+const FOR_PROGRAMS = [...SYSTEM_LIBRARIES, ...OPENSSL, "/proc", "/dev/zero"];
 const FOR_NETWORK = [
   ...SYSTEM_LIBRARIES,
   ...["gai.conf", "hosts", "nsswitch.conf", "resolv.conf", "ssl/certs", "pki/tls/certs"].map((name) => `/etc/${name}`),
