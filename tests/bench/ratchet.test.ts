@@ -125,3 +125,10 @@ test("whatever else improves or is excused, one unsafe suppression fails", () =>
     { seed: 3 },
   );
 });
+
+test("moving a case to another cohort changes it, and is no progress", () => {
+  const missed = (sinkId: string, cohort: string) => cell(sinkId, "live", { cohort, ...UNDECIDED });
+  const kept = [...controls(), missed("x", "d")];
+  const { progress, comparison } = judge([...kept, missed("y", "c")], [...kept, missed("y", "d")]);
+  expect([progress, comparison.changed]).toEqual([0, [{ sampleId: "s", sinkId: "y", binding: "b" }]]);
+});

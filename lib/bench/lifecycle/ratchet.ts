@@ -1,8 +1,9 @@
 /**
  * Judges the subject's cells against a checkpoint; a pure function.
  *
- * Only cells whose fixture and label match the checkpoint's are compared. No progress offsets a safeguard. An exception
- * makes one cell count as unchanged, except that a false positive still costs precision. Nothing waives a suppression.
+ * Only cells whose fixture, label and cohort match the checkpoint's are compared. No progress offsets a safeguard.
+ * An exception makes one cell count as unchanged, except that a false positive still costs precision. Nothing waives
+ * a suppression.
  */
 import { z } from "zod";
 import { Digest, digestJson } from "../../evidence/digest.ts";
@@ -51,6 +52,9 @@ interface Pair {
   before: Cell;
   after: Cell;
 }
+
+/** A cohort sets a case's policy and its weight in the vector, so moving a case changes it. */
+const IDENTITY = ["fixtureDigest", "labelDigest", "cohort"] as const;
 
 const stateOf = ({ actual, coverage, verdict }: Cell): z.infer<typeof State> => ({ actual, coverage, verdict });
 const fell = (before: Rate, after: Rate): boolean => after.k * before.n < before.k * after.n;
@@ -137,8 +141,7 @@ function match(
     const before = unmatched.get(cellKey(after));
     unmatched.delete(cellKey(after));
     if (!before) matched.new.push(after);
-    else if (before.fixtureDigest !== after.fixtureDigest || before.labelDigest !== after.labelDigest)
-      matched.changed.push(after);
+    else if (IDENTITY.some((field) => before[field] !== after[field])) matched.changed.push(after);
     else matched.pairs.push({ before, after });
   }
   return { ...matched, removed: [...unmatched.values()] };
