@@ -12,6 +12,7 @@ const planOf = ({ bundle }) => JSON.parse(readFileSync(join(bundle, "plan.json")
 test.each([
   ["crashed", "kill -SEGV $$"],
   ["crashed", "exit 1"],
+  ["crashed", `printf '{"results": ['; exit 1`],
   ["crashed", `echo '{"results": []}'; exit 9`],
   ["timed-out", "while :; do :; done"],
   ["flooded", 'exec yes "$2"'],

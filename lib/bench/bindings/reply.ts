@@ -48,10 +48,8 @@ export function answerOf(
   { exits, format }: Binding,
   places: RawCapture["places"],
 ): Answer {
-  // Many programs exit 1 both for a finding and when they die, so a status without a reply is a crash.
-  if (ending.kind !== "exited" || !exits.includes(ending.code) || (ending.code !== 0 && reply.trim() === "")) {
-    throw analyzerFailure(FAILURES[ending.kind], scrub(`it ${describeEnding(ending)}`, places));
-  }
+  const badEnding = (): Error => analyzerFailure(FAILURES[ending.kind], scrub(`it ${describeEnding(ending)}`, places));
+  if (ending.kind !== "exited" || !exits.includes(ending.code)) throw badEnding();
   try {
     const {
       outcome,
@@ -65,10 +63,9 @@ export function answerOf(
     return { ...answer, proofHash: digestJson(trace ?? answer), trace };
   } catch (error) {
     if (!(error instanceof AssayError) || error.fault !== "input") throw error;
+    if (error.code !== "malformed-document") throw analyzerFailure("unparsable", scrub(error.message, places));
+    // Many programs exit 1 both for a finding and when they die, so a status without a whole reply is a crash.
     // A parser's message quotes the reply, which is private.
-    throw analyzerFailure(
-      "unparsable",
-      error.code === "malformed-document" ? "the reply is not JSON" : scrub(error.message, places),
-    );
+    throw ending.code === 0 ? analyzerFailure("unparsable", "the reply is not JSON") : badEnding();
   }
 }
