@@ -20,9 +20,10 @@ test.each([
   ["unparsable", `echo '{"results": [{"sink": "live", "outcome": "fine"}]}'; exit`],
   ["unstable", `echo '{"results": [{"sink": "live", "outcome": "no_analysis", "reasons": ["'$$'"]}]}'; exit`],
   ["label-access", `read -r labels < ${MANIFEST}`],
+  ["label-access", "ls corpus"],
 ])("%s: %s", async (kind, line) => {
   using project = benchProject(onLive(line), {
-    "assay.toml": `${SETTINGS}timeout = ${kind === "timed-out" ? 1 : 30}\nrun = ["yes"]\n`,
+    "assay.toml": `${SETTINGS}timeout = ${kind === "timed-out" ? 1 : 30}\nrun = ["yes", "ls"]\n`,
   });
   const { status, report } = await project.bench();
   const broken = report.samples.filter(({ failureKind }) => failureKind);

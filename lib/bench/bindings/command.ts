@@ -10,7 +10,6 @@ import type { Ending } from "../../host/supervisor.ts";
 import { type Answer, analyzerFailure } from "../answer.ts";
 import type { Question } from "../corpus.ts";
 import type { Fixture } from "../fixture.ts";
-import { MANIFEST_FILE } from "../manifest.ts";
 import type { Binding, Build } from "../project.ts";
 import { RAW_CAPTURE_SCHEMA, type RawCapture, type RawReply } from "./documents.ts";
 import { answerOf } from "./reply.ts";
@@ -22,7 +21,6 @@ const KEPT_BYTES = 64 * 2 ** 10;
 const SHOWN_LINES = 5;
 
 const PLACEHOLDER = /\{(target|fixture|sink|name|address|object|output)\}/g;
-const REFUSED = /denied|not permitted|no such file|not found|cannot open|can't open|EACCES|ENOENT|EPERM/i;
 
 export function environmentOf(host: Host, { env }: Step, scratch: string): Record<string, string> {
   return {
@@ -62,7 +60,8 @@ export class CommandAnalyzer {
     const raw = await this.run(question);
     this.capture.replies.push(raw);
     try {
-      if (this.soughtLabels(raw)) throw analyzerFailure("label-access", "it tried to read the labels, and was refused");
+      if ([raw.stderr, raw.reply.slice(0, KEPT_BYTES)].some(this.workspace.soughtLabels))
+        throw analyzerFailure("label-access", "it tried to read the labels, and was refused");
       return answerOf(raw, question, this.binding, this.capture.places);
     } catch (error) {
       raw.reply = raw.reply.slice(0, KEPT_BYTES);
@@ -129,14 +128,6 @@ export class CommandAnalyzer {
     files.remove(this.folders.fixture);
     for (const [name, bytes] of fixture.files) files.write(join(this.folders.fixture, name), bytes, { scratch: true });
     this.copied = fixture;
-  }
-
-  /** The kernel refuses quietly, so an attempt shows only where the analyzer reports its refusal. */
-  private soughtLabels({ stderr, reply }: RawReply): boolean {
-    const names = [MANIFEST_FILE, ...this.workspace.labelPaths];
-    return [stderr, reply.slice(0, KEPT_BYTES)].some((text) =>
-      text.split("\n").some((line) => REFUSED.test(line) && names.some((name) => line.includes(name))),
-    );
   }
 
   /** Shows the first failure's last words to whoever runs the benchmark. They are never published. */

@@ -14,10 +14,11 @@ import { covers, inspect, programOnPath, realPath } from "../../host/paths.ts";
 import { MANIFEST_FILE } from "../manifest.ts";
 import type { Build, Project } from "../project.ts";
 import { PROJECT_FILE } from "../project-file.ts";
+import { labelAccess } from "./label-access.ts";
 import { isPath } from "./permissions.ts";
 
 /** Where Assay itself keeps labels in a project, besides the corpus and the baseline that it names. */
-const LABELLED = [PROJECT_FILE, "trusted/authority", "bench/baselines", "bench/results"];
+const LABELLED = ["trusted/authority", "bench/baselines", "bench/results"];
 
 export interface Isolation {
   /** Other folders that hold labels, such as earlier runs. */
@@ -34,8 +35,8 @@ export class Workspace {
   readonly folder: string;
   /** Real paths that no step may be granted. */
   private readonly secrets: string[];
-  /** How a message would name the labels. */
-  readonly labelPaths: string[];
+  /** Whether a step's output reports that it was refused the labels. */
+  readonly soughtLabels: (text: string) => boolean;
 
   constructor(
     private readonly host: Host,
@@ -48,14 +49,20 @@ export class Workspace {
     const gitFolders =
       top === undefined ? [] : [join(top, ".git"), ...(gitPermissions(top).read ?? []).filter((path) => path !== top)];
     this.folder = join(root, "project");
-    this.labelPaths = [settings.corpus, settings.baseline].flatMap((path) => [
+    const spellings = [settings.corpus, settings.baseline, ...LABELLED].flatMap((path) => [
       resolve(folder, path),
       resolve(this.folder, path),
+      relative(folder, resolve(folder, path)) || ".",
     ]);
-    this.labelPaths.push(`${relative(folder, resolve(folder, settings.corpus))}/`, settings.baseline);
-    this.secrets = [settings.corpus, settings.baseline, ...LABELLED, ...gitFolders, ...isolation.hidden].map((path) =>
-      realPath(resolve(folder, path)),
-    );
+    this.soughtLabels = labelAccess([...spellings, ...isolation.hidden]);
+    this.secrets = [
+      settings.corpus,
+      settings.baseline,
+      PROJECT_FILE,
+      ...LABELLED,
+      ...gitFolders,
+      ...isolation.hidden,
+    ].map((path) => realPath(resolve(folder, path)));
   }
 
   /** Copies the project: in a checkout, what is tracked or not ignored. What the steps name besides is linked. */
