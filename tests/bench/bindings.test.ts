@@ -1,10 +1,10 @@
 /** Outside analyzers: their isolation, their build, their replay, and how each way of breaking is recorded. */
 import { expect, test } from "bun:test";
-import { copyFileSync, readFileSync, symlinkSync } from "node:fs";
+import { copyFileSync, cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { digestBytes } from "../../lib/evidence/digest.ts";
 import { nativePlatform } from "../../lib/host/native.ts";
-import { analyzerScript, benchProject, FAIR, MANIFEST, SETTINGS } from "../support/bench-project.ts";
+import { analyzerScript, benchProject, FAIR, MANIFEST, manifestOf, SETTINGS } from "../support/bench-project.ts";
 
 const onLive = (line: string): string => analyzerScript(FAIR, `if [ "$2" = live ]; then ${line}; fi`);
 const planOf = ({ bundle }) => JSON.parse(readFileSync(join(bundle, "plan.json"), "utf8"));
@@ -151,4 +151,17 @@ test("a Node module that imports its neighbour needs no grant", async () => {
     "reply.mjs": "export const reply = { results: [] };",
   });
   expect(await project.bench()).toMatchObject({ status: 0 });
+});
+
+test("a bundle kept in the project, and a manifest behind a link, are withheld too", async () => {
+  const script = analyzerScript(FAIR, "if [ -e kept/plan.json ] || [ -e labels/one.json ]; then exit 9; fi");
+  using project = benchProject(script, { "labels/one.json": manifestOf() });
+  rmSync(project.join(MANIFEST));
+  symlinkSync("../../labels/one.json", project.join(MANIFEST));
+  const { status, report } = await project.bench();
+  cpSync(report.bundle, project.join("kept"), { recursive: true });
+  expect([status, (await project.assay(["verify", "kept", "--rerun"])).status]).toEqual([0, 0]);
+
+  project.write("assay.toml", `${SETTINGS}read = [${JSON.stringify(project.join("labels"))}]\n`);
+  expect(await project.bench()).toMatchObject({ status: 2, stderr: expect.stringContaining("labels-exposed") });
 });

@@ -1,10 +1,11 @@
 /**
  * The isolated workspace: a copy of the project without its labels, in which the build and the bindings run.
- * Left out are the corpus, every manifest, baselines, `assay.toml` and git's own files. A copy of the labels under
- * another name is not recognised, any more than labels written into the analyzer would be.
+ * Left out are the corpus, every manifest, baselines, published runs, `assay.toml` and git's own files. A copy of the
+ * labels under another name is not recognised, any more than labels written into the analyzer would be.
  */
-import { basename, isAbsolute, join, relative, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { AssayError } from "../../error.ts";
+import { BUNDLE_MANIFEST } from "../../evidence/bundle.ts";
 import { type Digest, digestBytes } from "../../evidence/digest.ts";
 import type { Files } from "../../host/files.ts";
 import { findCheckout, gitPermissions, openRepository } from "../../host/git.ts";
@@ -14,11 +15,14 @@ import { covers, inspect, programOnPath, realPath } from "../../host/paths.ts";
 import { MANIFEST_FILE } from "../manifest.ts";
 import type { Build, Project } from "../project.ts";
 import { PROJECT_FILE } from "../project-file.ts";
+import { walk } from "../walk.ts";
 import { labelAccess } from "./label-access.ts";
 import { isPath } from "./permissions.ts";
 
 /** Where Assay itself keeps labels in a project, besides the corpus and the baseline that it names. */
 const LABELLED = ["trusted/authority", "bench/baselines", "bench/results"];
+/** What tells a published run from another folder with a `manifest.json`. */
+const RUN_FILES = ["plan.json", "pass-1.json"];
 
 export interface Isolation {
   /** Other folders that hold labels, such as earlier runs. */
@@ -69,14 +73,17 @@ export class Workspace {
   async fill(steps: readonly Step[]): Promise<void> {
     const { files } = this.host;
     const { folder, settings } = this.project;
-    if (covers(realPath(resolve(folder, settings.corpus)), folder)) {
+    const corpus = realPath(resolve(folder, settings.corpus));
+    if (covers(corpus, folder)) {
       throw new AssayError("labels-exposed", {
         message: `the corpus of ${PROJECT_FILE} holds the whole project`,
         hint: "Keep the corpus in a folder of its own.",
       });
     }
     files.makeFolder(this.folder);
-    for (const path of await this.sources()) {
+    const sources = await this.sources();
+    this.secrets.push(...linkedManifests(files, corpus), ...runsAmong(sources));
+    for (const path of sources) {
       if (basename(path) === MANIFEST_FILE || this.secrets.some((secret) => covers(secret, path))) continue;
       files.copy(path, join(this.folder, relative(folder, path)));
     }
@@ -139,6 +146,21 @@ export class Workspace {
       );
     return new Map(filesBeneath(files, this.folder).map((name) => [name, digestOf(join(this.folder, name))]));
   }
+}
+
+/** The real paths of the manifests that links in the corpus lead to, outside it. */
+function linkedManifests(files: Files, corpus: string): string[] {
+  return walk(files, corpus)
+    .filter((name) => basename(name) === MANIFEST_FILE)
+    .map((name) => realPath(join(corpus, name)))
+    .filter((path) => !covers(corpus, path));
+}
+
+/** The folders of published runs, whose plans and reports repeat the labels. */
+function runsAmong(paths: readonly string[]): string[] {
+  const present = new Set(paths);
+  const folders = paths.filter((path) => basename(path) === BUNDLE_MANIFEST).map((path) => dirname(path));
+  return folders.filter((folder) => RUN_FILES.every((name) => present.has(join(folder, name))));
 }
 
 /** Files and links, without following any. */
