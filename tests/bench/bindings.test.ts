@@ -1,6 +1,6 @@
 /** Outside analyzers: their isolation, their build, their replay, and how each way of breaking is recorded. */
 import { expect, test } from "bun:test";
-import { copyFileSync, cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, copyFileSync, cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { digestBytes } from "../../lib/evidence/digest.ts";
 import { nativePlatform } from "../../lib/host/native.ts";
@@ -164,4 +164,31 @@ test("a bundle kept in the project, and a manifest behind a link, are withheld t
 
   project.write("assay.toml", `${SETTINGS}read = [${JSON.stringify(project.join("labels"))}]\n`);
   expect(await project.bench()).toMatchObject({ status: 2, stderr: expect.stringContaining("labels-exposed") });
+});
+
+test("a rerun compares what a build is given, and not what it makes", async () => {
+  const build = (flag: string): string => `${SETTINGS.replace("./analyzer", "./built")}run = ["/bin/sh"]
+read = ["ignored/rules"]
+
+[build]
+command = ["./make-it", "${flag}"]
+run = ["cp"]
+`;
+  using project = benchProject(undefined, {
+    "assay.toml": build("-O1"),
+    ".gitignore": "ignored/",
+    "ignored/rules": "a",
+  });
+  // As debug information does, it records the folder that it was built in.
+  chmodSync(project.write("make-it", '#!/bin/sh\ncp analyzer built\necho "# $PWD" >> built\n'), 0o755);
+  const { report } = await project.bench();
+  const changed = async () =>
+    JSON.parse((await project.assay(["verify", report.bundle, "--rerun", "--format", "json"])).stdout).rerun
+      .changedInputs;
+  expect(await changed()).toEqual([]);
+  project.write("assay.toml", build("-O2"));
+  expect(await changed()).toEqual(["analyzers"]);
+  project.write("assay.toml", build("-O1"));
+  project.write("ignored/rules", "b");
+  expect(await changed()).toEqual(["analyzers"]);
 });

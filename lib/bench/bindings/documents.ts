@@ -15,11 +15,11 @@ export const BuildRecord = z.object({
 export type BuildRecord = z.infer<typeof BuildRecord>;
 
 export const BindingIdentity = z.object({
-  /** Covers `programs` and the project's files; for a replay, the capture. */
+  /** Covers the project's files, the build's recipe and the `programs` that it did not make; for a replay, the capture. */
   analyzer: Digest,
   /** Covers the binding's command, grants and limits. */
   configuration: Digest,
-  /** Each file that its command or its `run` grants name. */
+  /** Each file that its command or its grants name. */
   programs: z.record(z.string(), Digest),
   replayed: z.boolean(),
 });

@@ -15,7 +15,7 @@ import { CommandAnalyzer, environmentOf } from "./command.ts";
 import { type BindingIdentity, type BuildRecord, RawCapture } from "./documents.ts";
 import { replayAnalyzer } from "./replay.ts";
 import { scrub } from "./reply.ts";
-import { type Isolation, Workspace } from "./workspace.ts";
+import { type Isolation, type Step, Workspace } from "./workspace.ts";
 
 const MAX_BUILD_LOG_BYTES = 64 * 2 ** 20;
 const SHOWN_LOG_BYTES = 8192;
@@ -39,6 +39,21 @@ interface Context {
   source: Digest;
 }
 
+interface NamedFile {
+  /** As `assay.toml` spells it. */
+  name: string;
+  path: string;
+  digest: Digest;
+}
+
+interface Built {
+  record: BuildRecord;
+  /** Of its command, its grants and the files that they name. */
+  recipe: Digest;
+  /** The real paths of what it made or changed. */
+  outputs: ReadonlySet<string>;
+}
+
 /** `root` is an empty temporary folder. */
 export async function prepareBindings(
   host: Host,
@@ -60,18 +75,16 @@ export async function prepareBindings(
     ...Object.fromEntries(isolation.hidden.map((folder) => [folder, "{hidden}"])),
   };
   const context = { host, project, root, workspace, places, source: digestJson([...before]) };
-  const record = build ? await runBuild(context, build, before) : null;
-  return { build: record, bindings: bindings.map((binding) => prepare(context, binding)) };
+  const built = build && (await runBuild(context, build, before));
+  return { build: built?.record ?? null, bindings: bindings.map((binding) => prepare(context, binding, built)) };
 }
 
-async function runBuild(
-  { host, root, workspace, places, source }: Context,
-  build: Build,
-  before: Map<string, Digest>,
-): Promise<BuildRecord> {
+async function runBuild(context: Context, build: Build, before: Map<string, Digest>): Promise<Built> {
+  const { host, root, workspace, places, source } = context;
   const scratch = join(root, "build");
   host.files.makeFolder(scratch);
   const { read, run, net } = workspace.grantsOf("the build", build);
+  const recipe = digestJson({ build: scrub(build, places), files: digestsOf(namedFiles(context, build)) });
   const [program, ...args] = build.command;
   host.stderr(`building with ${program}\n`);
   const { ending, stdout, stderr } = await host.run({
@@ -92,10 +105,19 @@ async function runBuild(
     });
   }
   const outputs = [...workspace.digests()].filter(([name, digest]) => before.get(name) !== digest);
-  return { command: scrub(build.command, places), source, outputs: digestJson(outputs), outputCount: outputs.length };
+  return {
+    record: {
+      command: scrub(build.command, places),
+      source,
+      outputs: digestJson(outputs),
+      outputCount: outputs.length,
+    },
+    recipe,
+    outputs: new Set(outputs.map(([name]) => join(workspace.folder, name))),
+  };
 }
 
-function prepare(context: Context, settings: Binding): Prepared {
+function prepare(context: Context, settings: Binding, built: Built | undefined): Prepared {
   const { host, project, root, workspace, places, source } = context;
   const { name, analyzer: _, peer, cohorts, replay, command, ...invocation } = settings;
   const configuration = digestJson(scrub({ command, ...invocation }, places));
@@ -116,29 +138,34 @@ function prepare(context: Context, settings: Binding): Prepared {
     };
 
   const runner = new CommandAnalyzer(host, { ...settings, command }, workspace, root, places);
-  const programs = scrub(programsOf(context, command, settings.run), places);
+  const files = namedFiles(context, { ...settings, command });
+  // Few builds give the same bytes in another folder, so what one made is known by its source and recipe.
+  const given = digestsOf(files.filter(({ path }) => !built?.outputs.has(path)));
+  const analyzer = digestJson({ programs: given, source, build: built?.recipe ?? null });
   return {
     settings,
     analyzer: (question) => runner.ask(question),
-    identity: { analyzer: digestJson({ programs, source }), configuration, programs, replayed: false },
+    identity: { analyzer, configuration, programs: digestsOf(files), replayed: false },
     confined: () => runner.confined,
     rawCapture: () => formatDocument(RawCapture, runner.capture),
   };
 }
 
-function programsOf(
-  { host, workspace }: Context,
-  [program, ...args]: Build["command"],
-  run: readonly string[],
-): Record<string, Digest> {
+/** Each file that a step's command and grants name. */
+function namedFiles({ host, workspace, places }: Context, step: Step & Pick<Build, "command">): NamedFile[] {
+  const [program, ...args] = step.command;
   const mayRead = (path: string): boolean => host.files.mayRead(path) && host.files.kind(realPath(path)) === "file";
   const named = [
-    ...[program, ...run].map((name) => [name, workspace.program(name)] as const),
-    ...args.map((word) => [word, workspace.locate(word)] as const),
+    ...[program, ...step.run].map((name) => [name, workspace.program(name)] as const),
+    ...[...args, ...step.read].map((word) => [word, workspace.locate(word)] as const),
   ];
-  return Object.fromEntries(
-    named.flatMap(([name, path]) =>
-      path !== undefined && mayRead(path) ? [[name, digestBytes(host.files.read(path))]] : [],
-    ),
+  return named.flatMap(([name, path]) =>
+    path !== undefined && mayRead(path)
+      ? { name: scrub(name, places), path: realPath(path), digest: digestBytes(host.files.read(path)) }
+      : [],
   );
+}
+
+function digestsOf(files: readonly NamedFile[]): Record<string, Digest> {
+  return Object.fromEntries(files.map(({ name, digest }) => [name, digest]));
 }
