@@ -2,9 +2,22 @@
 import { expect, test } from "bun:test";
 import { chmodSync, copyFileSync, cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { Workspace } from "../../lib/bench/bindings/workspace.ts";
+import { readProject } from "../../lib/bench/project.ts";
 import { digestBytes } from "../../lib/evidence/digest.ts";
+import { createHost } from "../../lib/host/host.ts";
 import { nativePlatform } from "../../lib/host/native.ts";
-import { analyzerScript, benchProject, FAIR, MANIFEST, manifestOf, SETTINGS } from "../support/bench-project.ts";
+import { assay } from "../support/assay.ts";
+import {
+  analyzerScript,
+  benchProject,
+  FAIR,
+  MANIFEST,
+  manifestOf,
+  NOT_HOSTED,
+  SETTINGS,
+} from "../support/bench-project.ts";
 
 const onLive = (line: string): string => analyzerScript(FAIR, `if [ "$2" = live ]; then ${line}; fi`);
 const planOf = ({ bundle }) => JSON.parse(readFileSync(join(bundle, "plan.json"), "utf8"));
@@ -191,4 +204,31 @@ run = ["cp"]
   project.write("assay.toml", build("-O1"));
   project.write("ignored/rules", "b");
   expect(await changed()).toEqual(["analyzers"]);
+});
+
+test("a project in a folder of a checkout publishes no path of that checkout, in a URL either", async () => {
+  using project = benchProject();
+  const top = project.join("my wörk");
+  const reason = `${top}/src ${pathToFileURL(top)}/src`;
+  const reply = JSON.stringify({ results: [{ sink: "live", outcome: "no_analysis", reasons: [reason] }] });
+  project.git("init", "--quiet", top);
+  cpSync(project.join("corpus"), join(top, "inner/corpus"), { recursive: true });
+  project.write("my wörk/inner/assay.toml", SETTINGS.replace("./analyzer", "../analyzer"));
+  chmodSync(project.write("my wörk/analyzer", `#!/bin/sh\necho '${reply}'\n`), 0o755);
+  const env = { ...NOT_HOSTED, RUNNER_TEMP: project.runner };
+  const { stdout } = await assay(["bench", "--format", "json"], { cwd: join(top, "inner"), env });
+  const { reasons } = JSON.parse(stdout).samples.find(({ sinkId }) => sinkId === "live");
+  expect(reasons[0].message).toBe("{checkout}/src file://{checkout}/src");
+});
+
+test("an audited run uses nothing of the checkout but its copy of the project", () => {
+  using project = benchProject(undefined, { "inner/assay.toml": SETTINGS, ".gitignore": "built", built: "" });
+  const host = createHost({ read: [project.path] });
+  const grants = (audited: boolean) =>
+    new Workspace(host, readProject(host.files, project.join("inner")), project.runner, {
+      hidden: [],
+      audited,
+    }).grantsOf("it", { command: ["../built"], read: [], run: [], env: [], net: false });
+  expect(grants(false).run).toContain(project.join("built"));
+  expect(() => grants(true)).toThrow("outside the audited copy");
 });

@@ -1,5 +1,6 @@
 /** Makes each binding of a project ready to be asked: builds, records what will run, and chooses how it answers. */
 import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { AssayError } from "../../error.ts";
 import { type Digest, digestBytes, digestJson } from "../../evidence/digest.ts";
 import { formatDocument } from "../../evidence/document.ts";
@@ -68,15 +69,25 @@ export async function prepareBindings(
   const steps = build ? [build, ...commands.map(({ read }) => ({ ...build, read }))] : commands;
   if (steps.length > 0) await workspace.fill(steps);
   const before = steps.length > 0 ? workspace.digests() : new Map<string, Digest>();
-  const places = {
-    [workspace.folder]: "{project}",
-    [root]: "{workspace}",
-    [project.folder]: "{project}",
-    ...Object.fromEntries(isolation.hidden.map((folder) => [folder, "{hidden}"])),
-  };
+  const places = placesOf([
+    [workspace.folder, "{project}"],
+    [root, "{workspace}"],
+    [project.folder, "{project}"],
+    [workspace.checkout, "{checkout}"],
+    ...isolation.hidden.map((folder) => [folder, "{hidden}"] as const),
+  ]);
   const context = { host, project, root, workspace, places, source: digestJson([...before]) };
   const built = build && (await runBuild(context, build, before));
   return { build: built?.record ?? null, bindings: bindings.map((binding) => prepare(context, binding, built)) };
+}
+
+/** Each folder as a path and as a URL spells it, with the first placeholder that it is given. */
+function placesOf(folders: (readonly [folder: string | undefined, placeholder: string])[]): RawCapture["places"] {
+  const places: RawCapture["places"] = {};
+  for (const [folder, placeholder] of folders) {
+    for (const spelling of folder ? [folder, pathToFileURL(folder).pathname] : []) places[spelling] ??= placeholder;
+  }
+  return places;
 }
 
 async function runBuild(context: Context, build: Build, before: Map<string, Digest>): Promise<Built> {

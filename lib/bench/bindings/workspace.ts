@@ -37,6 +37,8 @@ export type Step = Pick<Build, "read" | "run" | "env" | "net"> & { command?: Bui
 export class Workspace {
   /** The copy. */
   readonly folder: string;
+  /** The top of the checkout that holds the project, if one does. */
+  readonly checkout: string | undefined;
   /** Real paths that no step may be granted. */
   private readonly secrets: string[];
   /** Whether a step's output reports that it was refused the labels. */
@@ -53,6 +55,7 @@ export class Workspace {
     const gitFolders =
       top === undefined ? [] : [join(top, ".git"), ...(gitPermissions(top).read ?? []).filter((path) => path !== top)];
     this.folder = join(root, "project");
+    this.checkout = top;
     const spellings = [settings.corpus, settings.baseline, ...LABELLED].flatMap((path) => [
       resolve(folder, path),
       resolve(this.folder, path),
@@ -104,7 +107,7 @@ export class Workspace {
 
   private async sources(): Promise<string[]> {
     const { folder } = this.project;
-    const top = findCheckout(folder)?.top;
+    const top = this.checkout;
     if (top === undefined) return filesBeneath(this.host.files, folder).map((name) => join(folder, name));
     return (await openRepository(this.host, top).workingFiles())
       .map((name) => join(top, name))
@@ -128,7 +131,8 @@ export class Workspace {
     for (const grant of [...paths, ...programs].map((path) => realPath(path))) {
       if (covers(this.folder, grant)) continue;
       const secret = this.secrets.find((each) => covers(grant, each) || covers(each, grant));
-      if (secret === undefined && !(this.isolation.audited && covers(this.project.folder, grant))) continue;
+      const isUnreviewed = this.isolation.audited && covers(this.checkout ?? this.project.folder, grant);
+      if (secret === undefined && !isUnreviewed) continue;
       throw new AssayError("labels-exposed", {
         message: `${name} is granted ${grant}, ${secret ? `which would let it read the labels in ${secret}` : "which is outside the audited copy"}`,
         hint: `Narrow that grant in ${PROJECT_FILE}. The project's own files need none, and are named by relative paths.`,
