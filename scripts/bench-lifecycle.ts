@@ -5,10 +5,11 @@ import type { Checkpoint } from "../lib/bench/lifecycle/checkpoint.ts";
 import { type Locations, locationsIn, RUNNER_VARIABLES } from "../lib/bench/lifecycle/locations.ts";
 import type { Source } from "../lib/bench/lifecycle/source.ts";
 import type { Project } from "../lib/bench/project.ts";
-import { findProject } from "../lib/bench/project-file.ts";
+import { findProject, PROJECT_FILE } from "../lib/bench/project-file.ts";
 import { AssayError } from "../lib/error.ts";
 import type { Bundle } from "../lib/evidence/bundle.ts";
 import type { Rerun } from "../lib/evidence/verification.ts";
+import { findCheckout } from "../lib/host/git-layout.ts";
 import { combine, type Permissions } from "../lib/host/grants.ts";
 import type { Host } from "../lib/host/host.ts";
 import { realPath } from "../lib/host/paths.ts";
@@ -52,15 +53,23 @@ async function localBaseline(host: Host, project: Project | undefined): Promise<
   return branch ? baselineOnBranch(host, project, branch) : readCheckpoint(host.files, baselinePath(project));
 }
 
+/** The embedded corpus measures Assay alone, so it may stand in neither for an audit nor for a repository's check. */
+function requireDiagnostic(host: Host): void {
+  const isHostedCheckout = host.env("GITHUB_RUN_ID") && findCheckout(realPath("."));
+  if (!host.env(ENVELOPE_VARIABLE) && !isHostedCheckout) return;
+  throw new AssayError("no-project", {
+    message: `${isHostedCheckout ? "a hosted run" : ENVELOPE_VARIABLE} asks for a project, and there is no ${PROJECT_FILE} here`,
+    hint: `Run it in the folder of the checkout's ${PROJECT_FILE}.`,
+    fault: "instrument",
+  });
+}
+
 export async function runBench({ format }: { format: BenchFormat }, host: Host): Promise<ExitStatus> {
   const project = await openProject(host, ".");
   const envelope = host.env(ENVELOPE_VARIABLE);
-  if (envelope && !project) {
-    throw new AssayError("no-project", {
-      message: `${ENVELOPE_VARIABLE} asks for an audited run, but this is not a checkout with an assay.toml`,
-      hint: "Run it in the reviewed checkout, or unset the variable.",
-      fault: "instrument",
-    });
+  if (!project) {
+    requireDiagnostic(host);
+    host.stderr(`there is no ${PROJECT_FILE} here, so this measures Assay's own analyzer on its embedded corpus\n`);
   }
   const route =
     envelope && project

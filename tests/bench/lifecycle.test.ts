@@ -281,3 +281,14 @@ test("bench init writes a project that runs as it stands, and replaces nothing",
   });
   expect(await child.stdout.json()).toMatchObject({ decision: "held", samples: [{ verdict: "correct" }] });
 });
+
+test("without assay.toml a local run says what it measures, and a hosted one fails", async () => {
+  using project = await withBaseline();
+  project.git("rm", "--quiet", "assay.toml");
+  expect(await project.bench()).toMatchObject({ status: 0, stderr: expect.stringContaining("embedded corpus") });
+  expect(await project.bench({ GITHUB_RUN_ID: "7", GITHUB_RUN_ATTEMPT: "1" })).toMatchObject({
+    status: 4,
+    stdout: "",
+    stderr: expect.stringContaining("no-project"),
+  });
+});
