@@ -1,6 +1,6 @@
 /** Outside analyzers: their isolation, their build, their replay, and how each way of breaking is recorded. */
 import { expect, test } from "bun:test";
-import { chmodSync, copyFileSync, cpSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Workspace } from "../../lib/bench/bindings/workspace.ts";
@@ -231,4 +231,16 @@ test("an audited run uses nothing of the checkout but its copy of the project", 
     }).grantsOf("it", { command: ["../built"], read: [], run: [], env: [], net: false });
   expect(grants(false).run).toContain(project.join("built"));
   expect(() => grants(true)).toThrow("outside the audited copy");
+});
+
+test("a fixture's URL is published alike, whatever the temporary folder is called", async () => {
+  using project = benchProject(undefined, {
+    "assay.toml": SETTINGS.replace('"./analyzer"', '"node", "main.js"'),
+    "main.js": `const reasons = [require("node:url").pathToFileURL(process.argv[2]).href];
+console.log(JSON.stringify({ results: [{ sink: process.argv[3], outcome: "no_analysis", reasons }] }));`,
+  });
+  const TMPDIR = join(project.runner, "tëmp files");
+  mkdirSync(TMPDIR);
+  const { report } = await project.bench({ TMPDIR });
+  expect(report.samples[0].reasons[0].message).toBe("file://{fixture}/program");
 });

@@ -12,6 +12,7 @@ import type { Question } from "../corpus.ts";
 import type { Fixture } from "../fixture.ts";
 import type { Binding, Build } from "../project.ts";
 import { RAW_CAPTURE_SCHEMA, type RawCapture, type RawReply } from "./documents.ts";
+import { placesOf } from "./places.ts";
 import { answerOf } from "./reply.ts";
 import type { Step, Workspace } from "./workspace.ts";
 
@@ -50,7 +51,7 @@ export class CommandAnalyzer {
     this.folders = { fixture: join(own, "fixture"), scratch: join(own, "scratch") };
     this.capture = {
       schema: RAW_CAPTURE_SCHEMA,
-      places: { [this.folders.fixture]: "{fixture}", ...places },
+      places: { ...placesOf([[this.folders.fixture, "{fixture}"]]), ...places },
       replies: [],
     };
     this.grants = workspace.grantsOf(`the binding ${binding.name}`, binding);

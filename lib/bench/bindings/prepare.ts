@@ -1,6 +1,5 @@
 /** Makes each binding of a project ready to be asked: builds, records what will run, and chooses how it answers. */
 import { join, resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { AssayError } from "../../error.ts";
 import { type Digest, digestBytes, digestJson } from "../../evidence/digest.ts";
 import { formatDocument } from "../../evidence/document.ts";
@@ -14,8 +13,8 @@ import type { Binding, Build, Project } from "../project.ts";
 import { PROJECT_FILE } from "../project-file.ts";
 import { CommandAnalyzer, environmentOf } from "./command.ts";
 import { type BindingIdentity, type BuildRecord, RawCapture } from "./documents.ts";
+import { placesOf, scrub } from "./places.ts";
 import { replayAnalyzer } from "./replay.ts";
-import { scrub } from "./reply.ts";
 import { type Isolation, type Step, Workspace } from "./workspace.ts";
 
 const MAX_BUILD_LOG_BYTES = 64 * 2 ** 20;
@@ -79,15 +78,6 @@ export async function prepareBindings(
   const context = { host, project, root, workspace, places, source: digestJson([...before]) };
   const built = build && (await runBuild(context, build, before));
   return { build: built?.record ?? null, bindings: bindings.map((binding) => prepare(context, binding, built)) };
-}
-
-/** Each folder as a path and as a URL spells it, with the first placeholder that it is given. */
-function placesOf(folders: (readonly [folder: string | undefined, placeholder: string])[]): RawCapture["places"] {
-  const places: RawCapture["places"] = {};
-  for (const [folder, placeholder] of folders) {
-    for (const spelling of folder ? [folder, pathToFileURL(folder).pathname] : []) places[spelling] ??= placeholder;
-  }
-  return places;
 }
 
 async function runBuild(context: Context, build: Build, before: Map<string, Digest>): Promise<Built> {

@@ -2,7 +2,6 @@
 import { AssayError } from "../../error.ts";
 import { digestJson } from "../../evidence/digest.ts";
 import { parseDocument } from "../../evidence/document.ts";
-import { mentionOf } from "../../host/publish.ts";
 import { describeEnding } from "../../host/supervisor.ts";
 import { impliedCoverage } from "../../trace/vocabulary.ts";
 import { type Answer, analyzerFailure, type FailureKind, type Said } from "../answer.ts";
@@ -10,6 +9,7 @@ import type { Question } from "../corpus.ts";
 import type { Binding } from "../project.ts";
 import type { RawCapture, RawReply } from "./documents.ts";
 import { JsonReply, saidInJson } from "./json-reply.ts";
+import { scrub } from "./places.ts";
 import { SarifLog, saidInSarif } from "./sarif-reply.ts";
 
 const FAILURES: Record<RawReply["ending"]["kind"], FailureKind> = {
@@ -24,16 +24,6 @@ const SILENCE: Said = {
   outcome: "no_analysis",
   reasons: [{ code: "not-answered", message: "the reply says nothing of this sink" }],
 };
-
-/** A JSON value with each of this machine's folders replaced by its placeholder, and its text well formed. */
-export function scrub<Value>(value: Value, places: RawCapture["places"]): Value {
-  let text = JSON.stringify(value, (_, item: unknown) => (typeof item === "string" ? item.toWellFormed() : item));
-  for (const [folder, placeholder] of Object.entries(places)) {
-    if (text.includes(JSON.stringify(folder).slice(1, -1)))
-      text = text.replace(mentionOf(folder), () => JSON.stringify(placeholder).slice(1, -1));
-  }
-  return JSON.parse(text);
-}
 
 function parse(reply: string, question: Question, format: Binding["format"]): Said | undefined {
   const [bytes, origin] = [Buffer.from(reply), { name: "the reply" }];
