@@ -244,3 +244,13 @@ console.log(JSON.stringify({ results: [{ sink: process.argv[3], outcome: "no_ana
   const { report } = await project.bench({ TMPDIR });
   expect(report.samples[0].reasons[0].message).toBe("file://{fixture}/program");
 });
+
+test("a module that is ignored and not granted is explained as a missing grant", async () => {
+  using project = benchProject(undefined, {
+    "assay.toml": SETTINGS.replace('"./analyzer"', '"node", "main.js"'),
+    "main.js": 'require("dependency");',
+    ".gitignore": "node_modules",
+    "node_modules/dependency/index.js": "",
+  });
+  expect(await project.bench()).toMatchObject({ status: 4, stderr: expect.stringContaining("`read` and `run` grant") });
+});

@@ -22,6 +22,8 @@ const KEPT_BYTES = 64 * 2 ** 10;
 const SHOWN_LINES = 5;
 
 const PLACEHOLDER = /\{(target|fixture|sink|name|address|object|output)\}/g;
+/** A runtime that may not read its own library reports it as missing. */
+const LACKS_GRANT = /denied|not permitted|EACCES|no module named|cannot find (module|package)/i;
 
 export function environmentOf(host: Host, { env }: Step, scratch: string): Record<string, string> {
   return {
@@ -141,7 +143,7 @@ export class CommandAnalyzer {
       .slice(-SHOWN_LINES)
       .filter(Boolean)
       .map((line) => `  ${JSON.stringify(line.slice(0, 300))}`);
-    const hint = /denied|not permitted|EACCES/i.test(stderr + message)
+    const hint = LACKS_GRANT.test(stderr + message)
       ? ["  It may read and run only the project's files, and what its `read` and `run` grant."]
       : [];
     this.host.stderr(`${[`${this.binding.name}: ${message}`, ...said, ...hint].join("\n")}\n`);
