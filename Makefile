@@ -6,10 +6,14 @@ BUN = $(shell for bun in node_modules/@oven/bun-*/bin/bun node_modules/bun/bin/b
 RUN = $(BUN) --no-env-file --config=/dev/null
 INSTALLED := node_modules/.package-lock.json
 
-.PHONY: bench check corpus dist format perf test test-full
+.PHONY: bench check corpus determinism dist format perf test test-full
 
 bench: $(INSTALLED)
 	@$(RUN) scripts/assay.ts bench
+
+determinism: $(INSTALLED)
+	@rm -rf out/bench-determinism
+	@$(RUN) scripts/assay.ts determinism --inputs examples/determinism --output out/bench-determinism
 
 test: $(INSTALLED)
 	$(BUN) test --timeout 60000 --path-ignore-patterns 'tests/full/**' ./tests

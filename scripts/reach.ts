@@ -10,6 +10,7 @@ interface Options {
   target: string;
   sink?: string[];
   all?: true;
+  graph?: string;
   root: string;
   libraryPath?: string[];
   entry?: string[];
@@ -32,6 +33,7 @@ export default defineScript<Options>({
       .argument("<target>", "an x86-64 ELF program or shared library", nonEmpty)
       .option("--sink <sink>", "NAME, 0xADDRESS, OBJECT:NAME or OBJECT:0xADDRESS (repeatable)", collect)
       .option("--all", "list every function with its outcome")
+      .option("--graph <file>", "also write every function and its witness's last step, for `assay determinism`")
       .option("--root <folder>", "the file system in which libraries are looked up", nonEmpty, "/")
       .option("--library-path <folder>", "also look here, as LD_LIBRARY_PATH would (repeatable)", collect)
       .option("--entry <entry>", "start here instead of at the target's own entry points (repeatable)", collect)
@@ -44,9 +46,12 @@ export default defineScript<Options>({
       .addHelpText("after", EXAMPLES);
   },
   // The target's folder is its $ORIGIN.
-  permissions: ({ target, root, libraryPath = [] }) => ({ read: [dirname(realPath(target)), root, ...libraryPath] }),
-  async run({ target, sink = [], all, root, libraryPath = [], entry = [], assume = [], failOn, format }, host) {
-    if (sink.length === 0 && !all) {
+  permissions: ({ target, root, libraryPath = [], graph }) => ({
+    read: [dirname(realPath(target)), root, ...libraryPath],
+    write: graph === undefined ? [] : [graph],
+  }),
+  async run({ target, sink = [], all, graph, root, libraryPath = [], entry = [], assume = [], failOn, format }, host) {
+    if (sink.length === 0 && !all && graph === undefined) {
       throw new AssayError("no-sink", {
         message: "nothing was asked",
         hint: "Name a function with --sink, or list them all with --all.",
@@ -71,6 +76,10 @@ export default defineScript<Options>({
       },
       host.files,
     );
+    if (graph !== undefined) {
+      const { GraphFile } = await import("../lib/reach/graph-file.ts");
+      host.files.write(realPath(graph), formatDocument(GraphFile, report.graph()));
+    }
     host.stdout(format === "json" ? formatDocument(ReachReport, report) : renderReach(report));
     const { finding, undecided } = summarise(report);
     return finding ? Exit.finding : undecided && failOn === "undecided" ? Exit.undecided : Exit.clean;

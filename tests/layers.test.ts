@@ -25,6 +25,8 @@ const CASES: [path: string, text: string, rule: string | null][] = [
   ["lib/bench/approval.ts", from("../authority/x.ts"), IMPORT],
   ["lib/authority/up.ts", from("../report/x.ts"), IMPORT],
   ["lib/authority/files.ts", from("node:fs"), IMPORT],
+  ["lib/inventory/up.ts", from("../host/x.ts"), IMPORT],
+  ["lib/determinism/sideways.ts", from("../reach/x.ts"), IMPORT],
   ["lib/report/up.ts", from("../../scripts/x.ts"), IMPORT],
   ["lib/native/a.ts", 'import { b } from "./b.ts"; export const a = () => b;', "noImportCycles"],
   ["lib/native/b.ts", 'import { a } from "./a.ts"; export const b = () => a;', "noImportCycles"],

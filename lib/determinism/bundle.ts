@@ -4,6 +4,7 @@ import { type Digest, digestJson } from "../evidence/digest.ts";
 import { formatDocument } from "../evidence/document.ts";
 import { Measurements, Observations, Plan, SCORING, Summary, Timings } from "./documents.ts";
 import { POLICY } from "./findings.ts";
+import { plannedRuns } from "./request.ts";
 import { datasetTable, measurementsOf, reproducerFolder, resultsTable, summaryOf } from "./summary.ts";
 
 export interface Evidence {
@@ -53,7 +54,7 @@ export function evidenceIn(documents: Documents): Evidence {
 function requireWhole({ plan: { request, scanners, dataset }, observations }: Evidence): void {
   const { baselines, cells } = observations;
   const met = new Set(cells.map(({ scanner, subject }) => `${scanner} ${baselines[subject]?.sbom}`));
-  const planned = request.runs * (request.shuffle ? 2 : 1);
+  const planned = plannedRuns(request);
   const isWhole =
     scanners.every(({ name }) => request.sboms.every((sbom) => met.has(`${name} ${sbom}`))) &&
     cells.every(

@@ -9,7 +9,7 @@ import { determinismBundle, documentsOf, evidenceIn, inputsOf } from "./bundle.t
 import { SCORING, type Summary } from "./documents.ts";
 import { experiment } from "./experiment.ts";
 import { changesBetween, parseChecksums, requireUnchanged } from "./inputs.ts";
-import type { Request } from "./request.ts";
+import { plannedRuns, type Request } from "./request.ts";
 import { summaryOf } from "./summary.ts";
 
 export interface Options {
@@ -31,7 +31,7 @@ export async function determinism(
       hint: "Give --sboms and --feed, or --inputs, --probes or --graphs.",
     });
   }
-  if (request.runs * (request.shuffle ? 2 : 1) < 2)
+  if (plannedRuns(request) < 2)
     throw new AssayError("too-few-runs", {
       message: "one run cannot differ from itself",
       hint: "Raise --runs, or leave out --no-shuffle.",

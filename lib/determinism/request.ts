@@ -30,6 +30,9 @@ export interface Request {
   threshold: number;
 }
 
+/** For each scanner and SBOM. */
+export const plannedRuns = ({ runs, shuffle }: Request): number => runs * (shuffle ? 2 : 1);
+
 function scannerPermissions(folder: string, settings: unknown): Permissions {
   const listed = (name: string): string[] => strings(field(settings, name));
   const [program = []] = [...listed("program"), ...listed("command"), ...listed("adapter"), ...listed("name")];

@@ -26,6 +26,7 @@ import {
 } from "./documents.ts";
 import { againstReference, betweenRuns, pairUp, scoreDeltas, summarize, vexStability } from "./explain.ts";
 import { POLICY } from "./findings.ts";
+import { plannedRuns } from "./request.ts";
 
 export const reproducerFolder = (cell: number): string => `reproducers/${cell + 1}`;
 
@@ -47,7 +48,7 @@ function differencesOf({ results, runs }: ObservedCell, usual: number): Differen
 }
 
 function cellOf(
-  { scanners }: Plan,
+  { scanners, request }: Plan,
   { baselines }: Observations,
   observed: ObservedCell,
   position: number,
@@ -79,10 +80,11 @@ function cellOf(
     findings: findings?.length ?? null,
     suppressed: findings?.filter((finding) => hides(finding.status)).length ?? null,
     referenceFindings: baseline.findings.length,
-    determinism: rate(agreeing, counted.length),
+    // Runs that were given up stay in the denominator.
+    determinism: rate(agreeing, Math.max(counted.length, plannedRuns(request))),
     canonicalResults,
     orderInvarianceFailures: orderFailures,
-    undetectedFlakeRate: status === "deterministic" ? missableRate(counted.length - 1) : null,
+    undetectedFlakeRate: status === "deterministic" ? missableRate(counted.length) : null,
     cvssDelta: summarize(deltas),
     vex:
       findings && baseline.vex.length > 0

@@ -115,6 +115,11 @@ export class Solver {
       .sort((a, b) => this.strength[a]! - this.strength[b]! || this.distance[a]! - this.distance[b]! || a - b)[0];
   }
 
+  /** The last step of a reached node's witness. */
+  cameFrom(node: number): { from: number; step: Step } {
+    return { from: this.parent[node]!, step: this.steps[this.step[node]!]! };
+  }
+
   /** The path from a root to a reached node. */
   witness(node: number): Link[] {
     const links: Link[] = [];

@@ -25,4 +25,6 @@ export interface Sbom {
   roots: Component[];
   /** In document order, parents first. */
   components: Component[];
+  /** Pairs of references: what depends on, or contains, what. */
+  dependencies: [from: string, to: string][];
 }

@@ -27,6 +27,7 @@ export const CycloneDx = z.object({
   serialNumber: Text,
   metadata: z.object({ timestamp: Text, component: CycloneComponent.nullish() }).nullish(),
   components: listOf(CycloneComponent),
+  dependencies: listOf(z.object({ ref: z.string(), dependsOn: listOf(z.string()) })),
 });
 
 /** Trivy and syft each keep it in properties of their own. */
@@ -57,12 +58,18 @@ function flatten(component: CycloneComponent, nested: boolean): Component[] {
   return [own, ...(components ?? []).flatMap((child) => flatten(child, true))];
 }
 
-export function fromCycloneDx({ serialNumber, metadata, components }: z.infer<typeof CycloneDx>): Omit<Sbom, "format"> {
+export function fromCycloneDx({
+  serialNumber,
+  metadata,
+  components,
+  dependencies,
+}: z.infer<typeof CycloneDx>): Omit<Sbom, "format"> {
   const described = metadata?.component ? flatten(metadata.component, false) : [];
   return {
     serial: serialNumber?.replace(/^urn:uuid:/, "").toLowerCase(),
     roots: described.slice(0, 1),
     components: [...described, ...components.flatMap((component) => flatten(component, false))],
+    dependencies: dependencies.flatMap(({ ref, dependsOn }) => dependsOn.map((to): [string, string] => [ref, to])),
   };
 }
 
@@ -96,6 +103,14 @@ function componentFromXml(element: XmlElement): object {
   };
 }
 
+function dependenciesFromXml(element: XmlElement): object[] {
+  const children = childrenOf(element, "dependency");
+  return [
+    { ref: element.attributes.ref, dependsOn: children.map(({ attributes }) => attributes.ref) },
+    ...children.flatMap(dependenciesFromXml),
+  ];
+}
+
 /** Undefined unless the root is CycloneDX's. */
 export function cycloneDxFromXml(root: XmlElement): object | undefined {
   const specVersion = Object.values(root.attributes)
@@ -107,5 +122,6 @@ export function cycloneDxFromXml(root: XmlElement): object | undefined {
     serialNumber: root.attributes.serialNumber,
     metadata: { component: childrenOf(root, "metadata", "component").map(componentFromXml)[0] },
     components: childrenOf(root, "components", "component").map(componentFromXml),
+    dependencies: childrenOf(root, "dependencies", "dependency").flatMap(dependenciesFromXml),
   };
 }

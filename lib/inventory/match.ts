@@ -8,8 +8,9 @@ import { preferredCvss } from "./cvss.ts";
 import { DEBIAN_CODENAMES } from "./ecosystems.ts";
 import { aliasGroups, type Entry, type Feed, preferredId } from "./feed.ts";
 import { affects, cvssOf, idsOf } from "./osv.ts";
-import { type Package, type Purl, packageKey, packageOf, parsePurl, purlCovers } from "./purl.ts";
-import { type Product, type Statement, VexStatus } from "./vex.ts";
+import { type Package, type Purl, packageKey, packageOf, parsePurl } from "./purl.ts";
+import type { Statement, VexStatus } from "./vex.ts";
+import { vexJudge } from "./vex-status.ts";
 
 /** One vulnerability in one version of one package, however many records and components say so. */
 export interface Match {
@@ -29,11 +30,6 @@ export interface Matches {
   identified: number;
 }
 
-interface Located {
-  component: Component;
-  purl: Purl;
-}
-
 /** The releases that a distribution's package may be from. None means that the SBOM does not say. */
 function releasesOf({ qualifiers }: Purl, systems: readonly Component[]): string[] {
   const stated = qualifiers?.distro ? [qualifiers.distro] : systems.map(({ version = "" }) => version);
@@ -46,7 +42,7 @@ function releasesOf({ qualifiers }: Purl, systems: readonly Component[]): string
 }
 
 /** Distributions write advisories about source packages. */
-function advisedAs({ component, purl }: Located, named: Package): Package {
+function advisedAs(component: Component, purl: Purl, named: Package): Package {
   const [name = named.name, version] =
     (named.ecosystem.purl.includes("/") ? (purl.qualifiers?.upstream ?? component.source) : undefined)?.split("@") ??
     [];
@@ -55,7 +51,7 @@ function advisedAs({ component, purl }: Located, named: Package): Package {
 
 export function matchSbom(sbom: Sbom, feed: Feed, statements: readonly Statement[]): Matches {
   const systems = sbom.components.filter(({ isOperatingSystem }) => isOperatingSystem);
-  const affectedPackages = new Map<string, Map<Entry, Located[]>>();
+  const affectedPackages = new Map<string, Map<Entry, Component[]>>();
   const undecided = new Set<string>();
   let identified = 0;
   for (const component of sbom.components) {
@@ -64,7 +60,7 @@ export function matchSbom(sbom: Sbom, feed: Feed, statements: readonly Statement
     identified++;
     const named = packageOf(purl);
     if (!named) continue;
-    const { ecosystem, name, version } = advisedAs({ component, purl }, named);
+    const { ecosystem, name, version } = advisedAs(component, purl, named);
     for (const entry of feed.about(ecosystem, name)) {
       const releases = entry.release === undefined ? [] : releasesOf(purl, systems);
       if (releases.length > 0 && !releases.some((release) => `${release}.`.startsWith(`${entry.release}.`))) continue;
@@ -74,63 +70,24 @@ export function matchSbom(sbom: Sbom, feed: Feed, statements: readonly Statement
         affectedPackages
           .getOrInsertComputed(packageKey(purl), () => new Map())
           .getOrInsert(entry, [])
-          .push({ component, purl });
+          .push(component);
     }
   }
-  const byVulnerability = Map.groupBy(
-    statements.flatMap((statement) => statement.vulnerabilities.map((id) => ({ id, statement }))),
-    ({ id }) => id.toUpperCase(),
-  );
+  const statusOf = vexJudge(sbom, statements);
   const matches = [...affectedPackages].flatMap(([key, entries]) => {
     const groups = aliasGroups(entries.keys().map(({ record }) => idsOf(record)));
     return [...Map.groupBy(entries, ([{ record }]) => groups.get(record.id) as Set<string>)].map(
       ([ids, members]): Match => {
-        const located = members.flatMap(([, each]) => each);
-        const said = [...ids]
-          .flatMap((id) => byVulnerability.get(id.toUpperCase()) ?? [])
-          .map(({ statement }) => statement);
+        const components = [...new Set(members.flatMap(([, each]) => each))];
         return {
           package: key,
           vulnerability: preferredId(ids),
           score: preferredCvss(members.flatMap(([{ record, affected }]) => cvssOf(record, [affected])))?.score,
-          status: leastHiding(located.map((each) => statusOf(each, said, sbom))),
-          components: [...new Set(located.map(({ component }) => component))],
+          status: statusOf(ids, components),
+          components,
         };
       },
     );
   });
   return { matches, undecided: [...undecided].sort(), identified };
-}
-
-function leastHiding(statuses: readonly VexStatus[]): VexStatus {
-  return VexStatus.options.find((status) => statuses.includes(status)) ?? "affected";
-}
-
-/** The newest statement stands. Between equally new ones, nothing is hidden that either leaves open. */
-function statusOf(located: Located, statements: readonly Statement[], sbom: Sbom): VexStatus {
-  const relevant = statements.filter(({ products }) =>
-    products.some((product) => isAbout(product, located.component, sbom)),
-  );
-  const newest = relevant.reduce((latest, { time }) => Math.max(latest, time), Number.NEGATIVE_INFINITY);
-  return leastHiding(relevant.filter(({ time }) => time === newest).map(({ status }) => status));
-}
-
-function names(id: string, { ref, purl }: Component, { serial }: Sbom): boolean {
-  const [, linkedSerial, fragment = ""] = /^urn:cdx:([^/]+)\/\d+#(.*)$/.exec(id) ?? [];
-  if (linkedSerial !== undefined)
-    return (
-      linkedSerial.toLowerCase() === serial &&
-      ref !== undefined &&
-      [fragment, URL.parse(`x:?=${fragment}`)?.searchParams.get("")].includes(ref)
-    );
-  const [pattern, own] = [parsePurl(id), parsePurl(purl ?? "")];
-  return id === ref || (pattern !== undefined && own !== undefined && purlCovers(pattern, own));
-}
-
-/** A product is the component itself, or what the SBOM describes, in which case its subcomponents narrow it. */
-function isAbout({ id, subcomponents, versions }: Product, component: Component, sbom: Sbom): boolean {
-  const isProduct = (candidate: Component): boolean =>
-    names(id, candidate, sbom) && (versions?.includes(candidate.version ?? "") ?? true);
-  if (subcomponents.length === 0) return [component, ...sbom.roots].some(isProduct);
-  return sbom.roots.some(isProduct) && subcomponents.some((part) => names(part, component, sbom));
 }

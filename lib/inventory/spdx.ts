@@ -35,6 +35,9 @@ const Element = z.object({
   software_primaryPurpose: Text,
   externalIdentifier: listOf(z.object({ externalIdentifierType: z.string(), identifier: z.string() })),
   rootElement: listOf(z.unknown()),
+  relationshipType: Text,
+  from: z.unknown().optional(),
+  to: listOf(z.unknown()),
 });
 
 export const Spdx3 = z.object({ "@graph": z.array(Element) });
@@ -48,9 +51,13 @@ function withEachPurl(component: Omit<Component, "purl" | "nested">, purls: read
   }));
 }
 
-function sbomOf(components: Component[], described: readonly unknown[]): Omit<Sbom, "format"> {
+function sbomOf(
+  components: Component[],
+  described: readonly unknown[],
+  dependencies: Sbom["dependencies"],
+): Omit<Sbom, "format"> {
   const refs = new Set(described);
-  return { serial: undefined, roots: components.filter(({ ref }) => refs.has(ref)), components };
+  return { serial: undefined, roots: components.filter(({ ref }) => refs.has(ref)), components, dependencies };
 }
 
 export function fromSpdx2({ documentDescribes, packages, relationships }: z.infer<typeof Spdx2>): Omit<Sbom, "format"> {
@@ -72,7 +79,13 @@ export function fromSpdx2({ documentDescribes, packages, relationships }: z.infe
   const described = relationships
     .filter(({ relationshipType }) => relationshipType === "DESCRIBES")
     .map(({ relatedSpdxElement }) => relatedSpdxElement);
-  return sbomOf(components, [...documentDescribes, ...described]);
+  const dependencies = relationships.flatMap(
+    ({ spdxElementId: from, relationshipType: type, relatedSpdxElement: to }): Sbom["dependencies"] => {
+      if (/^(DEPENDS_ON|CONTAINS|(STATIC|DYNAMIC)_LINK)$/.test(type)) return [[from, to]];
+      return /DEPENDENCY_OF$|^CONTAINED_BY$/.test(type) ? [[to, from]] : [];
+    },
+  );
+  return sbomOf(components, [...documentDescribes, ...described], dependencies);
 }
 
 export function fromSpdx3({ "@graph": graph }: z.infer<typeof Spdx3>): Omit<Sbom, "format"> {
@@ -95,8 +108,14 @@ export function fromSpdx3({ "@graph": graph }: z.infer<typeof Spdx3>): Omit<Sbom
         ...(software_packageUrl ? [software_packageUrl] : []),
       ]);
     });
+  const dependencies = graph
+    .filter(({ relationshipType = "" }) =>
+      /^(dependsOn|contains|has(Static|Dynamic)Link|has(Optional|Provided)Dependency)$/.test(relationshipType),
+    )
+    .flatMap(({ from, to }) => to.map((each): [string, string] => [`${from}`, `${each}`]));
   return sbomOf(
     components,
     graph.flatMap(({ rootElement }) => rootElement),
+    dependencies,
   );
 }

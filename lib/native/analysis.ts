@@ -23,6 +23,7 @@ import { root } from "./references/roots.ts";
 import { solve } from "./references/solve.ts";
 import { Steps } from "./references/steps.ts";
 import { describePath, describeRange } from "./witness.ts";
+import { type WitnessEdge, witnessEdges } from "./witness-graph.ts";
 
 export interface NativeOptions {
   /** In place of the target's own entry points. */
@@ -94,6 +95,10 @@ export class NativeAnalysis {
       }
     }
     return functions;
+  }
+
+  witnessEdges(): WitnessEdge[] {
+    return witnessEdges(this.graph);
   }
 
   answer(sink: string): Answer {

@@ -13,6 +13,7 @@ import { LibrarySearch } from "../native/loader/search.ts";
 import type { Trace } from "../trace/trace.ts";
 import { VERSION } from "../version.ts";
 import { REACH_SCHEMA, type ReachReport } from "./documents.ts";
+import { type GraphFile, graphFile } from "./graph-file.ts";
 import type { ReachRequest } from "./request.ts";
 import { toResult } from "./verdict.ts";
 
@@ -21,7 +22,7 @@ export const ANALYZER_DIGEST = digestJson({ name: "assay", version: VERSION });
 const WHAT_IS_SUPPORTED = "Assay analyses x86-64 ELF programs and shared libraries";
 
 /** Throws for a target that is missing, damaged or no program. One of an unsupported kind gives `no_analysis`. */
-export async function reach(request: ReachRequest, files: FileView): Promise<ReachReport> {
+export async function reach(request: ReachRequest, files: FileView): Promise<ReachReport & { graph(): GraphFile }> {
   const root = new Root(files, request.root);
   const path = locateTarget(root, request.target);
   const name = basename(request.target);
@@ -36,7 +37,7 @@ export async function reach(request: ReachRequest, files: FileView): Promise<Rea
   if (identity.kind === "unsupported") {
     const reasons = [{ code: "unsupported-target", message: `${name} is ${identity.what}; ${WHAT_IS_SUPPORTED}` }];
     const digests = await digestsOf(request, root, path);
-    return {
+    const report: ReachReport = {
       schema: REACH_SCHEMA,
       results: request.sinks.map((sink) => toResult(sink, { outcome: "no_analysis", reasons }, digests)),
       ...(request.all ? { functions: [] } : {}),
@@ -45,6 +46,7 @@ export async function reach(request: ReachRequest, files: FileView): Promise<Rea
       blindSpots: reasons,
       assumptions: [],
     };
+    return { ...report, graph: () => graphFile(report, [], []) };
   }
 
   const search = new LibrarySearch(
@@ -63,7 +65,7 @@ export async function reach(request: ReachRequest, files: FileView): Promise<Rea
     assumeNoInlinedCopies: request.assume.includes("no-inlined-copies"),
   });
   const digests = await digestsOf(request, root, path);
-  return {
+  const report: ReachReport = {
     schema: REACH_SCHEMA,
     results: request.sinks.map((sink) => toResult(sink, analysis.answer(sink), digests)),
     ...(request.all ? { functions: analysis.functions() } : {}),
@@ -74,6 +76,7 @@ export async function reach(request: ReachRequest, files: FileView): Promise<Rea
     blindSpots: analysis.blindSpots(),
     assumptions: analysis.assumptions,
   };
+  return { ...report, graph: () => graphFile(report, analysis.functions(), analysis.witnessEdges()) };
 }
 
 function locateTarget(root: Root, target: string): string {

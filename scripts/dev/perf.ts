@@ -3,12 +3,13 @@ import { AssayError } from "../../lib/error.ts";
 import { createHost } from "../../lib/host/host.ts";
 import { Exit, type ExitStatus } from "../../lib/host/status.ts";
 import { blocks } from "../../lib/measure/gates.ts";
+import { harness, reference } from "./perf/determinism.ts";
 import { firstPath } from "./perf/first-path.ts";
 import { lifecycle } from "./perf/lifecycle.ts";
 import type { Probe } from "./perf/probe.ts";
 import { wholeProgram } from "./perf/whole-program.ts";
 
-const PROBES: readonly Probe[] = [wholeProgram, firstPath, lifecycle];
+const PROBES: readonly Probe[] = [wholeProgram, firstPath, lifecycle, harness, reference];
 
 const host = createHost({ read: ["/"], run: ["/"], env: ["PATH"], temp: true });
 

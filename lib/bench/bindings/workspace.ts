@@ -12,10 +12,10 @@ import { findCheckout, gitPermissions, openRepository } from "../../host/git.ts"
 import type { Permissions } from "../../host/grants.ts";
 import type { Host } from "../../host/host.ts";
 import { covers, inspect, programOnPath, realPath } from "../../host/paths.ts";
+import { walk } from "../../walk.ts";
 import { MANIFEST_FILE } from "../manifest.ts";
 import type { Build, Project } from "../project.ts";
 import { PROJECT_FILE } from "../project-file.ts";
-import { walk } from "../walk.ts";
 import { labelAccess } from "./label-access.ts";
 import { isPath } from "./permissions.ts";
 
