@@ -15,7 +15,9 @@ afterAll(() => folder[Symbol.dispose]());
 let outputs = 0;
 
 const all = (name: string): string[] =>
-  readdirSync(testData("scanners", name)).map((file) => testData("scanners", name, file));
+  readdirSync(testData("scanners", name))
+    .sort()
+    .map((file) => testData("scanners", name, file));
 const scanners = (...names: string[]): string[] => names.flatMap((name) => ["--scanner", name]);
 
 async function measure(...flags: string[]) {

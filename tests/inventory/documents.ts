@@ -16,7 +16,7 @@ export function record(id: string, ecosystem: string, name: string, events: obje
   };
 }
 export const before = (fixed: string) => [{ introduced: "0" }, { fixed }];
-export const scored = (score = VECTOR) => ({ severity: [{ type: "CVSS", score }] });
+export const scored = (score = VECTOR) => ({ severity: [{ type: "CVSS_V3", score }] });
 
 export const feedOf = (...records: object[]): Feed =>
   new Feed(readAdvisories(records.map((each, at) => [`${at}.json`, bytes(each)])));
