@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { Flow, Note, Operand } from "../../lib/native/instruction.ts";
+import { Reader } from "../../lib/native/reader.ts";
 import { Decoder, instructionLength } from "../../lib/native/x86/decoder.ts";
 import { constantArguments } from "../../lib/native/x86/registers.ts";
 import { Skimmer } from "../../lib/native/x86/skim.ts";
@@ -57,7 +58,7 @@ test("a skim finds the decoder's lengths, and notes every instruction that names
     for (let key = 0; key < 0x10000; key++) {
       const bytes = Uint8Array.of(...lead, key >> 8, key & 0xff, ...tails[key % tails.length]);
       const length = decoder.decode(bytes, 0, bytes.length);
-      const stop = skimmer.skim(bytes, 0, length || bytes.length, marks.fill(0), 0);
+      const stop = skimmer.skim(new Reader("sample", bytes), 0, length || bytes.length, marks.fill(0), 0);
       const note = skimmer.noteWords > 0 ? skimmer.notes[0] : Note.none;
       const matters = decoder.flow > Flow.padding || decoder.operand !== Operand.none;
       const missed =

@@ -30,9 +30,41 @@ export type Use = (typeof Use)[keyof typeof Use];
 
 export const REFERENCE_WORDS = 3;
 
+const NO_REFERENCES = new Float64Array(0);
+
+/** Gathers one scan's references, so that each scan allocates once. */
+class ReferenceList {
+  private words = new Float64Array(REFERENCE_WORDS << 12);
+  private length = 0;
+
+  push(use: Use, site: number, target: number): void {
+    if (this.length === this.words.length) this.grow();
+    const { words, length } = this;
+    words[length] = use;
+    words[length + 1] = site;
+    words[length + 2] = target;
+    this.length = length + REFERENCE_WORDS;
+  }
+
+  /** Those pushed since the last call. */
+  take(): Float64Array<ArrayBuffer> {
+    // For a few words, `slice` costs more than the copying.
+    const taken = new Float64Array(this.length);
+    for (let index = 0; index < taken.length; index++) taken[index] = this.words[index]!;
+    this.length = 0;
+    return taken;
+  }
+
+  private grow(): void {
+    const words = new Float64Array(this.length * 2);
+    words.set(this.words);
+    this.words = words;
+  }
+}
+
 export class Scan {
   /** For each reference: its use, the instruction's address and the target. */
-  readonly references: number[] = [];
+  references = NO_REFERENCES;
   /** Targets of jumps that stay inside the range. Unless asked for all, a sweep may leave out those that it decoded anyway. */
   readonly labels: number[] = [];
   returns = false;
@@ -48,8 +80,9 @@ export class Scan {
 const State = { unread: 0, clean: 1, dirty: 2 } as const;
 const MAX_INT = 2 ** 31 - 1;
 
-/** Shared, since its notes are read before the next sweep begins. */
+/** Shared, since each scan is finished before the next begins. */
 const skimmer = new Skimmer();
+const references = new ReferenceList();
 
 export class Sweeper {
   private readonly decoder = new Decoder();
@@ -90,12 +123,13 @@ export class Sweeper {
     const bias = this.biasOf(range);
     const first = (start - bias) | 0;
     const limit = (end - bias) | 0;
-    const stop = skimmer.skim(this.file.bytes, first, limit, this.boundaries, (bias - this.code.hull.start) | 0);
+    const stop = skimmer.skim(this.file, first, limit, this.boundaries, (bias - this.code.hull.start) | 0);
     this.states[range] = stop < limit ? State.dirty : State.clean;
     const scan = new Scan();
     if (stop < limit) scan.undecodable = stop + bias;
     else this.findLast(scan, range, bias);
     this.readNotes(scan, first, limit, bias, allLabels);
+    scan.references = references.take();
     return scan;
   }
 
@@ -104,8 +138,6 @@ export class Sweeper {
     const { bytes, view, fixed, span } = this.file;
     const { notes, noteWords } = skimmer;
     const firstBit = (bias - this.code.hull.start) | 0;
-    const low = span.start | 0;
-    const size = fixed ? Math.min(span.end - span.start, MAX_INT) | 0 : -1;
     for (let word = 0; word < noteWords; word += 3) {
       const note = notes[word]!;
       const at = notes[word + 1]!;
@@ -115,23 +147,22 @@ export class Sweeper {
         const target = (next + distance) | 0;
         const bit = (target + firstBit) | 0;
         if (target < first || target >= limit) {
-          scan.references.push(note === Note.call ? Use.call : Use.jump, at + bias, next + bias + distance);
+          references.push(note === Note.call ? Use.call : Use.jump, at + bias, next + bias + distance);
         } else if (allLabels || ((boundaries[bit >>> 3]! >> (bit & 7)) & 1) === 0) scan.labels.push(target + bias);
         continue;
       }
-      if (note !== Note.other) {
-        const value = view.getInt32(next - 4, true);
-        if (note === Note.read) {
-          scan.references.push(Use.read, at + bias, next + bias + value);
-          continue;
-        }
-        const offset = (value - low) | 0;
-        const mayBeAddress =
-          note === Note.immediate ? offset >= 0 && offset <= size : fixed && Math.abs(value) >= LOWEST_ADDRESS;
-        if (!mayBeAddress) continue;
+      if (note === Note.other) {
+        this.decoder.decode(bytes, at, limit);
+        this.record(scan, at + bias, next + bias, first + bias, limit + bias);
+        continue;
       }
-      this.decoder.decode(bytes, at, limit);
-      this.record(scan, at + bias, next + bias, first + bias, limit + bias);
+      const value = view.getInt32(next - 4, true);
+      if (note === Note.read) references.push(Use.read, at + bias, next + bias + value);
+      else if (!fixed) continue;
+      else if (note === Note.displacement) {
+        if (Math.abs(value) >= LOWEST_ADDRESS) references.push(Use.indexed, at + bias, value);
+      } else if (value >>> 0 >= span.start && value >>> 0 <= span.end)
+        references.push(Use.number, at + bias, value >>> 0);
     }
   }
 
@@ -167,12 +198,13 @@ export class Sweeper {
         const [site, next] = [address, address + length];
         this.record(scan, site, next, start, end);
         if (endsFlow(this.decoder.flow)) break;
-        if (next > end) scan.references.push(Use.jump, site, next);
+        if (next > end) references.push(Use.jump, site, next);
         else if (next === end) [scan.lastFlow, scan.lastSite] = [this.decoder.flow, site];
         if (next >= end) break;
         address = next;
       }
     }
+    scan.references = references.take();
     return scan;
   }
 
@@ -192,7 +224,6 @@ export class Sweeper {
   private record(scan: Scan, site: number, next: number, start: number, end: number): void {
     const { decoder } = this;
     const { flow, operand } = decoder;
-    const { references } = scan;
     const { fixed, span } = this.file;
     const target = operand === Operand.relative ? next + decoder.displacement : decoder.displacement;
     if (flow === Flow.jump || flow === Flow.branch || flow === Flow.call) {

@@ -5,6 +5,7 @@
  * branch for the processor to mispredict. The decoder fills that table on demand and handles the rest.
  */
 import { Flow, Note, Operand } from "../instruction.ts";
+import type { Reader } from "../reader.ts";
 import { Decoder } from "./decoder.ts";
 import { AFTER_0F_FORMS, Form, ONE_BYTE_FORMS } from "./opcodes.ts";
 
@@ -12,9 +13,23 @@ import { AFTER_0F_FORMS, Form, ONE_BYTE_FORMS } from "./opcodes.ts";
 const NOTE_SHIFT = 4;
 const IRREGULAR = 0xff;
 const LONGEST = 16;
+const ESCAPED = 1;
+const WIDE = 2;
+const LEAD_BITS = 24;
+/** Stands for the last bytes of a file, since whatever has a prefix is left to the decoder. */
+const PREFIX = 0x66;
 
 const entries = new Uint8Array(1 << 18);
 const decoder = new Decoder();
+const sample = new Uint8Array(LONGEST);
+
+/** By an instruction's first two bytes: how many bits REX and 0F take up, and below that whether it has REX.W and 0F. */
+const leads = new Uint8Array(1 << 16);
+for (let second = 0; second < 0x100; second++) {
+  leads[(second << 8) | 0x0f] = 8 | ESCAPED;
+  for (let rex = 0x40; rex < 0x50; rex++)
+    leads[(second << 8) | rex] = (second === 0x0f ? 16 | ESCAPED : 8) | (rex & 8 ? WIDE : 0);
+}
 
 export class Skimmer {
   /** For each instruction that needs a look: its note, its offset and the offset after it. */
@@ -22,21 +37,20 @@ export class Skimmer {
   noteWords = 0;
 
   /** Sets bit `offset + firstBit` of `marks` for each instruction. Returns `end`, or where decoding failed. */
-  skim(bytes: Uint8Array, start: number, end: number, marks: Uint8Array, firstBit: number): number {
+  skim({ bytes, view }: Reader, start: number, end: number, marks: Uint8Array, firstBit: number): number {
     if (this.notes.length < (end - start + 1) * 3) this.notes = new Int32Array((end - start + 1) * 6);
     const { notes } = this;
+    const lastWord = bytes.length - 4;
     let words = 0;
     let at = start;
     while (at < end) {
       const bit = (at + firstBit) | 0;
       marks[bit >>> 3]! |= 1 << (bit & 7);
-      const first = bytes[at]!;
-      const rex = (((first >> 4) ^ 4) - 1) >>> 31;
-      const escaped = ((bytes[at + rex]! ^ 0x0f) - 1) >>> 31;
-      const opcode = at + rex + escaped;
-      const key = (((first >> 3) & rex) << 17) | (escaped << 16) | (bytes[opcode]! << 8) | bytes[opcode + 1]!;
+      const word = at <= lastWord ? view.getInt32(at, true) : PREFIX;
+      const lead = leads[word & 0xffff]!;
+      const key = ((lead & (WIDE | ESCAPED)) << 16) | ((word >> (lead & LEAD_BITS)) & 0xffff);
       const entry = entries[key] || learn(key);
-      let next = opcode + (entry & 15);
+      let next = (at + (lead >> 3) + (entry & 15)) | 0;
       let note = entry >> NOTE_SHIFT;
       if (entry === IRREGULAR || next > end) {
         next = at + decoder.decode(bytes, at, end);
@@ -44,9 +58,9 @@ export class Skimmer {
         note = noteOf(decoder) === Note.none ? Note.none : Note.other;
       }
       notes[words] = note;
-      notes[words + 1] = at;
-      notes[words + 2] = next;
-      words += 3 & (-note >> 31);
+      notes[(words + 1) | 0] = at;
+      notes[(words + 2) | 0] = next;
+      words = (words + (3 & ((0 - note) >> 31))) | 0;
       at = next;
     }
     this.noteWords = words;
@@ -72,18 +86,23 @@ function tableNote(form: number, modrm: number): number {
 
 /** Later bytes could matter only as an index byte or a displacement, and these two fillings bring out both. */
 function learn(key: number): number {
-  const lead = [...(key >> 17 ? [0x48] : []), ...(key & 0x10000 ? [0x0f] : [])];
-  const opcode = (key >> 8) & 0xff;
-  const form = (key & 0x10000 ? AFTER_0F_FORMS : ONE_BYTE_FORMS)[opcode]!;
-  const entryFor = (filling: number): number => {
-    const sample = new Uint8Array(LONGEST).fill(filling);
-    sample.set([...lead, opcode, key & 0xff]);
-    const length = form > Form.escape ? decoder.decode(sample, 0, LONGEST) : 0;
-    if (length === 0) return IRREGULAR;
-    const note = tableNote(form, key & 0xff);
-    return (note << NOTE_SHIFT) | (length - lead.length);
-  };
-  const [plain, full] = [entryFor(0x00), entryFor(0x25)];
+  const plain = entryFor(key, 0x00);
+  const full = entryFor(key, 0x25);
   entries[key] = (plain & 15) === (full & 15) ? full : IRREGULAR;
   return entries[key];
+}
+
+function entryFor(key: number, filling: number): number {
+  const escaped = (key >> 16) & ESCAPED;
+  const opcode = key & 0xff;
+  const modrm = (key >> 8) & 0xff;
+  const form = (escaped ? AFTER_0F_FORMS : ONE_BYTE_FORMS)[opcode]!;
+  let lead = 0;
+  sample.fill(filling);
+  if ((key >> 16) & WIDE) sample[lead++] = 0x48;
+  if (escaped) sample[lead++] = 0x0f;
+  sample[lead] = opcode;
+  sample[lead + 1] = modrm;
+  const length = form > Form.escape ? decoder.decode(sample, 0, LONGEST) : 0;
+  return length === 0 ? IRREGULAR : (tableNote(form, modrm) << NOTE_SHIFT) | (length - lead);
 }
