@@ -4,6 +4,7 @@
  */
 import { DT, type Dynamic } from "./dynamic.ts";
 import type { ElfFile } from "./file.ts";
+import { StringTable } from "./string-table.ts";
 import { STB, STV, SymbolTable } from "./symbols.ts";
 import { Versions } from "./versions.ts";
 
@@ -62,6 +63,7 @@ export class DynamicSymbols {
   readonly versions: Versions;
   private readonly gnu: GnuHashTable | undefined;
   private readonly sysv: number | undefined;
+  private exported: number[] | undefined;
 
   constructor(
     private readonly file: ElfFile,
@@ -82,7 +84,8 @@ export class DynamicSymbols {
     }
     this.sysv = dynamic.table(DT.HASH, "the hash table", 8);
     const offset = dynamic.table(DT.SYMTAB, "the dynamic symbol table");
-    this.table = new SymbolTable(file, offset ?? 0, offset === undefined ? 0 : this.countSymbols(), dynamic.strings);
+    const strings = new StringTable(file, dynamic.strings, dynamic.value(DT.STRSZ) ?? 0);
+    this.table = new SymbolTable(file, offset ?? 0, offset === undefined ? 0 : this.countSymbols(), strings);
     this.versions = new Versions(file, dynamic);
   }
 
@@ -100,10 +103,14 @@ export class DynamicSymbols {
   }
 
   /** Every export that has an address. */
-  *exports(): Generator<number> {
+  exports(): readonly number[] {
+    if (this.exported) return this.exported;
+    const exported: number[] = [];
     for (let symbol = 1; symbol < this.table.count; symbol++) {
-      if (this.isExport(symbol) && this.table.hasAddress(symbol)) yield symbol;
+      if (this.isExport(symbol) && this.table.hasAddress(symbol)) exported.push(symbol);
     }
+    this.exported = exported;
+    return exported;
   }
 
   /** The exports of this name, in any version. */

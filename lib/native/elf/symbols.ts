@@ -1,5 +1,6 @@
 /** A symbol table, read in place: a name becomes a string only when someone asks for it. */
 import { type ElfFile, SHT } from "./file.ts";
+import { StringTable } from "./string-table.ts";
 
 export const SYMBOL_SIZE = 24;
 export const STT = { NOTYPE: 0, OBJECT: 1, FUNC: 2, COMMON: 5, TLS: 6, GNU_IFUNC: 10 } as const;
@@ -9,22 +10,26 @@ const SHN_UNDEF = 0;
 const SHN_ABS = 0xfff1;
 
 export class SymbolTable {
+  private names: (string | undefined)[] | undefined;
+
   constructor(
     readonly file: ElfFile,
     private readonly offset: number,
     readonly count: number,
-    private readonly strings: number,
+    private readonly strings: StringTable,
   ) {
     file.need(offset, count * SYMBOL_SIZE, "a symbol table");
   }
 
   /** The file offset of the symbol's name. */
   nameOffset(index: number): number {
-    return this.strings + this.file.u32(this.at(index));
+    return this.strings.offset + this.file.u32(this.at(index));
   }
 
   name(index: number): string {
-    return this.file.string(this.nameOffset(index));
+    this.names ??= new Array(this.count);
+    this.names[index] ??= this.strings.at(this.file.u32(this.at(index)));
+    return this.names[index];
   }
 
   type(index: number): number {
@@ -73,5 +78,6 @@ export function readFullSymbols(file: ElfFile): SymbolTable | undefined {
   if (!table) return undefined;
   const strings = file.sections[table.link];
   if (!strings) throw file.damaged("its symbol table has no string table");
-  return new SymbolTable(file, table.offset, Math.floor((table.end - table.start) / SYMBOL_SIZE), strings.offset);
+  const names = new StringTable(file, strings.offset, strings.end - strings.start);
+  return new SymbolTable(file, table.offset, Math.floor((table.end - table.start) / SYMBOL_SIZE), names);
 }

@@ -45,9 +45,16 @@ export function libraryNamesIn(file: ElfFile): string[] {
 /** A test for whether a name is among the object's strings. The linker stores one that ends another as its tail. */
 export function wordsIn(file: ElfFile): (name: string) => boolean {
   const words = new Set(dataOf(file).flatMap((bytes) => bytes.toString("latin1").match(/(?<!\w)\w+(?=\0)/g) ?? []));
-  const byEnding = Map.groupBy(words, (word) => word.slice(-ENDING));
+  const byEnding = Map.groupBy(words, endingOf);
   return (name) =>
     name.length < ENDING
       ? words.has(name)
-      : (byEnding.get(name.slice(-ENDING))?.some((word) => word.endsWith(name)) ?? false);
+      : (byEnding.get(endingOf(name))?.some((word) => word.endsWith(name)) ?? false);
+}
+
+/** As a number, which is far cheaper to look up than a new string. */
+function endingOf(word: string): number {
+  let ending = 0;
+  for (let at = Math.max(0, word.length - ENDING); at < word.length; at++) ending = (ending << 8) | word.charCodeAt(at);
+  return ending;
 }
