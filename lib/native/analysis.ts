@@ -62,10 +62,11 @@ export class NativeAnalysis {
 
   /** Those that live code meets, each once. */
   blindSpots(): Reason[] {
-    const met = [...this.graph.specials].flatMap(([node, special]) =>
-      special.kind === "blind-spot" && this.graph.solver.strengthOf(node) !== undefined ? [special.reason] : [],
-    );
-    const distinct = new Map(met.map((reason) => [`${reason.code} ${reason.message}`, reason]));
+    const distinct = new Map<string, Reason>();
+    this.graph.specials.forEach((special, node) => {
+      if (special.kind === "blind-spot" && this.graph.solver.strengthOf(node) !== undefined)
+        distinct.set(`${special.reason.code} ${special.reason.message}`, special.reason);
+    });
     return [...distinct.keys()].sort().map((key) => distinct.get(key)!);
   }
 

@@ -27,7 +27,7 @@ export class ReferenceGraph {
   readonly specials = new Map<number, Special>();
   private firstNodes = new Float64Array(0);
   private readonly byLoaded = new Map<Loaded, Image>();
-  private readonly byKey = new Map<string, number>();
+  private readonly byKey = new Map<Special["kind"], Map<Image | undefined, Map<string | number, number>>>();
   private readonly demands: ((image: Image) => void)[] = [];
 
   constructor(readonly process: Process) {
@@ -68,11 +68,13 @@ export class ReferenceGraph {
 
   /** The node for `special`. Calls with equal keys share one. */
   special(special: Special, key: string | number = ""): number {
-    const fullKey = `${special.kind} ${"image" in special ? special.image.firstRange : ""} ${key}`;
-    let node = this.byKey.get(fullKey);
+    const nodes = this.byKey
+      .getOrInsertComputed(special.kind, () => new Map())
+      .getOrInsertComputed("image" in special ? special.image : undefined, () => new Map());
+    let node = nodes.get(key);
     if (node === undefined) {
       node = this.solver.allocate(1);
-      this.byKey.set(fullKey, node);
+      nodes.set(key, node);
       this.specials.set(node, special);
     }
     return node;
