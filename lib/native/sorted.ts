@@ -63,9 +63,10 @@ export function within(ranges: readonly Range[], address: number): boolean {
 export function joinOverlaps(starts: readonly number[], ends: readonly number[], base: number): Spans {
   const joined = { starts: [] as number[], ends: [] as number[] };
   let reach = -1;
-  for (const index of sortedOrder(starts, base)) {
-    const start = starts[index]!;
-    const end = ends[index]!;
+  const order = sortedOrder(starts, base);
+  for (let rank = 0; rank < order.length; rank++) {
+    const start = starts[order[rank]!]!;
+    const end = ends[order[rank]!]!;
     if (start >= reach) {
       joined.starts.push(start);
       joined.ends.push(end);

@@ -64,7 +64,8 @@ export class CodeMap {
       else if (this.holds(frame.start) && !within(stubTables, frame.start)) frames.push(frame);
     }
     const frameStarts = frames.map((frame) => frame.start);
-    this.frames = Array.from(sortedOrder(frameStarts, file.span.start), (index) => frames[index]!);
+    const order = sortedOrder(frameStarts, file.span.start);
+    this.frames = frames.map((_, rank) => frames[order[rank]!]!);
 
     const [starts, ends, cuts] = [frameStarts, frames.map((frame) => frame.end), [...knownEntries]];
     for (const table of tables) {
@@ -97,7 +98,7 @@ export class CodeMap {
     for (let page = 0; page < pageCount; page++) pageStarts[page] = this.hull.start + page * (1 << PAGE_BITS);
     this.pages = countBelow(this.starts, pageStarts);
     const sortedStarts = new Float64Array(this.frames.map((frame) => frame.start));
-    this.firstFrames = countBelow(sortedStarts, new Float64Array([...ranges.starts, Infinity]));
+    this.firstFrames = countBelow(sortedStarts, new Float64Array(ranges.starts.concat(Infinity)));
   }
 
   get count(): number {

@@ -18,7 +18,10 @@ export function scanPointers(file: ElfFile, code: CodeMap, relocations: Relocati
   // Only relocations point to these, and without section headers those are scanned too.
   const callSlots = new Set(relocations.addresses.filter((_, index) => relocations.fills[index] === Fill.call));
   const rangeStarts = new Uint8Array(((code.hull.end - span.start) >>> 3) + 1);
-  for (const start of code.starts) rangeStarts[(start - span.start) >>> 3]! |= 1 << ((start - span.start) & 7);
+  for (let range = 0; range < code.count; range++) {
+    const bit = code.starts[range]! - span.start;
+    rangeStarts[bit >>> 3]! |= 1 << (bit & 7);
+  }
 
   const regions: (Range & { executable: boolean })[] = file.sections.some((section) => section.mapped)
     ? file.sections.filter(
