@@ -10,7 +10,7 @@ import { describeSystemError, errorCode } from "./system-error.ts";
 const FULL_PIPE_WAIT_MS = 1;
 
 function writeAll(descriptor: number, content: Uint8Array | string): void {
-  const bytes = typeof content === "string" ? Buffer.from(content) : content;
+  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
   for (let written = 0; written < bytes.length; ) {
     try {
       written += writeSync(descriptor, bytes, written);

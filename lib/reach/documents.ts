@@ -30,7 +30,8 @@ export type FunctionResult = z.infer<typeof FunctionResult>;
 export const ReachReport = z.object({
   schema: z.literal(REACH_SCHEMA),
   results: z.array(SinkResult),
-  functions: z.array(FunctionResult).optional(),
+  /** Compiled, since a large program has tens of thousands. */
+  functions: z.compile(z.array(FunctionResult)).optional(),
   /** The target's own entry points. Initialisers and the loader's roots apply as well. */
   entries: z.array(Entry),
   /** The target first, then what the loader would load. */
