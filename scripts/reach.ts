@@ -64,7 +64,7 @@ export default defineScript<Options>({
       import("../lib/evidence/document.ts"),
       import("../lib/report/reach.ts"),
     ]);
-    const report = await reach(
+    const report = reach(
       {
         target: absolute(target),
         sinks: sink,

@@ -13,7 +13,7 @@ import { memoryView } from "./memory-view.ts";
 
 const FOLDER = "/sample";
 
-async function analyse({ fixture, sink }: Question): Promise<Answer> {
+function analyse({ fixture, sink }: Question): Answer {
   const folders = [...fixture.files.keys()].map((name) => posix.join(FOLDER, posix.dirname(name)));
   const request = {
     target: posix.join(FOLDER, fixture.target),
@@ -24,7 +24,7 @@ async function analyse({ fixture, sink }: Question): Promise<Answer> {
     entries: [],
     assume: ["system-boundary"],
   } as const;
-  const [result] = (await reach(request, memoryView(FOLDER, fixture.files))).results;
+  const [result] = reach(request, memoryView(FOLDER, fixture.files)).results;
   if (!result) throw new Error(`no result for ${sink}`);
   const { outcome, coverage, reasons, trace } = result;
   const gates = [...new Set(trace.guards.map(({ kind }) => kind))].filter(isGate).sort();
@@ -33,8 +33,10 @@ async function analyse({ fixture, sink }: Question): Promise<Answer> {
 
 /** Input that `reach` refuses, such as another architecture, is an answer of `no_analysis`. */
 export async function ownAnalyzer(question: Question): Promise<Answer> {
+  // A turn of the event loop between samples lets an interruption through.
+  await new Promise(setImmediate);
   try {
-    return await analyse(question);
+    return analyse(question);
   } catch (error) {
     if (!(error instanceof AssayError) || error.fault !== "input") throw error;
     const reasons = [{ code: error.code, message: error.message }];

@@ -12,11 +12,6 @@ export function digestBytes(bytes: Uint8Array | string): Digest {
   return `sha256:${Bun.CryptoHasher.hash("sha256", bytes, "hex")}`;
 }
 
-/** The same, worked out on another thread. For files large enough that there is other work to do meanwhile. */
-export async function digestInBackground(bytes: Uint8Array): Promise<Digest> {
-  return `sha256:${new Uint8Array(await crypto.subtle.digest("SHA-256", bytes as Uint8Array<ArrayBuffer>)).toHex()}`;
-}
-
 /** The digest of a value's canonical JSON, whatever its key order or layout on disk. */
 export function digestJson(value: unknown): Digest {
   return digestBytes(canonicalJson(value));

@@ -22,7 +22,7 @@ export const ANALYZER_DIGEST = digestJson({ name: "assay", version: VERSION });
 const WHAT_IS_SUPPORTED = "Assay analyses x86-64 ELF programs and shared libraries";
 
 /** Throws for a target that is missing, damaged or no program. One of an unsupported kind gives `no_analysis`. */
-export async function reach(request: ReachRequest, files: FileView): Promise<ReachReport & { graph(): GraphFile }> {
+export function reach(request: ReachRequest, files: FileView): ReachReport & { graph(): GraphFile } {
   const root = new Root(files, request.root);
   const path = locateTarget(root, request.target);
   const name = basename(request.target);
@@ -36,7 +36,7 @@ export async function reach(request: ReachRequest, files: FileView): Promise<Rea
   }
   if (identity.kind === "unsupported") {
     const reasons = [{ code: "unsupported-target", message: `${name} is ${identity.what}; ${WHAT_IS_SUPPORTED}` }];
-    const digests = await digestsOf(request, root, path);
+    const digests = digestsOf(request, root, path);
     const report: ReachReport = {
       schema: REACH_SCHEMA,
       results: request.sinks.map((sink) => toResult(sink, { outcome: "no_analysis", reasons }, digests)),
@@ -64,15 +64,13 @@ export async function reach(request: ReachRequest, files: FileView): Promise<Rea
     entries: request.entries,
     assumeNoInlinedCopies: request.assume.includes("no-inlined-copies"),
   });
-  const digests = await digestsOf(request, root, path);
+  const digests = digestsOf(request, root, path);
   const report: ReachReport = {
     schema: REACH_SCHEMA,
     results: request.sinks.map((sink) => toResult(sink, analysis.answer(sink), digests)),
     ...(request.all ? { functions: analysis.functions() } : {}),
     entries: analysis.entries,
-    objects: await Promise.all(
-      loaded.objects.map(async ({ elf: { name, path } }) => ({ name, path, digest: await root.digestOf(path) })),
-    ),
+    objects: loaded.objects.map(({ elf: { name, path } }) => ({ name, path, digest: root.digestOf(path) })),
     blindSpots: analysis.blindSpots(),
     assumptions: analysis.assumptions,
   };
@@ -102,12 +100,12 @@ function locateFolder(root: Root, folder: string): string {
   });
 }
 
-async function digestsOf({ entries, assume }: ReachRequest, root: Root, target: string): Promise<Trace["digests"]> {
+function digestsOf({ entries, assume }: ReachRequest, root: Root, target: string): Trace["digests"] {
   return {
     analyzer: ANALYZER_DIGEST,
     facts: digestJson(ELF_FACT_PACK),
     configuration: digestJson({ entries: entries.toSorted(), assume: [...new Set(assume)].sort() }),
-    target: await root.digestOf(target),
-    input: await root.inputDigest(),
+    target: root.digestOf(target),
+    input: root.inputDigest(),
   };
 }

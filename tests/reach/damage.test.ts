@@ -17,64 +17,66 @@ function ask(bytes, request = { sinks: [DEAD.address] }) {
 
 const patched = (offset, ...bytes) => Buffer.from(PROGRAM).fill(Buffer.from(bytes), offset, offset + bytes.length);
 
-test("an undecodable instruction in live code is a named blind spot", async () => {
+test("an undecodable instruction in live code is a named blind spot", () => {
   const live = symbol(PROGRAM, "parse_record");
-  const report = await ask(patched(live.offset, 0x06));
+  const report = ask(patched(live.offset, 0x06));
   expect(outcomes(report)).toEqual(["conditionally_reachable undecodable-instruction"]);
   expect(report.results[0].reasons[0].message).toContain(live.address);
 });
 
-test("one in dead code is not", async () => {
-  expect(await ask(patched(DEAD.offset, 0x06))).toMatchObject({
+test("one in dead code is not", () => {
+  expect(ask(patched(DEAD.offset, 0x06))).toMatchObject({
     results: [{ outcome: "present_unreached" }],
     blindSpots: [],
   });
 });
 
-test("a call hidden in the middle of another instruction is followed", async () => {
+test("a call hidden in the middle of another instruction is followed", () => {
   const { offset } = symbol(PROGRAM, "parse_record");
   // jmp +2, over the opcode of a movabs whose operand is: call store_field; ret.
   const call = Buffer.alloc(4);
   call.writeInt32LE(DEAD.offset - (offset + 9));
   const bytes = Buffer.from(PROGRAM).fill(0xc3, offset, offset + symbol(PROGRAM, "parse_record").size);
   bytes.set([0xeb, 0x02, 0x48, 0xb8, 0xe8, ...call], offset);
-  expect(outcomes(await ask(bytes))).toEqual(["reachable"]);
+  expect(outcomes(ask(bytes))).toEqual(["reachable"]);
 });
 
-test("code that can be rewritten proves nothing", async () => {
+test("code that can be rewritten proves nothing", () => {
   const index = new ElfFile("program", PROGRAM).segments.findIndex(({ type, executable }) => type === 1 && executable);
-  expect(outcomes(await ask(patched(64 + index * 56 + 4, 7)))).toEqual(["conditionally_reachable writable-code"]);
+  expect(outcomes(ask(patched(64 + index * 56 + 4, 7)))).toEqual(["conditionally_reachable writable-code"]);
 });
 
-test("section headers are not needed", async () => {
+test("section headers are not needed", () => {
   const bytes = Buffer.from(PROGRAM).fill(0, 40, 48).fill(0, 58, 64);
-  expect(
-    outcomes(await ask(bytes, { sinks: [symbol(PROGRAM, "parse_record").address, DEAD.address, "main"] })),
-  ).toEqual(["reachable", "present_unreached no-live-reference", "reachable"]);
+  expect(outcomes(ask(bytes, { sinks: [symbol(PROGRAM, "parse_record").address, DEAD.address, "main"] }))).toEqual([
+    "reachable",
+    "present_unreached no-live-reference",
+    "reachable",
+  ]);
 });
 
-test("a file cut short anywhere is refused as damaged", async () => {
+test("a file cut short anywhere is refused as damaged", () => {
   for (let length = 4; length < PROGRAM.length; length += 97) {
-    await expect(ask(PROGRAM.subarray(0, length))).rejects.toMatchObject({ code: "damaged-file" });
+    expect(() => ask(PROGRAM.subarray(0, length))).toThrow(expect.objectContaining({ code: "damaged-file" }));
   }
 });
 
 test.each(["indirect/gt-0004/program", "guarded/gt-0019/program", "obfuscated/gt-0006/program"])(
   "changed bytes in %s give a report or a clear error",
-  async (path) => {
+  (path) => {
     const original = sample(path);
     const used = [...original.keys()].filter((offset) => original[offset] !== 0 || offset < 1024);
     const changes = fc.array(fc.tuple(fc.noBias(fc.nat(used.length - 1)), fc.nat(255)), { minLength: 1, maxLength: 6 });
-    const property = fc.asyncProperty(changes, async (edits) => {
+    const property = fc.property(changes, (edits) => {
       const bytes = Buffer.from(original);
       for (const [index, value] of edits) bytes[used[index]] = value;
       try {
-        ReachReport.parse(await ask(bytes, { sinks: ["store_field"], all: true }));
+        ReachReport.parse(ask(bytes, { sinks: ["store_field"], all: true }));
       } catch (error) {
         if (!(error instanceof AssayError)) throw error;
         expect(error.fault).toBe("input");
       }
     });
-    await fc.assert(property, { seed: 1, numRuns: Number(process.env.ASSAY_FUZZ_RUNS ?? 300) });
+    fc.assert(property, { seed: 1, numRuns: Number(process.env.ASSAY_FUZZ_RUNS ?? 300) });
   },
 );

@@ -28,7 +28,7 @@ export function withString(bytes: Buffer, before: string, after: string): Buffer
 
 export const REQUEST = { sinks: [], all: false, root: null, libraryPath: [], entries: [], assume: ["system-boundary"] };
 
-export function analyse(target: string, request = {}, readable = ["/"]) {
+export async function analyse(target: string, request = {}, readable = ["/"]) {
   return reach({ ...REQUEST, target, ...request }, createHost({ read: readable }).files);
 }
 

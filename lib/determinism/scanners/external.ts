@@ -1,7 +1,7 @@
 /** Runs a scanner as a program: without a network, on read-only inputs, and with a new empty home for each run. */
 import { dirname, join, resolve } from "node:path";
 import { AssayError } from "../../error.ts";
-import { type Digest, digestBytes, digestInBackground, digestJson } from "../../evidence/digest.ts";
+import { type Digest, digestBytes, digestJson } from "../../evidence/digest.ts";
 import { grantedEnvironment } from "../../host/grants.ts";
 import type { Host } from "../../host/host.ts";
 import { programOnPath, realPath } from "../../host/paths.ts";
@@ -173,7 +173,7 @@ export class ExternalScanner implements Scanner {
   private async identify(database: Digest | null): Promise<ScannerIdentity> {
     const { name, adapter = "command", command } = this.settings;
     const asked = this.adapter && !command ? this.run(["--version"], []) : undefined;
-    const program = await digestInBackground(this.host.files.read(this.program));
+    const program = digestBytes(this.host.files.read(this.program));
     const version =
       /\d+\.\d+\.\d+\S*/.exec(new TextDecoder().decode((await asked)?.stdout).split("\n")[0] ?? "")?.[0] ?? null;
     const ecosystems = database !== null && this.adapter?.ecosystems ? [...this.adapter.ecosystems] : null;

@@ -4,7 +4,7 @@
  */
 import { basename, dirname, isAbsolute, join, parse, relative, sep } from "node:path";
 import { AssayError } from "../../error.ts";
-import { type Digest, digestBytes, digestInBackground, digestJson } from "../../evidence/digest.ts";
+import { type Digest, digestBytes, digestJson } from "../../evidence/digest.ts";
 import type { FileKind, FileView } from "../../file-view.ts";
 
 /** As in Linux. */
@@ -19,7 +19,7 @@ export interface Found {
 
 export class Root {
   /** By real path. */
-  private readonly digests = new Map<string, Promise<Digest>>();
+  private readonly digests = new Map<string, Digest>();
   private readonly parts = new Map<string, Digest>();
   private readonly folder: string | undefined;
   private readonly kinds = new Map<string, FileKind | undefined>();
@@ -66,7 +66,7 @@ export class Root {
 
   read(path: string): Uint8Array {
     const bytes = this.files.read(path);
-    if (!this.digests.has(path)) this.digests.set(path, digestInBackground(bytes));
+    if (!this.digests.has(path)) this.digests.set(path, digestBytes(bytes));
     return bytes;
   }
 
@@ -78,13 +78,13 @@ export class Root {
   }
 
   /** Covers all that was read. Files count by name and content, not by place, so a copy elsewhere gives the same. */
-  async inputDigest(): Promise<Digest> {
-    const files = [...this.digests, ...this.parts].map(async ([path, digest]) => `${await digest} ${basename(path)}`);
-    return digestJson((await Promise.all(files)).sort());
+  inputDigest(): Digest {
+    const files = [...this.digests, ...this.parts].map(([path, digest]) => `${digest} ${basename(path)}`);
+    return digestJson(files.sort());
   }
 
   /** Of a file that was read. */
-  digestOf(path: string): Promise<Digest> {
+  digestOf(path: string): Digest {
     return this.digests.get(path)!;
   }
 

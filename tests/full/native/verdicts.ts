@@ -41,7 +41,7 @@ export class Verdicts {
 const { files } = createHost({ read: ["/"] });
 
 /** `assay reach TARGET --all`, without the cost of starting a process. */
-export function reachAll(target: string, request: Partial<ReachRequest> = {}): Promise<ReachReport> {
+export async function reachAll(target: string, request: Partial<ReachRequest> = {}): Promise<ReachReport> {
   return reach(
     { target, sinks: [], all: true, root: "/", libraryPath: [], entries: [], assume: [], ...request },
     files,
