@@ -17,7 +17,7 @@ const ESCAPED = 1;
 const WIDE = 2;
 const LEAD_BITS = 24;
 /** Stands for the last bytes of a file, since whatever has a prefix is left to the decoder. */
-const PREFIX = 0x66;
+const PREFIX = 0x66 << 24;
 
 const entries = new Uint8Array(1 << 18);
 const decoder = new Decoder();
@@ -25,10 +25,11 @@ const sample = new Uint8Array(LONGEST);
 
 /** By an instruction's first two bytes: how many bits REX and 0F take up, and below that whether it has REX.W and 0F. */
 const leads = new Uint8Array(1 << 16);
-for (let second = 0; second < 0x100; second++) {
-  leads[(second << 8) | 0x0f] = 8 | ESCAPED;
-  for (let rex = 0x40; rex < 0x50; rex++)
-    leads[(second << 8) | rex] = (second === 0x0f ? 16 | ESCAPED : 8) | (rex & 8 ? WIDE : 0);
+leads.fill(8 | ESCAPED, 0x0f00, 0x1000);
+for (let rex = 0x40; rex < 0x50; rex++) {
+  const wide = rex & 8 ? WIDE : 0;
+  leads.fill(8 | wide, rex << 8, (rex + 1) << 8);
+  leads[(rex << 8) | 0x0f] = 16 | ESCAPED | wide;
 }
 
 export class Skimmer {
@@ -46,9 +47,10 @@ export class Skimmer {
     while (at < end) {
       const bit = (at + firstBit) | 0;
       marks[bit >>> 3]! |= 1 << (bit & 7);
-      const word = at <= lastWord ? view.getInt32(at, true) : PREFIX;
-      const lead = leads[word & 0xffff]!;
-      const key = ((lead & (WIDE | ESCAPED)) << 16) | ((word >> (lead & LEAD_BITS)) & 0xffff);
+      // Big-endian, so that the entries of one opcode share cache lines.
+      const word = at <= lastWord ? view.getInt32(at) : PREFIX;
+      const lead = leads[word >>> 16]!;
+      const key = ((lead & (WIDE | ESCAPED)) << 16) | ((word << (lead & LEAD_BITS)) >>> 16);
       const entry = entries[key] || learn(key);
       let next = (at + (lead >> 3) + (entry & 15)) | 0;
       let note = entry >> NOTE_SHIFT;
@@ -94,8 +96,8 @@ function learn(key: number): number {
 
 function entryFor(key: number, filling: number): number {
   const escaped = (key >> 16) & ESCAPED;
-  const opcode = key & 0xff;
-  const modrm = (key >> 8) & 0xff;
+  const opcode = (key >> 8) & 0xff;
+  const modrm = key & 0xff;
   const form = (escaped ? AFTER_0F_FORMS : ONE_BYTE_FORMS)[opcode]!;
   let lead = 0;
   sample.fill(filling);
