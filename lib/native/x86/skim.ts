@@ -90,20 +90,25 @@ function tableNote(form: number, modrm: number): number {
 function learn(key: number): number {
   const plain = entryFor(key, 0x00);
   const full = entryFor(key, 0x25);
-  entries[key] = (plain & 15) === (full & 15) ? full : IRREGULAR;
-  return entries[key];
+  const entry = (plain & 15) === (full & 15) ? full : IRREGULAR;
+  // Without a ModRM byte, the opcode alone decides.
+  if (formOf(key) < Form.modrm) entries.fill(entry, key & ~0xff, (key | 0xff) + 1);
+  else entries[key] = entry;
+  return entry;
+}
+
+function formOf(key: number): number {
+  return ((key >> 16) & ESCAPED ? AFTER_0F_FORMS : ONE_BYTE_FORMS)[(key >> 8) & 0xff]!;
 }
 
 function entryFor(key: number, filling: number): number {
-  const escaped = (key >> 16) & ESCAPED;
-  const opcode = (key >> 8) & 0xff;
   const modrm = key & 0xff;
-  const form = (escaped ? AFTER_0F_FORMS : ONE_BYTE_FORMS)[opcode]!;
+  const form = formOf(key);
   let lead = 0;
   sample.fill(filling);
   if ((key >> 16) & WIDE) sample[lead++] = 0x48;
-  if (escaped) sample[lead++] = 0x0f;
-  sample[lead] = opcode;
+  if ((key >> 16) & ESCAPED) sample[lead++] = 0x0f;
+  sample[lead] = (key >> 8) & 0xff;
   sample[lead + 1] = modrm;
   const length = form > Form.escape ? decoder.decode(sample, 0, LONGEST) : 0;
   return length === 0 ? IRREGULAR : (tableNote(form, modrm) << NOTE_SHIFT) | (length - lead);
