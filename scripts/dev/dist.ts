@@ -5,25 +5,46 @@ import { removeTree } from "../../lib/host/files.ts";
 import { findCheckout, gitPermissions, openRepository } from "../../lib/host/git.ts";
 import { createHost } from "../../lib/host/host.ts";
 import { writeStderr } from "../../lib/host/output.ts";
+import { corpusFiles } from "./embed.ts";
 
 const ROOT = join(import.meta.dir, "../..");
 
 /** Each executable's name, and the script that it starts in. */
 const EXECUTABLES = { assay: "scripts/assay.ts", "assay-authority": "scripts/assay-authority.ts" };
 
-/** The executable reads no configuration from its working directory. */
+/** Bun's type declarations do not list this option yet. */
+const AHEAD_OF_TIME = { aot: true };
+
+/** Ahead-of-time compilation runs no macros, so this does what the one for the starter corpus would. */
+const embedCorpus: Bun.BunPlugin = {
+  name: "embed-corpus",
+  setup(build) {
+    build.onLoad({ filter: /scripts\/embedded-corpus\.ts$/ }, async ({ path }) => ({
+      contents: (await Bun.file(path).text()).replace(' with { type: "macro" }', ""),
+    }));
+    build.onLoad({ filter: /scripts\/dev\/embed\.ts$/ }, () => ({
+      contents: `export const corpusFiles = (): [string, string][] => ${JSON.stringify(corpusFiles())};`,
+    }));
+  },
+};
+
+/**
+ * The executable is machine code, so a short run spends nothing on warming up.
+ * It reads no configuration from its working directory.
+ */
 export async function compile(entry: string, outfile: string, commit: string | null = null): Promise<void> {
   await Bun.build({
     entrypoints: [entry],
     define: { ASSAY_SOURCE_COMMIT: JSON.stringify(commit) },
     format: "esm",
-    bytecode: true,
+    plugins: [embedCorpus],
     // Keeps what is imported dynamically out of start-up.
     splitting: true,
     minify: { syntax: true, whitespace: true },
     sourcemap: "linked",
     compile: {
       outfile,
+      ...AHEAD_OF_TIME,
       autoloadBunfig: false,
       autoloadDotenv: false,
       autoloadPackageJson: false,

@@ -28,20 +28,17 @@ describe("dist/assay", () => {
   });
 });
 
-test("an executable holds its imported bytes and the results of its macros", async () => {
+test("an executable holds its imported bytes", async () => {
   using output = tempFolder();
   {
     using source = tempFolder({
       "data.bin": Uint8Array.of(0, 255),
-      "macro.ts": `import { statSync } from "node:fs";
-        export const size = () => statSync(import.meta.dir + "/data.bin").size;`,
       "main.ts": `import bytes from "./data.bin" with { type: "bytes" };
-        import { size } from "./macro.ts" with { type: "macro" };
-        console.log(bytes.join(), String(size()));`,
+        console.log(bytes.join());`,
     });
     await compile(source.join("main.ts"), output.join("embedding"));
   }
-  expect((await execute([output.join("embedding")])).stdout).toBe("0,255 2\n");
+  expect((await execute([output.join("embedding")])).stdout).toBe("0,255\n");
 });
 
 describe("a compiled script", () => {
