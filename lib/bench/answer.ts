@@ -2,7 +2,7 @@
 import { z } from "zod";
 import { AssayError } from "../error.ts";
 import { Digest } from "../evidence/digest.ts";
-import { Address, Trace } from "../trace/trace.ts";
+import { Address, ReachTrace } from "../trace/trace.ts";
 import { Coverage, Outcome, Reason } from "../trace/vocabulary.ts";
 import { GateKind } from "./labels.ts";
 
@@ -27,7 +27,7 @@ export const Answer = z.object({
   /** Equal exactly when the proofs are. */
   proofHash: Digest,
   /** Where the analyzer gave one. */
-  trace: Trace.optional(),
+  trace: ReachTrace.optional(),
 });
 export type Answer = z.infer<typeof Answer>;
 

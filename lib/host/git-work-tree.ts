@@ -15,6 +15,15 @@ export interface WorkTree {
   workingFiles(): Promise<string[]>;
   /** Paths that `git status` was told to pass over: by assume-unchanged, skip-worktree or `info/exclude`. */
   concealed(): Promise<string[]>;
+  /** The files as they lie on disk beside a commit's. A submodule is one path, and a concealed file counts as changed. */
+  compareWith(commit: string): Promise<Comparison>;
+}
+
+export interface Comparison {
+  /** Tracked or not ignored, with git's mode for each. Those that are gone from the disk are left out. */
+  files: Map<string, string>;
+  /** Sorted. Deleted and untracked paths are among them. */
+  changed: string[];
 }
 
 const GITLINK = "160000";
@@ -32,7 +41,10 @@ export function openWorkTree(host: Host, top: string): WorkTree {
   }
 
   /** Git would enter submodules under their own configuration, so each is opened here instead. */
-  async function inSubmodules(entries: { mode: string; path: string }[], question: keyof WorkTree): Promise<string[]> {
+  async function inSubmodules(
+    entries: { mode: string; path: string }[],
+    question: Exclude<keyof WorkTree, "compareWith">,
+  ): Promise<string[]> {
     const paths: string[] = [];
     for (const { mode, path } of entries) {
       const folder = join(top, path);
@@ -63,6 +75,43 @@ export function openWorkTree(host: Host, top: string): WorkTree {
         return stats?.isFile() || stats?.isSymbolicLink();
       });
       return [...own, ...(await inSubmodules(entries, "workingFiles"))].sort();
+    },
+
+    async compareWith(commit) {
+      const flags = [
+        "--name-only",
+        "-z",
+        "--no-renames",
+        "--no-ext-diff",
+        "--no-textconv",
+        "--no-relative",
+        "--ignore-submodules=dirty",
+      ];
+      const [differing, entries, untracked] = await Promise.all([
+        withoutFilters().then((settings) =>
+          git(["diff", ...flags, "--end-of-options", commit, "--"], {
+            settings: [...settings, ["diff.autoRefreshIndex", "true"]],
+          }),
+        ),
+        index(),
+        listFiles("--others", "--exclude-standard"),
+      ]);
+      const flagged = entries.filter(({ tag }) => tag !== "H").map(({ path }) => path);
+      const paths = [
+        ...nulFields(differing.output),
+        ...flagged,
+        ...untracked,
+        ...(await inSubmodules(entries, "uncommitted")),
+      ];
+      const changed = [...new Set(paths.map((path) => path.replace(/\/$/, "")))].sort();
+      const files = new Map(entries.map(({ path, mode }) => [path, mode]));
+      for (const path of changed) {
+        const stats = inspect(join(top, path));
+        if (stats?.isSymbolicLink()) files.set(path, "120000");
+        else if (stats?.isFile()) files.set(path, "100644");
+        else if (!stats || files.get(path) !== GITLINK) files.delete(path);
+      }
+      return { files, changed };
     },
 
     async concealed() {

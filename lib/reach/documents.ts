@@ -1,7 +1,7 @@
 /** What `assay reach` answers. */
 import { z } from "zod";
 import { Digest } from "../evidence/digest.ts";
-import { Address, Entry, Trace } from "../trace/trace.ts";
+import { Address, Entry, ReachTrace } from "../trace/trace.ts";
 import { Assumption, Coverage, Outcome, Reason } from "../trace/vocabulary.ts";
 
 export const REACH_SCHEMA = "assay.reach/v1";
@@ -13,7 +13,7 @@ export const SinkResult = z.object({
   reasons: z.array(Reason),
   /** Near matches, for a sink that was not located. */
   suggestions: z.array(z.string()).optional(),
-  trace: Trace,
+  trace: ReachTrace,
 });
 export type SinkResult = z.infer<typeof SinkResult>;
 

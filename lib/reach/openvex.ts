@@ -4,7 +4,7 @@
  */
 import { z } from "zod";
 import { type Digest, digestJson } from "../evidence/digest.ts";
-import type { Trace } from "../trace/trace.ts";
+import type { ReachTrace } from "../trace/trace.ts";
 import { type Coverage, type Outcome, type Reason, suppresses } from "../trace/vocabulary.ts";
 
 const CONTEXT = "https://openvex.dev/ns/v0.2.0";
@@ -54,7 +54,7 @@ export interface Claim {
   outcome: Outcome;
   coverage: Coverage;
   reasons: readonly Reason[];
-  trace?: Trace;
+  trace?: ReachTrace;
 }
 
 const sentences = (reasons: readonly Reason[]): string =>

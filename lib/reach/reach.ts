@@ -10,7 +10,7 @@ import { identify } from "../native/identify.ts";
 import { Process } from "../native/loader/process.ts";
 import { Root } from "../native/loader/root.ts";
 import { LibrarySearch } from "../native/loader/search.ts";
-import type { Trace } from "../trace/trace.ts";
+import type { ReachTrace } from "../trace/trace.ts";
 import { VERSION } from "../version.ts";
 import { REACH_SCHEMA, type ReachReport } from "./documents.ts";
 import { type GraphFile, graphFile } from "./graph-file.ts";
@@ -100,7 +100,7 @@ function locateFolder(root: Root, folder: string): string {
   });
 }
 
-function digestsOf({ entries, assume }: ReachRequest, root: Root, target: string): Trace["digests"] {
+function digestsOf({ entries, assume }: ReachRequest, root: Root, target: string): ReachTrace["digests"] {
   return {
     analyzer: ANALYZER_DIGEST,
     facts: digestJson(ELF_FACT_PACK),

@@ -1,6 +1,6 @@
 /** From a front end's answer to a result: the outcome, its coverage, and the trace that carries the evidence. */
 import type { Answer } from "../graph/answer.ts";
-import { TRACE_SCHEMA, type Trace } from "../trace/trace.ts";
+import { type ReachTrace, TRACE_SCHEMA } from "../trace/trace.ts";
 import { impliedCoverage, type Judgment, type Reason } from "../trace/vocabulary.ts";
 import type { ReachReport, SinkResult } from "./documents.ts";
 
@@ -9,7 +9,7 @@ const INDIRECT: Reason = {
   message: "the path passes through a pointer, which live code holds and may never call",
 };
 
-export function toResult(sink: string, answer: Answer, digests: Trace["digests"]): SinkResult {
+export function toResult(sink: string, answer: Answer, digests: ReachTrace["digests"]): SinkResult {
   const path = "path" in answer ? answer.path : undefined;
   const isExact = answer.outcome === "reachable" && answer.path.hops.every((hop) => hop.target === "complete");
   const reasons = "reasons" in answer ? answer.reasons : isExact ? [] : [INDIRECT];

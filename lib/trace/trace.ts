@@ -64,7 +64,7 @@ const envelope = {
   assumptions: z.array(Assumption).optional(),
 };
 
-const ReachTrace = z.object({
+const Reach = z.object({
   ...envelope,
   job: z.literal("reach"),
   /** `resource` is the sink as it was asked; it would run with the authority of the target's process. */
@@ -73,19 +73,38 @@ const ReachTrace = z.object({
   digests: z.object({ analyzer: Digest, facts: Digest, configuration: Digest, target: Digest, input: Digest }),
 });
 
-export const Trace = z
-  .discriminatedUnion("job", [ReachTrace])
-  .refine((trace) => (trace.judgment === "discharged") === (trace.assumptions !== undefined), {
-    error: "a discharged trace, and no other, lists its assumptions",
-  })
-  .refine((trace) => trace.judgment !== "indeterminate" || trace.reasons.length > 0, {
-    error: "an indeterminate trace names its reasons",
-  })
-  .refine(
-    ({ judgment, hops }) =>
-      judgment !== "unguarded" || (hops.length > 0 && hops.every((hop) => hop.target === "complete")),
-    {
-      error: "an unguarded trace is a path of exact hops",
-    },
-  );
+const Affected = z.object({
+  ...envelope,
+  job: z.literal("affected"),
+  /** `resource` is the unit. */
+  operation: z.object({ kind: z.literal("test"), resource: z.string(), authority: z.literal("process") }),
+  /** `input` covers the base commit, and the path and content of all that differs from it. */
+  digests: z.object({ analyzer: Digest, facts: Digest, configuration: Digest, input: Digest }),
+});
+
+/** What holds in every job's variant. */
+function checked<Variant extends z.ZodType<z.infer<z.ZodObject<typeof envelope>>>>(variant: Variant): Variant {
+  return variant
+    .refine((trace) => (trace.judgment === "discharged") === (trace.assumptions !== undefined), {
+      error: "a discharged trace, and no other, lists its assumptions",
+    })
+    .refine((trace) => trace.judgment !== "indeterminate" || trace.reasons.length > 0, {
+      error: "an indeterminate trace names its reasons",
+    })
+    .refine(
+      ({ judgment, hops }) =>
+        judgment !== "unguarded" || (hops.length > 0 && hops.every((hop) => hop.target === "complete")),
+      {
+        error: "an unguarded trace is a path of exact hops",
+      },
+    );
+}
+
+export const ReachTrace = checked(Reach);
+export type ReachTrace = z.infer<typeof ReachTrace>;
+
+export const AffectedTrace = checked(Affected);
+export type AffectedTrace = z.infer<typeof AffectedTrace>;
+
+export const Trace = z.discriminatedUnion("job", [ReachTrace, AffectedTrace]);
 export type Trace = z.infer<typeof Trace>;

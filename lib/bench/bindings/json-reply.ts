@@ -1,7 +1,7 @@
 /** A reply in Assay's JSON: what `assay reach --format json` prints, or as little of it as an analyzer knows. */
 import { z } from "zod";
 import { AssayError } from "../../error.ts";
-import { Trace } from "../../trace/trace.ts";
+import { ReachTrace } from "../../trace/trace.ts";
 import { Coverage, Outcome, Reason } from "../../trace/vocabulary.ts";
 import { type Said, WitnessHop } from "../answer.ts";
 import { asksAbout, type Question } from "../corpus.ts";
@@ -44,7 +44,7 @@ export function saidInJson({ results }: z.infer<typeof JsonReply>, question: Que
   const hops = path ?? z.array(Hop).safeParse(trace?.hops ?? []).data;
   if (!hops) throw refuse("a hop of the reply's trace does not name its function");
   const gates = result.gates ?? trace?.guards?.map(({ kind }) => kind).filter(isGate);
-  const whole = Trace.safeParse(trace);
+  const whole = ReachTrace.safeParse(trace);
   if (trace?.schema !== undefined && !whole.success)
     throw refuse("the reply's trace names a schema that it does not fit");
   return { outcome, coverage, reasons, hops, gates, trace: whole.data };
