@@ -19,11 +19,17 @@ export const ECOSYSTEMS: readonly Ecosystem[] = [
   { name: "Debian", purl: "deb/debian", ordering: byDpkg },
   { name: "Ubuntu", purl: "deb/ubuntu", ordering: byDpkg },
   { name: "crates.io", purl: "cargo", ordering: bySemver },
+  { name: "Hex", purl: "hex", ordering: bySemver },
   { name: "Alpine", purl: "apk/alpine" },
+  { name: "ConanCenter", purl: "conan" },
+  { name: "CRAN", purl: "cran" },
+  { name: "Hackage", purl: "hackage" },
   { name: "Maven", purl: "maven", separator: ":" },
   { name: "NuGet", purl: "nuget" },
   { name: "Packagist", purl: "composer" },
+  { name: "Pub", purl: "pub" },
   { name: "RubyGems", purl: "gem" },
+  { name: "SwiftURL", purl: "swift" },
 ];
 
 /** Takes `Debian:12` for `Debian`. */

@@ -24,7 +24,7 @@ export interface Match {
 
 export interface Matches {
   matches: Match[];
-  /** `PACKAGE ID`, for each advisory that could not be judged. */
+  /** `PACKAGE ID` for each advisory that could not be judged, and each purl that could not be read. */
   undecided: string[];
   /** How many components have a purl. */
   identified: number;
@@ -41,9 +41,11 @@ function releasesOf({ qualifiers }: Purl, systems: readonly Component[]): string
   );
 }
 
-/** Distributions write advisories about source packages. */
+/** Distributions write advisories about source packages. Older syft puts the end of a Go module's path in the subpath. */
 function advisedAs(component: Component, purl: Purl, named: Package): Package {
-  const [name = named.name, version] =
+  const isSplit =
+    purl.type === "golang" && component.name.toLowerCase() === `${named.name}/${purl.subpath}`.toLowerCase();
+  const [name = isSplit ? component.name : named.name, version] =
     (named.ecosystem.purl.includes("/") ? (purl.qualifiers?.upstream ?? component.source) : undefined)?.split("@") ??
     [];
   return { ...named, name, version: version ?? named.version ?? component.version };
@@ -55,8 +57,12 @@ export function matchSbom(sbom: Sbom, feed: Feed, statements: readonly Statement
   const undecided = new Set<string>();
   let identified = 0;
   for (const component of sbom.components) {
-    const purl = component.purl === undefined ? undefined : parsePurl(component.purl);
-    if (!purl) continue;
+    if (component.purl === undefined) continue;
+    const purl = parsePurl(component.purl);
+    if (!purl) {
+      undecided.add(`${component.purl.toWellFormed()} (not a purl)`);
+      continue;
+    }
     identified++;
     const named = packageOf(purl);
     if (!named) continue;

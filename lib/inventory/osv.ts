@@ -62,10 +62,22 @@ export interface Interval {
 const versionOf = ({ introduced, fixed, last_affected }: z.infer<typeof Range>["events"][number]): string =>
   introduced ?? fixed ?? last_affected ?? "";
 
+/** Leaves out everything from `limit` on. */
+function limited(intervals: readonly Interval[], limit: string): Interval[] {
+  return intervals.flatMap((interval) => {
+    const { introduced, ordering } = interval;
+    if (introduced !== undefined && (ordering(introduced, limit) ?? 0) >= 0) return [];
+    return holds(interval, limit) ? { introduced, fixed: limit, ordering } : interval;
+  });
+}
+
 /** Undefined when its events cannot be put in order. */
 function intervalsOfRange({ events }: z.infer<typeof Range>, ordering: Ordering | undefined): Interval[] | undefined {
   const bounds = events.filter(({ introduced, limit }) => introduced !== "0" && limit === undefined);
-  if (!ordering || bounds.some((event) => ordering(versionOf(event), versionOf(event)) === undefined)) return undefined;
+  const stated = events.flatMap(({ limit }) => limit ?? []);
+  const limits = stated.some((limit) => limit.includes("*")) ? [] : stated;
+  if (!ordering || [...bounds.map(versionOf), ...limits].some((each) => ordering(each, each) === undefined))
+    return undefined;
   // At one version, a fix closes before the next interval opens, and a last affected version after it.
   const rank = ({ introduced, fixed }: (typeof events)[number]): number =>
     fixed !== undefined ? 0 : introduced !== undefined ? 1 : 2;
@@ -79,7 +91,9 @@ function intervalsOfRange({ events }: z.infer<typeof Range>, ordering: Ordering 
       open = undefined;
     }
   }
-  return open ? [...intervals, open] : intervals;
+  if (open) intervals.push(open);
+  const limit = limits.sort((a, b) => ordering(a, b) ?? 0).at(-1);
+  return limit === undefined ? intervals : limited(intervals, limit);
 }
 
 /** `complete` is false when some range could not be read. */
@@ -105,5 +119,7 @@ export function affects(affected: Affected, version: string): boolean | undefine
   if (answers.includes(true)) return true;
   const { ordering } = ecosystemNamed(affected.package?.ecosystem ?? "") ?? {};
   if (affected.versions.some((listed) => listed === version || ordering?.(listed, version) === 0)) return true;
-  return complete && !answers.includes(undefined) ? false : undefined;
+  const isByCommitAlone =
+    affected.versions.length === 0 && intervals.length === 0 && affected.ranges.some(({ type }) => type === "GIT");
+  return complete && !isByCommitAlone && !answers.includes(undefined) ? false : undefined;
 }

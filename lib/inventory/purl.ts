@@ -6,7 +6,13 @@ export type Purl = PackageURL;
 
 export function parsePurl(text: string): Purl | undefined {
   try {
-    return PackageURL.fromString(text.trim());
+    // The library takes a plus sign in a qualifier for a space, and refuses a Go version such as `v1.2`.
+    const [type = "", namespace, name = "", version, qualifiers, subpath] = PackageURL.parseString(
+      text.trim().replaceAll("+", "%2B"),
+    );
+    return type === "golang"
+      ? Object.assign(new PackageURL(type, namespace, name, undefined, qualifiers, subpath), { version })
+      : new PackageURL(type, namespace, name, version, qualifiers, subpath);
   } catch {
     return undefined;
   }

@@ -5,7 +5,8 @@
 import { unescape as percentDecode } from "node:querystring";
 import type { Component, Sbom } from "./component.ts";
 import { parsePurl, purlCovers } from "./purl.ts";
-import { type Product, type Statement, VexStatus } from "./vex.ts";
+import { versHolds } from "./vers.ts";
+import { hides, type Product, type Statement, VexStatus } from "./vex.ts";
 
 function leastHiding(statuses: readonly VexStatus[]): VexStatus {
   return VexStatus.options.find((status) => statuses.includes(status)) ?? "affected";
@@ -47,9 +48,17 @@ export function vexJudge(
   }
 
   /** A product is the component itself, or a whole that holds it, in which case its subcomponents narrow it. */
-  function isAbout({ id, subcomponents, versions }: Product, component: Component): boolean {
-    const isProduct = (candidate: Component): boolean =>
-      names(id, candidate) && (versions?.includes(candidate.version ?? "") ?? true);
+  function isAbout({ id, subcomponents, versions }: Product, status: VexStatus, component: Component): boolean {
+    // A range that cannot be judged may show a finding, but not hide one.
+    const isListed = ({ version, purl = "" }: Component): boolean => {
+      const own = version ?? parsePurl(purl)?.version ?? "";
+      return (
+        versions?.some((each) =>
+          each.startsWith("vers:") ? (versHolds(each, own) ?? !hides(status)) : each === own,
+        ) ?? true
+      );
+    };
+    const isProduct = (candidate: Component): boolean => names(id, candidate) && isListed(candidate);
     const isWhole = sbom.roots.length > 0 && sbom.roots.every(isProduct);
     if (subcomponents.length === 0) return isWhole || isProduct(component);
     return subcomponents.some((part) => names(part, component)) && (isWhole || liesOnlyWithin(component, isProduct));
@@ -60,7 +69,9 @@ export function vexJudge(
       .flatMap((id) => byVulnerability.get(id.toUpperCase()) ?? [])
       .map(({ statement }) => statement);
     const statusOf = (component: Component): VexStatus => {
-      const relevant = said.filter(({ products }) => products.some((product) => isAbout(product, component)));
+      const relevant = said.filter(({ products, status }) =>
+        products.some((product) => isAbout(product, status, component)),
+      );
       const newest = relevant.reduce((latest, { time }) => Math.max(latest, time), Number.NEGATIVE_INFINITY);
       return leastHiding(relevant.filter(({ time }) => time === newest).map(({ status }) => status));
     };

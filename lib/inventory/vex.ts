@@ -19,7 +19,7 @@ export interface Product {
   /** A purl, a reference within the SBOM, or a BOM-Link. */
   id: string;
   subcomponents: string[];
-  /** When given, the statement is about these versions alone. */
+  /** When given, the statement is about these versions and `vers` ranges alone. */
   versions?: string[];
 }
 
@@ -109,7 +109,10 @@ const CycloneVex = CycloneDx.extend({
         })
         .nullish(),
       affects: listOf(
-        z.object({ ref: z.string(), versions: z.array(z.object({ version: z.string().optional() })).optional() }),
+        z.object({
+          ref: z.string(),
+          versions: listOf(z.object({ version: z.string().optional(), range: z.string().optional() })),
+        }),
       ),
     }),
   ),
@@ -125,7 +128,7 @@ function fromCycloneVex(document: z.infer<typeof CycloneVex>): Statement[] {
       products: affects.map(({ ref, versions }) => ({
         id: purls.get(ref) ?? ref,
         subcomponents: [],
-        versions: versions?.flatMap(({ version }) => version ?? []),
+        versions: versions.length > 0 ? versions.flatMap(({ version, range }) => version ?? range ?? []) : undefined,
       })),
       status: CYCLONE_STATES[analysis.state],
       time: timeOf(analysis.lastUpdated, analysis.firstIssued, document.metadata?.timestamp),

@@ -80,6 +80,29 @@ test("events are evaluated in version order, whatever order they are written in"
   ]);
 });
 
+test.each([
+  [[{ introduced: "0" }, { limit: "2.0.0" }], "1.0.0"],
+  [[{ introduced: "0" }, { limit: "3.0.0" }, { limit: "2.0.0" }], "1.0.0 2.0.0"],
+  [[{ introduced: "0" }, { limit: "2.0.0" }, { limit: "*" }], "1.0.0 2.0.0 3.0.0"],
+  [[{ introduced: "1.0.0" }, { last_affected: "2.0.0" }, { limit: "2.0.0" }], "1.0.0"],
+  [[...before("2.0.0"), { introduced: "3.0.0" }, { limit: "2.5.0" }], "1.0.0"],
+])("a limit ends a range: %j", (events, affected) => {
+  const sbom = cyclonedx(["1.0.0", "2.0.0", "3.0.0"].map((version) => `pkg:npm/a@${version}`));
+  expect(found(sbom, feedOf(record("A", "npm", "a", events)))).toEqual(
+    affected.split(" ").map((version) => `pkg:npm/a@${version} A`),
+  );
+});
+
+test.each([
+  ["Go", "example.com/a", component("pkg:golang/example.com/a@v1.2")],
+  ["Go", "example.com/a/b/c", component("pkg:golang/example.com/a/b@v1.0.0#c", { name: "example.com/a/b/c" })],
+  ["Go", "example.com/a/b", component("pkg:golang/example.com/a/b@v1.0.0#c")],
+  ["Debian", "gtk+3.0", component("pkg:deb/debian/libgtk@9?upstream=gtk+3.0@1+dfsg-1")],
+  ["Hex", "plug", component("pkg:hex/plug@1.0.0")],
+])("in %s, %s is found by its purl", (ecosystem, name, each) => {
+  expect(found(cyclonedx([each]), feedOf(record("A", ecosystem, name, before("2.0.0"))))).toHaveLength(1);
+});
+
 test("names are compared as their ecosystem does, and a listed version counts", () => {
   const listed = { id: "L", affected: [{ package: { ecosystem: "PyPI", name: "Zope.Interface" }, versions: ["4.0"] }] };
   const feed = feedOf(
@@ -115,6 +138,15 @@ test("what cannot be judged is undecided, not clean", () => {
     matches: [],
     undecided: ["pkg:gem/m@1 M", "pkg:npm/a A", "pkg:npm/a@latest A"],
   });
+});
+
+test("so are a malformed purl, and an advisory that names only commits", () => {
+  const ranges = [{ type: "GIT", events: before("abc123") }];
+  const feed = feedOf({ id: "G", affected: [{ package: { ecosystem: "npm", name: "a" }, ranges }] });
+  expect(scan(cyclonedx([PURL, { name: "b", purl: "npm/b@1" }]), feed).undecided).toEqual([
+    "npm/b@1 (not a purl)",
+    `${PURL} G`,
+  ]);
 });
 
 test("a Debian package is matched by its source and its release", () => {
@@ -184,6 +216,19 @@ test.each([
   ["a BOM-Link", cycloneVex({ ref: `urn:cdx:${SERIAL}/1#${encodeURIComponent(PURL)}` }), "not_affected"],
   ["another BOM's link", cycloneVex({ ref: `urn:cdx:0${SERIAL.slice(1)}/1#${PURL}` }), "affected"],
   ["other listed versions", cycloneVex({ ref: PURL, versions: [{ version: "0.9.0" }] }), "affected"],
+  ["no listed versions", cycloneVex({ ref: PURL, versions: [] }), "not_affected"],
+  ...[
+    ["npm/*", "not_affected"],
+    ["npm/>=0.5.0|<2.0.0", "not_affected"],
+    ["semver/<0.2.0|>=0.5.0|<=1.0.0", "not_affected"],
+    ["generic/<2.0", "not_affected"],
+    ["npm/0.9.0|1.0.0", "not_affected"],
+    ["npm/<1.0.0", "affected"],
+    ["npm/<0.5.0|>=2.0.0", "affected"],
+    ["npm/>=0.5.0|!=1.0.0|<2.0.0", "affected"],
+    ["npm/0.9.0", "affected"],
+    ["unheard-of/<2", "affected"],
+  ].map(([range, status]) => [range, cycloneVex({ ref: PURL, versions: [{ range: `vers:${range}` }] }), status]),
   ["CSAF", csaf(PURL), "not_affected"],
   ["CSAF, another package", csaf(MIDDLE), "affected"],
 ])("VEX about %s", (_, vex, status) => {

@@ -17,7 +17,7 @@ const Package = z.object({
 const Output = z.object({ results: z.array(z.object({ packages: z.array(Package) })).nullable() });
 
 /** It needs an archive for each ecosystem that it meets, even an empty one. */
-const OTHER_ECOSYSTEMS = ["ConanCenter", "CRAN", "GitHub Actions", "Hackage", "Hex", "Pub", "SwiftURL"];
+const OTHER_ECOSYSTEMS = ["GitHub Actions"];
 
 function database({ advisories }: Feed): Map<string, Uint8Array> {
   const members = new Map(
