@@ -85,6 +85,10 @@ export function againstReference(
     if (field === "status")
       return unreadVex.length > 0 ? "it does not read all of the VEX" : "it applies the VEX otherwise";
     if (scanner.vendorDatabase) return "its database is not the feed";
+    if (scanner.adapter === "trivy" && field === "score")
+      return "its database holds one score for each CVE, and none of zero";
+    if (scanner.adapter === "trivy" && !expected && name.startsWith("pkg:deb/debian/"))
+      return "its database holds only the last fix of a Debian package";
     if (field !== "presence" || !expected) return undefined;
     if (scanner.ecosystems?.includes(ecosystemOf(expected)) === false)
       return "Assay builds it no database for this ecosystem";

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { grype } from "../../lib/determinism/scanners/grype.ts";
 import { byDpkg } from "../../lib/inventory/versions.ts";
 import { readVex } from "../../lib/inventory/vex.ts";
-import { before, cyclonedx, feedOf, record, scored } from "../inventory/documents.ts";
+import { before, component, cyclonedx, feedOf, record, scored, VECTOR } from "../inventory/documents.ts";
 import { distAssay, execute, ROOT } from "../support/assay.ts";
 import { testData } from "../support/data.ts";
 import { tempFolder } from "../support/temp.ts";
@@ -161,6 +161,58 @@ test("every shape of range means the same in each database, among thousands of p
     ...scanners("grype", "trivy", "osv-scanner"),
   );
   expect(cells.map((cell) => [outcome(cell), cell.againstReference])).toEqual(Array(3).fill([18, []]));
+});
+
+test("odd records mean the same in grype's and trivy's databases as in the feed", async () => {
+  const always = [{ introduced: "0" }];
+  const aliases = ["CVE-2020-1"];
+  const apart = (name: string, score?: string) => ({
+    ...record("", "npm", name, always).affected[0],
+    ...scored(score),
+  });
+  const records = [
+    record("PSEUDO", "Go", "example.com/a", always),
+    record("ALPHA", "npm", "alpha", always),
+    record("DEV", "PyPI", "dev", always),
+    record("CAPITALS", "npm", "JSONStream", always),
+    record("DOTS", "PyPI", "Zope.Interface", always),
+    record("CRATE", "crates.io", "crate", before("2.0.0")),
+    record("TILDE", "Debian:12", "tilde", always),
+    record("REOPENED", "Debian:12", "reopened", [...before("1.0"), { introduced: "2.0" }]),
+    record("TWICE-1", "Debian:12", "twice", before("3.0"), { aliases }),
+    record("TWICE-2", "Debian:12", "twice", before("1.0"), { aliases }),
+    { id: "APART", affected: [apart("high"), apart("critical", VECTOR.replace("C:N/I:N", "C:H/I:H"))] },
+  ];
+  for (const each of records) folder.write(`odd/${each.id}.json`, JSON.stringify(each));
+  const debian = (name: string, version: string) =>
+    component(`pkg:deb/debian/${name}@${version}?distro=debian-12&upstream=${name}`, {
+      name,
+      properties: Object.entries({ SrcName: name, SrcVersion: version }).map(([key, value]) => ({
+        name: `aquasecurity:trivy:${key}`,
+        value,
+      })),
+    });
+  const components = [
+    "pkg:golang/example.com/a@v0.0.0-20210101000000-abcdefabcdef",
+    "pkg:npm/alpha@0.0.0-alpha",
+    "pkg:pypi/dev@0.dev1",
+    "pkg:npm/JSONStream@1.0.0",
+    "pkg:pypi/zope.interface@4.0",
+    "pkg:pypi/zope-interface@5.0",
+    "pkg:cargo/crate@1.0.0",
+    "pkg:npm/high@1.0.0",
+    "pkg:npm/critical@1.0.0",
+    { "bom-ref": "os", type: "operating-system", name: "debian", version: "12" },
+    debian("tilde", "0~git1"),
+    debian("reopened", "2.5"),
+    debian("twice", "2.0"),
+  ];
+  folder.write("odd.json", JSON.stringify(cyclonedx(components)));
+  const { cells } = await measure("--sboms", "odd.json", "--feed", "odd", "--runs", "1", ...scanners("grype", "trivy"));
+  expect(cells.map((cell) => [outcome(cell), cell.againstReference])).toMatchObject([
+    [12, []],
+    [12, [{ package: "pkg:npm/high@1.0.0", field: "score", cause: expect.stringContaining("one score for each CVE") }]],
+  ]);
 });
 
 test("a vendor's database is used in place of the feed, and hashed; an incomplete one is an error", async () => {

@@ -8,6 +8,10 @@ export interface Constraint {
   fixed: string | undefined;
 }
 
+/** Every version. Pre-releases of zero, such as Go's pseudo-versions, come before `0`. */
+const EVERY_VERSION: Record<string, string> = { PyPI: ">=0.dev0", Debian: ">=0~~" };
+const EVERY_SEMVER = ">=0.0.0-0";
+
 /** One for each interval, and one for each listed version that lies in none. */
 export function constraintsOf({ affected, ecosystem }: Entry): Constraint[] {
   const { intervals } = intervalsOf(affected);
@@ -15,7 +19,7 @@ export function constraintsOf({ affected, ecosystem }: Entry): Constraint[] {
     const bounds = [introduced && `>=${introduced}`, fixed && `<${fixed}`, lastAffected && `<=${lastAffected}`].filter(
       Boolean,
     );
-    return { text: bounds.join(", ") || ">=0", fixed };
+    return { text: bounds.join(", ") || (EVERY_VERSION[ecosystem.name] ?? EVERY_SEMVER), fixed };
   });
   const listed = affected.versions.filter(
     (version) =>

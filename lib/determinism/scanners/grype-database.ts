@@ -2,8 +2,8 @@
 import { Database } from "bun:sqlite";
 import { preferredCvss } from "../../inventory/cvss.ts";
 import { DEBIAN_CODENAMES, normalName } from "../../inventory/ecosystems.ts";
-import type { Feed } from "../../inventory/feed.ts";
-import { cvssOf, idsOf, type OsvRecord } from "../../inventory/osv.ts";
+import type { Entry, Feed } from "../../inventory/feed.ts";
+import { cvssOf, idsOf } from "../../inventory/osv.ts";
 import { constraintsOf, DATABASE_TIME } from "./constraints.ts";
 
 /** Its names for an ecosystem and for that ecosystem's versions. */
@@ -12,6 +12,7 @@ export const GRYPE_ECOSYSTEMS: Record<string, [string, string]> = {
   PyPI: ["python", "python"],
   Go: ["go-module", "go"],
   Debian: ["deb", "dpkg"],
+  "crates.io": ["rust-crate", "semver"],
 };
 
 const ID = "id integer primary key";
@@ -47,8 +48,9 @@ const INDEXES = [
   "vulnerability_aliases(alias collate nocase)",
 ];
 
-function describe(record: OsvRecord): object {
-  const cvss = preferredCvss(cvssOf(record));
+/** A record may score each of its packages apart. */
+function describe({ record, affected }: Entry): object {
+  const cvss = preferredCvss(cvssOf(record, [affected]));
   const severities = cvss ? [{ scheme: "CVSS", value: { vector: cvss.vector, version: cvss.version }, rank: 1 }] : [];
   return { id: record.id, description: record.summary ?? "", aliases: idsOf(record).slice(1), severities };
 }
@@ -74,14 +76,15 @@ export function grypeDatabase(feed: Feed): Map<string, Uint8Array | string> {
   insert("package_specifier_overrides", { ecosystem: "javascript", replacement_ecosystem: "npm" });
   insert("package_specifier_overrides", { ecosystem: "go", replacement_ecosystem: "go-module" });
   insert("providers", { id: "osv", version: "1", processor: "assay", date_captured: DATABASE_TIME, input_digest: "" });
-  for (const [record, entries] of Map.groupBy(feed.entries, (entry) => entry.record)) {
+  for (const [description, entries] of Map.groupBy(feed.entries, (entry) => JSON.stringify(describe(entry)))) {
+    const [{ record }] = entries as [Entry];
     const dates = { published_date: DATABASE_TIME, modified_date: DATABASE_TIME };
     const vulnerability = insert("vulnerability_handles", {
       name: record.id,
       status: "active",
       ...dates,
       provider_id: "osv",
-      blob_id: blob(describe(record)),
+      blob_id: insert("blobs", { value: description }),
     });
     for (const alias of idsOf(record).slice(1)) insert("vulnerability_aliases", { name: record.id, alias });
     for (const entry of entries) {

@@ -2,7 +2,8 @@
 import { type Cvss, preferredCvss, severityOf } from "../../inventory/cvss.ts";
 import { DEBIAN_CODENAMES, normalName } from "../../inventory/ecosystems.ts";
 import type { Entry, Feed } from "../../inventory/feed.ts";
-import { cvssOf, idsOf, type OsvRecord } from "../../inventory/osv.ts";
+import { cvssOf, idsOf, intervalsOf, type OsvRecord } from "../../inventory/osv.ts";
+import { byDpkg } from "../../inventory/versions.ts";
 import { type Bucket, writeBolt } from "./bbolt.ts";
 import { constraintsOf, DATABASE_TIME } from "./constraints.ts";
 
@@ -11,6 +12,7 @@ export const TRIVY_ECOSYSTEMS: Record<string, string> = {
   PyPI: "pip::osv",
   Go: "go::osv",
   Debian: "debian",
+  "crates.io": "cargo::osv",
 };
 
 const SEVERITIES = ["none", "low", "medium", "high", "critical"];
@@ -28,13 +30,25 @@ function bucketsOf({ ecosystem, release }: Entry): string[] {
   return (release === undefined ? Object.keys(DEBIAN_CODENAMES) : [release]).map((each) => `debian ${each}`);
 }
 
-/** For Debian it can hold only where the affected versions end. */
+/** Trivy looks a name up in lower case, but for Go's. It keeps a PyPI name's dots, which an SBOM may or may not have. */
+function namesOf({ ecosystem, name }: Entry): string[] {
+  if (ecosystem.name === "Go") return [name];
+  const own = ecosystem.name === "PyPI" ? name.replaceAll("_", "-") : name;
+  return [...new Set([normalName(ecosystem, name), own.toLowerCase()])];
+}
+
+/** For Debian it can hold only where the last of the affected versions end, so that none is missed. */
 function advisoryOf(entries: readonly Entry[]): object | undefined {
   const constraints = entries.flatMap(constraintsOf);
   if (constraints.length === 0) return undefined;
-  const fixes = constraints.flatMap(({ fixed }) => fixed ?? []);
-  if (entries[0]?.ecosystem.name === "Debian")
-    return fixes.length > 0 ? { FixedVersion: fixes.at(-1) } : { Status: STATUS_AFFECTED };
+  if (entries[0]?.ecosystem.name === "Debian") {
+    const fixes = constraints.flatMap(({ fixed }) => fixed ?? []).sort((a, b) => byDpkg(a, b) ?? 0);
+    const last = fixes.at(-1);
+    const goesOn = entries
+      .flatMap(({ affected }) => intervalsOf(affected).intervals)
+      .some(({ fixed, lastAffected }) => fixed === undefined && (byDpkg(lastAffected ?? "", last ?? "") ?? 0) >= 0);
+    return last === undefined || goesOn ? { Status: STATUS_AFFECTED } : { FixedVersion: last };
+  }
   // Trivy would take a patched version for a range of its own, and clear it in every other interval.
   return { VulnerableVersions: [...new Set(constraints.map(({ text }) => text))] };
 }
@@ -61,10 +75,11 @@ export function trivyDatabase(feed: Feed): Map<string, Uint8Array | string> {
   const root: Bucket = new Map();
   const within = (...path: string[]): Bucket =>
     path.reduce((parent, name) => parent.getOrInsertComputed(name, () => new Map()) as Bucket, root);
-  const placed = feed.entries.flatMap((entry) => {
-    const name = entry.ecosystem.name === "PyPI" ? normalName(entry.ecosystem, entry.name) : entry.name;
-    return bucketsOf(entry).flatMap((bucket) => keysOf(entry.record).map((id) => ({ bucket, name, id, entry })));
-  });
+  const placed = feed.entries.flatMap((entry) =>
+    bucketsOf(entry).flatMap((bucket) =>
+      namesOf(entry).flatMap((name) => keysOf(entry.record).map((id) => ({ bucket, name, id, entry }))),
+    ),
+  );
   for (const group of Map.groupBy(placed, ({ bucket, name, id }) => JSON.stringify([bucket, name, id])).values()) {
     const [{ bucket, name, id }] = group as [(typeof group)[0]];
     const advisory = advisoryOf(group.map(({ entry }) => entry));
