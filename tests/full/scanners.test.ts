@@ -215,6 +215,29 @@ test("odd records mean the same in grype's and trivy's databases as in the feed"
   ]);
 });
 
+test("neither a comma in the temporary folder nor a purl of another type fails a scanner", async () => {
+  const purls = ["generic/a", "github/a/b", "bitnami/a", "conda/a", "swift/a.com/b", "npm/example-router"];
+  folder.write("mixed.json", JSON.stringify(cyclonedx(purls.map((name) => `pkg:${name}@1.7.0`))));
+  folder.write("a, b/keep", "");
+  const kit = join(ROOT, "examples/determinism");
+  const inputs = ["--sboms", "mixed.json", "--vex", join(kit, "vex/shop.openvex.json"), "--feed", join(kit, "feed")];
+  const { stdout } = await distAssay(
+    [
+      "determinism",
+      ...inputs,
+      "--runs",
+      "1",
+      ...scanners("trivy", "osv-scanner"),
+      "--output",
+      "comma",
+      "--format",
+      "json",
+    ],
+    { cwd: folder.path, env: { TMPDIR: folder.join("a, b") } },
+  );
+  expect(JSON.parse(stdout).cells.map(outcome)).toEqual([1, 1]);
+});
+
 test("a vendor's database is used in place of the feed, and hashed; an incomplete one is an error", async () => {
   for (const [name, content] of grype.database(feedOf(record("VENDOR-1", "npm", "example-logger", before("9.0.0")))))
     folder.write(`vendor/${name}`, content);

@@ -1,5 +1,5 @@
 /** Runs a scanner as a program: without a network, on read-only inputs, and with a new empty home for each run. */
-import { dirname, join, resolve } from "node:path";
+import { dirname, join, relative, resolve } from "node:path";
 import { AssayError } from "../../error.ts";
 import { type Digest, digestBytes, digestJson } from "../../evidence/digest.ts";
 import { grantedEnvironment } from "../../host/grants.ts";
@@ -80,13 +80,15 @@ export class ExternalScanner implements Scanner {
     const { adapter, settings } = this;
     if (settings.formats && !settings.formats.includes(subject.sbom.format))
       return { failure: { kind: "unsupported", message: `its settings leave out ${subject.sbom.format}` } };
-    const [sbom = "", ...vex] = paths();
+    const inputs = dirname(paths()[0] ?? "");
+    // Trivy and osv-scanner split a path at its commas, which the temporary folder's may have. Homes are siblings.
+    const asGiven = (path: string): string =>
+      settings.command ? path : relative(join(this.folders.own, "home"), path);
+    const [sbom = "", ...vex] = paths().map(asGiven);
     const given = vex.filter((_, at) => this.takes(subject, subject.vex[at] as Subject["vex"][number]));
-    const { ending, stdout, stderr } = await this.run(expand(this.args, { ...this.folders, sbom }, given), [
-      dirname(sbom),
-    ]);
+    const { ending, stdout, stderr } = await this.run(expand(this.args, { ...this.folders, sbom }, given), [inputs]);
     const log = Bun.stripANSI(new TextDecoder().decode(stderr));
-    const failed = (what: string): Scan => ({ failure: this.failure(what, log, dirname(sbom)) });
+    const failed = (what: string): Scan => ({ failure: this.failure(what, log, inputs) });
     if (ending.kind !== "exited" || !(settings.exits ?? adapter?.exits ?? [0]).includes(ending.code))
       return failed(`it ${describeEnding(ending)}`);
     if (adapter?.broken?.test(log)) return failed("it reported a fault");
@@ -107,7 +109,10 @@ export class ExternalScanner implements Scanner {
       "",
     );
     const message = [what, said.replace(/\s+/g, " ").trim()].filter(Boolean).join(": ");
-    const scrubbed = [inputs, this.root].reduce((text, folder) => text.replaceAll(folder.slice(1), "…"), message);
+    const scrubbed = [inputs.slice(1), this.root.slice(1), relative(this.root, inputs)].reduce(
+      (text, folder) => text.replaceAll(folder, "…"),
+      message,
+    );
     return {
       kind: refusal === undefined ? "error" : "unsupported",
       message: scrubbed.slice(0, SHOWN_CHARACTERS).toWellFormed(),

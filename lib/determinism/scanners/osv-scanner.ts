@@ -16,8 +16,8 @@ const Package = z.object({
 
 const Output = z.object({ results: z.array(z.object({ packages: z.array(Package) })).nullable() });
 
-/** It needs an archive for each ecosystem that it meets, even an empty one. */
-const OTHER_ECOSYSTEMS = ["GitHub Actions"];
+/** It needs an archive for each ecosystem that it meets, even an empty one. It takes `pkg:generic` for OSS-Fuzz. */
+const OTHER_ECOSYSTEMS = ["GitHub Actions", "OSS-Fuzz"];
 
 function database({ advisories }: Feed): Map<string, Uint8Array> {
   const members = new Map(
