@@ -3,10 +3,10 @@ import { digestJson } from "../evidence/digest.ts";
 import type { Component } from "../inventory/component.ts";
 import { normalName } from "../inventory/ecosystems.ts";
 import type { Feed } from "../inventory/feed.ts";
-import { matchSbom } from "../inventory/match.ts";
+import { advisedAs, matchSbom } from "../inventory/match.ts";
 import { packageOf, parsePurl } from "../inventory/purl.ts";
 import { hides } from "../inventory/vex.ts";
-import { type Baseline, Trait } from "./documents.ts";
+import { type Baseline, type ScannerIdentity, Trait } from "./documents.ts";
 import type { Finding } from "./findings.ts";
 import { findingsOf } from "./scanners/scanner.ts";
 import { type Subject, textsOf } from "./subject.ts";
@@ -21,6 +21,14 @@ function isRenamed({ name, purl = "" }: Component): boolean {
   );
 }
 
+function isAdvisedOtherwise(component: Component): boolean {
+  const parsed = parsePurl(component.purl ?? "");
+  const named = parsed && packageOf(parsed);
+  if (parsed?.type !== "deb" || !named) return false;
+  const { name, version } = advisedAs(component, parsed, named);
+  return name !== named.name || version !== named.version;
+}
+
 export function baselineOf(subject: Subject, feed: Feed): Baseline {
   const { sbom, vex } = subject;
   const result = matchSbom(
@@ -31,6 +39,7 @@ export function baselineOf(subject: Subject, feed: Feed): Baseline {
   const has: Record<Trait, (component: Component) => boolean> = {
     nested: ({ nested }) => nested,
     renamed: isRenamed,
+    binary: isAdvisedOtherwise,
     described: (component) => sbom.roots.includes(component),
   };
   const traits = new Map(
@@ -56,19 +65,34 @@ export function ecosystemOf({ package: key }: Finding): string {
   return (purl && packageOf(purl)?.ecosystem.name) ?? "other";
 }
 
-/** Why an empty result, or one that leaves out a whole ecosystem, cannot be taken for a clean one. */
+export type Sight = Pick<ScannerIdentity, "ecosystems" | "vendorDatabase">;
+
+/**
+ * Why an empty result, or one that leaves out a whole ecosystem, cannot be taken for a clean one. Findings that share
+ * neither a package nor an advisory with the reference's show nothing, unless they come from another database.
+ * An ecosystem that the scanner was given no database for counts against it only if it reports nothing at all.
+ */
 export function blindness(
   { findings: expected, identified, undecided }: Baseline,
   findings: readonly Finding[],
+  { ecosystems, vendorDatabase }: Sight,
 ): string[] {
-  const seen = new Set(findings.map(ecosystemOf));
-  const missed = Map.groupBy(
-    expected.filter((finding) => !hides(finding.status) && !seen.has(ecosystemOf(finding))),
+  const known = new Set(expected.flatMap((finding) => [finding.package, finding.advisory]));
+  const reported = Map.groupBy(findings, ecosystemOf);
+  const shown = Map.groupBy(
+    expected.filter(({ status }) => !hides(status)),
     ecosystemOf,
   );
-  const reasons = [...missed].map(
-    ([ecosystem, { length }]) => `it reports nothing in ${ecosystem}, where the reference finds ${length}`,
-  );
+  const reasons = [...shown].flatMap(([ecosystem, { length }]) => {
+    const where = `in ${ecosystem}, where the reference finds ${length}`;
+    if (ecosystems?.includes(ecosystem) === false)
+      return findings.length > 0 ? [] : `Assay builds it no database to look ${where}`;
+    const own = reported.get(ecosystem);
+    if (!own) return `it reports nothing ${where}`;
+    return vendorDatabase || own.some((finding) => known.has(finding.package) || known.has(finding.advisory))
+      ? []
+      : `it reports only other packages and advisories ${where}`;
+  });
   if (findings.length > 0 || reasons.length > 0) return reasons;
   if (identified === 0) return ["it reports nothing, and no component of the SBOM has a purl"];
   return undecided.length > 0

@@ -2,7 +2,7 @@
  * From a cell's runs to its status; a pure function. Flakiness is two results for one input. Order dependence is a
  * result that canonical order never gave, and that its shuffle gave every time that it was repeated.
  */
-import { blindness } from "./baseline.ts";
+import { blindness, type Sight } from "./baseline.ts";
 import type { Baseline, Failure, ObservedCell, Run, Status } from "./documents.ts";
 
 export interface Classified {
@@ -29,7 +29,11 @@ export function novelShuffles(runs: readonly Run[]): Run[] {
   return [...Map.groupBy(novel, ({ result }) => result).values()].map(([first]) => first as Run);
 }
 
-export function classify({ runs, results }: Pick<ObservedCell, "runs" | "results">, baseline: Baseline): Classified {
+export function classify(
+  { runs, results }: Pick<ObservedCell, "runs" | "results">,
+  baseline: Baseline,
+  sight: Sight,
+): Classified {
   const counted = runs.filter(({ mode }) => mode !== "repeat");
   const failures = runs.map(({ result }) => result).filter((result): result is Failure => typeof result !== "number");
   const [[usual, agreeing = []] = []] = [
@@ -41,7 +45,7 @@ export function classify({ runs, results }: Pick<ObservedCell, "runs" | "results
   const byInput = Map.groupBy(runs, ({ seed }) => seed);
   const isSteady = (seed: number | null): boolean => resultsOf(byInput.get(seed) ?? []).size <= 1;
   const orderFailures = novelShuffles(runs).filter(({ seed }) => isSteady(seed)).length;
-  const blind = usual === undefined ? [] : blindness(baseline, results[usual] ?? []);
+  const blind = usual === undefined ? [] : blindness(baseline, results[usual] ?? [], sight);
 
   const verdicts: [boolean, Status, string[]][] = [
     [

@@ -64,7 +64,7 @@ export const Failure = z.object({ kind: z.enum(["error", "unsupported"]), messag
 export type Failure = z.infer<typeof Failure>;
 
 /** What about a component may keep a scanner from seeing it. */
-export const Trait = z.enum(["nested", "renamed", "described"]);
+export const Trait = z.enum(["nested", "renamed", "binary", "described"]);
 export type Trait = z.infer<typeof Trait>;
 
 /** One SBOM with its VEX, and what the reference made of it. */
@@ -184,6 +184,8 @@ export const Cell = z.object({
   findings: Count.nullable(),
   suppressed: Count.nullable(),
   referenceFindings: Count,
+  /** What the reference could not judge. */
+  referenceUndecided: Names,
   determinism: Rate,
   /** The results of canonical order, which differ only by flakiness. */
   canonicalResults: Count,

@@ -101,7 +101,7 @@ export async function experiment(host: Host, request: Request, { folder, jobs, c
       measured: Awaited<ReturnType<Laboratory["measure"]>>,
     ) {
       const [subject, baseline] = [subjects[at] as Subject, baselines[at] as Baseline];
-      const classified = classify(measured, baseline);
+      const classified = classify(measured, baseline, await scanner.identity);
       const shrinks = request.shrink && ["flaky", "order-dependent", "suspiciously-empty"].includes(classified.status);
       host.progress(`${name} on ${baseline.sbom}: ${classified.status}${shrinks ? "; shrinking" : ""}`);
       const reproducer = shrinks

@@ -61,6 +61,7 @@ const isHidden = (findings: readonly Finding[]): boolean => findings.every(({ st
 const CAUSES: Record<Trait, string> = {
   nested: "the component lies within another",
   renamed: "the component's name differs from its purl's",
+  binary: "the advisory is about its source package",
   described: "the component is what the SBOM describes",
 };
 

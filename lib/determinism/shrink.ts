@@ -82,7 +82,8 @@ export async function shrink(
         const scan = await laboratory.scan(scanner, order(seed));
         runs++;
         if ("failure" in scan) return;
-        const isBlind = baseline.findings.length > 0 && blindness(baseline, scan.findings).length > 0;
+        const isBlind =
+          baseline.findings.length > 0 && blindness(baseline, scan.findings, await scanner.identity).length > 0;
         if (status !== "suspiciously-empty" || isBlind) seen.getOrInsert(JSON.stringify(scan.findings), seed);
       };
       for (let done = 0; done < trials && !isShown(); done += laboratory.jobs) {

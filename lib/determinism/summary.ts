@@ -64,7 +64,11 @@ function cellOf(
       `cell ${position + 1} of the observations refers to something that they do not hold`,
     );
   }
-  const { status, reasons, counted, agreeing, usual, canonicalResults, orderFailures } = classify(observed, baseline);
+  const { status, reasons, counted, agreeing, usual, canonicalResults, orderFailures } = classify(
+    observed,
+    baseline,
+    scanner,
+  );
   const findings = observed.results[usual ?? -1];
   const pairs = findings ? pairUp(baseline.findings, findings) : [];
   const deltas = scoreDeltas(pairs);
@@ -80,6 +84,7 @@ function cellOf(
     findings: findings?.length ?? null,
     suppressed: findings?.filter((finding) => hides(finding.status)).length ?? null,
     referenceFindings: baseline.findings.length,
+    referenceUndecided: baseline.undecided,
     // Runs that were given up stay in the denominator.
     determinism: rate(agreeing, Math.max(counted.length, plannedRuns(request))),
     canonicalResults,

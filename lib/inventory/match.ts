@@ -42,7 +42,7 @@ function releasesOf({ qualifiers }: Purl, systems: readonly Component[]): string
 }
 
 /** Distributions write advisories about source packages. Older syft puts the end of a Go module's path in the subpath. */
-function advisedAs(component: Component, purl: Purl, named: Package): Package {
+export function advisedAs(component: Component, purl: Purl, named: Package): Package {
   const isSplit =
     purl.type === "golang" && component.name.toLowerCase() === `${named.name}/${purl.subpath}`.toLowerCase();
   const [name = isSplit ? component.name : named.name, version] =

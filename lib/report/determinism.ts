@@ -78,6 +78,17 @@ function explanation({ scanner, sbom, status, reasons, betweenRuns, againstRefer
   ];
 }
 
+const few = (names: readonly string[]): Phrase =>
+  quote(`${names.length}${names.length > 0 ? `: ${names.slice(0, SHOWN_DIFFERENCES).join(", ")}` : ""}`);
+
+function undecided(cells: readonly Cell[]): Block[] {
+  const bySbom = new Map(cells.map(({ sbom, referenceUndecided }) => [sbom, referenceUndecided]));
+  return table(
+    ["SBOM", "The reference could not judge"],
+    [...bySbom].filter(([, { length }]) => length > 0).map(([sbom, names]) => [quote(sbom), few(names)]),
+  );
+}
+
 function sensitivity({ cells }: Summary): Block[] {
   const rate = cells.find(({ undetectedFlakeRate }) => undetectedFlakeRate !== null)?.undetectedFlakeRate;
   return rate
@@ -94,8 +105,6 @@ function sensitivity({ cells }: Summary): Block[] {
 export function renderDeterminism(summary: Summary, bundle: string, format: "text" | "markdown" | "json"): string {
   if (format === "json") return formatDocument(Summary, summary);
   const { cells, scanners, reachability = [], runs, shuffle, failedGates, passed, threshold } = summary;
-  const few = (names: string[]): Phrase =>
-    quote(`${names.length}${names.length > 0 ? `: ${names.slice(0, SHOWN_DIFFERENCES).join(", ")}` : ""}`);
   const errors = cells.filter(({ status }) => status === "error").length;
   const blocks: Block[] = [
     {
@@ -107,6 +116,7 @@ export function renderDeterminism(summary: Summary, bundle: string, format: "tex
     },
     ...table(["SBOM", "Scanner", "Status", "Agreeing runs", "Findings", "Reference"], cells.map(cellRow)),
     ...cells.flatMap(explanation),
+    ...undecided(cells),
     ...table(
       ["Scanner", "Determinism (k/n; 95% interval)", "Order failures", "CVSS delta", "VEX"],
       scanners.map(({ name, determinism, orderInvarianceFailures, cvssDelta, vexStable }) => [

@@ -177,6 +177,14 @@ test.each([
 
 test.each([
   ["says nothing", "echo []", {}, "suspiciously-empty", 1, 0],
+  [
+    "answers about another SBOM",
+    `echo '[{"purl": "${purl("q")}", "vulnerability": "CVE-q"}]'`,
+    {},
+    "suspiciously-empty",
+    1,
+    0,
+  ],
   ["crashes", "echo broken >&2; exit 3", {}, "error", 4, 0],
   ["crashes once", `${COUNT}; [ $n = 7 ] || ${RIGHT}`, {}, "error", 4, 19],
   ["hangs", "while :; do :; done", { timeout: 0.2 }, "error", 4, 0],
@@ -185,6 +193,12 @@ test.each([
 ])("a scanner that %s never scores 100%%", async (_, script, settings, cellStatus, status, k) => {
   using lab = laboratory(script, settings);
   expect(await lab.measure()).toMatchObject({ status, cell: { status: cellStatus, determinism: { k, n: 20 } } });
+});
+
+test("what the reference cannot judge is named", async () => {
+  using lab = laboratory(RIGHT);
+  lab.write("app.cdx.json", JSON.stringify(cyclonedx([...NAMES.map(purl), "pkg:npm/a@latest"])));
+  expect((await lab.text("--runs", "1")).stdout).toContain("app.cdx.json  1: pkg:npm/a@latest GHSA-a\n");
 });
 
 test("what is wrong with an input is named, and nothing is written", async () => {
