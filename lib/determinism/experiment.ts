@@ -82,7 +82,7 @@ export async function experiment(host: Host, request: Request, { folder, jobs, c
       scanner:
         each.adapter === "reference" ? referenceScanner(each.name, feed) : new ExternalScanner(host, each, feed, root),
     }));
-    const laboratory = new Laboratory(host, root, jobs);
+    const laboratory = new Laboratory(host, root, jobs, feed);
     const measureSubject = (subject: Subject, at: number) =>
       laboratory.withOrders(subject, (order) => {
         // A vendor's database has no advisory about a probe.
@@ -105,7 +105,7 @@ export async function experiment(host: Host, request: Request, { folder, jobs, c
       const shrinks = request.shrink && ["flaky", "order-dependent", "suspiciously-empty"].includes(classified.status);
       host.progress(`${name} on ${baseline.sbom}: ${classified.status}${shrinks ? "; shrinking" : ""}`);
       const reproducer = shrinks
-        ? await shrink(laboratory, feed, { scanner, subject, baseline, measured, classified })
+        ? await shrink(laboratory, { scanner, subject, baseline, measured, classified })
         : undefined;
       const unreadVex = subject.vex.filter((each) => !scanner.takes(subject, each)).map((each) => each.name);
       const cell: ObservedCell = {

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import pLimit from "p-limit";
 import type { Host } from "../host/host.ts";
+import type { Feed } from "../inventory/feed.ts";
 import { roundMs } from "../measure/runtime.ts";
 import { novelShuffles } from "./classify.ts";
 import type { ObservedCell, Run } from "./documents.ts";
@@ -26,6 +27,7 @@ export class Laboratory {
     private readonly host: Host,
     private readonly root: string,
     readonly jobs: number,
+    readonly feed: Feed,
   ) {
     this.limit = pLimit(jobs);
   }
@@ -38,7 +40,7 @@ export class Laboratory {
     const folder = join(this.root, `subject-${this.folders++}`);
     const orders = new Map<number | null, Staged>();
     const stage = (seed: number | null): Staged => {
-      const texts = (): Staged["texts"] => (seed === null ? textsOf(subject) : shuffle(subject, seed));
+      const texts = (): Staged["texts"] => (seed === null ? textsOf(subject) : shuffle(subject, seed, this.feed));
       let paths: string[] | undefined;
       const write = ([name, text]: [string, string]): string => {
         const path = join(folder, `${seed}`, name);

@@ -3,7 +3,6 @@
  * name what differed. A candidate is kept only once it has been seen to misbehave, so a reproducer is always real.
  * A rare flake can fail to show by chance, which leaves a part that was not needed.
  */
-import type { Feed } from "../inventory/feed.ts";
 import { packageOf, parsePurl } from "../inventory/purl.ts";
 import { baselineOf, blindness } from "./baseline.ts";
 import type { Classified } from "./classify.ts";
@@ -52,11 +51,7 @@ async function minimise(parts: Part[], misbehaves: (parts: Part[]) => Promise<bo
 }
 
 /** Null when even the whole subject did not misbehave again. */
-export async function shrink(
-  laboratory: Laboratory,
-  feed: Feed,
-  misbehaviour: Misbehaviour,
-): Promise<Reproducer | null> {
+export async function shrink(laboratory: Laboratory, misbehaviour: Misbehaviour): Promise<Reproducer | null> {
   const { scanner, subject, classified } = misbehaviour;
   const { status, counted, usual } = classified;
   const frequency = Math.min(
@@ -74,7 +69,7 @@ export async function shrink(
     if (runs >= MAX_RUNS) return false;
     const kept = new Set(parts.map(({ document, position }) => `${document} ${position}`));
     const candidate = subset(subject, ({ document, position }) => kept.has(`${document} ${position}`));
-    const baseline = baselineOf(candidate, feed);
+    const baseline = baselineOf(candidate, laboratory.feed);
     const files = await laboratory.withOrders(candidate, async (order) => {
       const seen = new Map<string, number | null>();
       const isShown = (): boolean => seen.size > (status === "suspiciously-empty" ? 0 : 1);

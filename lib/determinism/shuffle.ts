@@ -5,6 +5,7 @@
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import { isElement, localName, type XmlElement } from "../inventory/cyclonedx.ts";
+import type { Feed } from "../inventory/feed.ts";
 import { parseXml } from "../inventory/sbom.ts";
 import type { Vex } from "../inventory/vex.ts";
 import type { Source, Subject, Texts } from "./subject.ts";
@@ -65,12 +66,12 @@ function mixXml(element: XmlElement, mix: Mix): XmlElement {
   };
 }
 
-/** The positions of statements that give one vulnerability two statuses at once. Products are not told apart. */
-function contradictory({ format, statements }: Vex): Set<number> {
+/** The positions of statements that give one vulnerability two statuses at once, by any of its ids. Products are not told apart. */
+function contradictory({ format, statements }: Vex, feed: Feed): Set<number> {
   // Only OpenVEX orders statements by their time.
   const claims = statements.flatMap((statement) =>
     statement.vulnerabilities.map((id) => ({
-      about: `${id} ${format === "openvex" ? statement.time : ""}`,
+      about: `${feed.nameOf(id).toUpperCase()} ${format === "openvex" ? statement.time : ""}`,
       statement,
     })),
   );
@@ -80,10 +81,10 @@ function contradictory({ format, statements }: Vex): Set<number> {
   return new Set(disputed.flat().map(({ statement }) => statement.position));
 }
 
-function mixVex(vex: Source<Vex>, mix: Mix): string {
+function mixVex(vex: Source<Vex>, feed: Feed, mix: Mix): string {
   const document = mixJson(JSON.parse(vex.text), UNORDERED[vex.format], mix) as Record<string, unknown[]>;
   const statements = document[statementsField(vex)] ?? [];
-  const pinned = contradictory(vex);
+  const pinned = contradictory(vex, feed);
   const inOrder = [...pinned].sort((a, b) => a - b).values();
   document[statementsField(vex)] = mix([...statements.keys()]).map(
     (position) => statements[pinned.has(position) ? (inOrder.next().value as number) : position],
@@ -91,13 +92,13 @@ function mixVex(vex: Source<Vex>, mix: Mix): string {
   return JSON.stringify(document);
 }
 
-export function shuffle({ sbom, vex }: Subject, seed: number): Texts {
+export function shuffle({ sbom, vex }: Subject, seed: number, feed: Feed): Texts {
   const mix = mixer(seed);
   return {
     sbom:
       sbom.format === "cyclonedx-xml"
         ? Bun.XML.stringify(mixXml(parseXml(sbom.text, sbom.name), mix))
         : JSON.stringify(mixJson(JSON.parse(sbom.text), UNORDERED[sbom.format], mix)),
-    vex: vex.map((each) => mixVex(each, mix)),
+    vex: vex.map((each) => mixVex(each, feed, mix)),
   };
 }

@@ -61,7 +61,7 @@ test("shuffling never changes the reference's findings", () => {
         const subject = subjectOf({ sbom: cyclonedx(components), vex: statements.map((each) => openvex(...each)) });
         const expected = findings(subject, FEED);
         hidden += expected.filter(({ status }) => status !== "affected").length;
-        expect(findings(subjectOf(shuffle(subject, seed)), FEED)).toEqual(expected);
+        expect(findings(subjectOf(shuffle(subject, seed, FEED)), FEED)).toEqual(expected);
       },
     ),
     { seed: 4, numRuns: 150 },
@@ -96,7 +96,7 @@ test.each(SUBJECTS.map((subject) => [subject.sbom.name, subject]))(
   (_, subject) => {
     const feed = new Feed(readAdvisories(example("feed")));
     const expected = findings(subject, feed);
-    const orders = [1, 2, 3, 4, 5, 6].map((seed) => shuffle(subject, seed));
+    const orders = [1, 2, 3, 4, 5, 6].map((seed) => shuffle(subject, seed, feed));
     expect(expected.length).toBeGreaterThan(0);
     for (const texts of orders) expect(findings(subjectOf(texts), feed)).toEqual(expected);
     expect(
@@ -108,7 +108,7 @@ test.each(SUBJECTS.map((subject) => [subject.sbom.name, subject]))(
         ),
       ).size,
     ).toBeGreaterThan(1);
-    expect(shuffle(subject, 1)).toEqual(orders[0]);
+    expect(shuffle(subject, 1, feed)).toEqual(orders[0]);
 
     expect(
       findings(
@@ -121,19 +121,22 @@ test.each(SUBJECTS.map((subject) => [subject.sbom.name, subject]))(
   },
 );
 
-test("contradicting statements keep their order, and others and ordered lists behave as they should", () => {
-  const [first, second] = [statement("CVE-a", "pkg:npm/a", "fixed"), statement("CVE-a", "pkg:npm/a@1.0.0", "affected")];
+test("statements that contradict by an alias keep their order, and others and ordered lists behave as they should", () => {
+  const [first, second] = [
+    statement("CVE-a", "pkg:npm/a", "fixed"),
+    statement("GHSA-a", "pkg:npm/a@1.0.0", "affected"),
+  ];
   const others = ["b", "c", "d"].map((name) => statement(`CVE-${name}`, "pkg:npm/a", "fixed"));
   const subject = subjectOf({
     sbom: cyclonedx([], { externalReferences: [1, 2, 3, 4] }),
     vex: [openvex(first, ...others, second)],
   });
-  const orders = Array.from({ length: 40 }, (_, seed) => shuffle(subject, seed));
+  const orders = Array.from({ length: 40 }, (_, seed) => shuffle(subject, seed, FEED));
   const names = orders.map(({ vex }) =>
     JSON.parse(vex[0]).statements.map(({ vulnerability, status }) => `${vulnerability.name} ${status}`),
   );
   for (const order of names)
-    expect(order.filter((name) => name.startsWith("CVE-a"))).toEqual(["CVE-a fixed", "CVE-a affected"]);
+    expect(order.filter((name) => name.includes("-a "))).toEqual(["CVE-a fixed", "GHSA-a affected"]);
   expect(new Set(names.map(String)).size).toBeGreaterThan(15);
   for (const { sbom } of orders) expect(JSON.parse(sbom)).toEqual(JSON.parse(textsOf(subject).sbom));
 });
