@@ -38,6 +38,15 @@ export function ecosystemNamed(name: string): Ecosystem | undefined {
   return ECOSYSTEMS.find((ecosystem) => ecosystem.name === bare);
 }
 
+const lettersOf = (text: string): string => text.normalize("NFKC").replace(/\W/g, "").toLowerCase();
+
+/** Such as `pypi`, or a purl's `golang`. No scanner would match it, and so all would seem to agree. */
+export function misspelledEcosystem(name: string): Ecosystem | undefined {
+  if (ecosystemNamed(name)) return undefined;
+  const letters = lettersOf(name.split(":")[0] ?? "");
+  return ECOSYSTEMS.find((ecosystem) => [ecosystem.name, ecosystem.purl].map(lettersOf).includes(letters));
+}
+
 /** Equal for names of one package. Purls often lose a name's case, and PyPI ignores its punctuation (PEP 503). */
 export function normalName(ecosystem: Ecosystem, name: string): string {
   return (ecosystem.name === "PyPI" ? name.replace(/[-_.]+/g, "-") : name).toLowerCase();

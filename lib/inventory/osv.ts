@@ -1,7 +1,7 @@
 /** OSV records, and their evaluation as the OSV schema defines it. `GIT` ranges are passed over: a purl has no commit. */
 import { z } from "zod";
 import { type Cvss, parseCvss } from "./cvss.ts";
-import { ecosystemNamed } from "./ecosystems.ts";
+import { ecosystemNamed, misspelledEcosystem } from "./ecosystems.ts";
 import { bySemver, type Ordering } from "./versions.ts";
 
 /** Go's encoder writes `null` for an empty list. */
@@ -19,8 +19,12 @@ const Range = z.object({
   events: z.array(z.object({ introduced: Version, fixed: Version, last_affected: Version, limit: Version })),
 });
 
+const EcosystemName = z.string().refine((name) => !misspelledEcosystem(name), {
+  error: ({ input }) => `OSV spells it ${misspelledEcosystem(`${input}`)?.name}`,
+});
+
 const Affected = z.object({
-  package: z.object({ ecosystem: z.string(), name: z.string() }).optional(),
+  package: z.object({ ecosystem: EcosystemName, name: z.string() }).optional(),
   severity: Severities,
   ranges: listOf(Range),
   versions: listOf(z.string()),

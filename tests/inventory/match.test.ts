@@ -176,6 +176,20 @@ test("a feed may be zipped, and keeps the latest of a record", () => {
   expect(thrownBy(() => readAdvisories([["all.zip", bytes("x")]])).message).toStartWith("all.zip");
 });
 
+test.each([
+  ["pypi", "PyPI"],
+  [" npm ", "npm"],
+  ["golang", "Go"],
+  ["debian:12", "Debian"],
+])("the ecosystem %p is refused", (given, meant) => {
+  const { message } = thrownBy(() => feedOf(record("A", given, "a", before("1"))));
+  expect(message).toMatch(new RegExp(`^0.json .*ecosystem.*OSV spells it ${meant}`, "s"));
+});
+
+test("an ecosystem that is merely unknown is passed over", () => {
+  expect(feedOf(record("A", "Red Hat", "a", before("1"))).entries).toEqual([]);
+});
+
 const [APP, MIDDLE, SERIAL] = ["pkg:npm/app@1", "pkg:npm/middle@1", "3e671687-395b-41f5-a30f-a58921a69b79"];
 const application = (...direct: string[]) =>
   cyclonedx([PURL, MIDDLE], {
