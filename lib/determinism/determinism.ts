@@ -1,5 +1,5 @@
 /** `assay determinism`: runs an experiment and publishes it, or runs a published one again. */
-import { resolve } from "node:path";
+import { basename, resolve } from "node:path";
 import { AssayError } from "../error.ts";
 import type { Bundle } from "../evidence/bundle.ts";
 import type { Rerun } from "../evidence/verification.ts";
@@ -37,11 +37,15 @@ export async function determinism(
       hint: "Raise --runs, or leave out --no-shuffle.",
     });
   requireFreeOutput(host.files, output);
-  const expected = new Map(expect.flatMap((path) => parseChecksums(host.files.read(resolve(path)), path)));
+  const listed = expect.flatMap((path) => parseChecksums(host.files.read(resolve(path)), path));
   const evidence = await experiment(host, request, {
     folder,
     jobs,
-    check: (digests) => expect.length > 0 && requireUnchanged(expected, digests, `in ${expect.join(" and ")}`),
+    check(digests) {
+      // A folder's hidden files are no inputs, although `find` lists them.
+      const expected = new Map(listed.filter(([name]) => digests.has(name) || !basename(name).startsWith(".")));
+      if (expect.length > 0) requireUnchanged(expected, digests, `in ${expect.join(" and ")}`);
+    },
   });
   const summary = summaryOf(evidence.plan, evidence.observations);
   await publishOutput(

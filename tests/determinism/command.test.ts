@@ -269,6 +269,8 @@ test("names stay text in a spreadsheet", async () => {
 test("the example kit runs with nothing installed, gives the same bytes twice, and refuses an unlisted file", async () => {
   using folder = tempFolder();
   cpSync(join(ROOT, "examples/determinism"), folder.join("kit"), { recursive: true });
+  folder.write("kit/feed/.gitkeep", "");
+  appendFileSync(folder.join("kit/inputs.sha256"), `${Bun.SHA256.hash("", "hex")}  feed/.gitkeep\n`);
   const run = (output: string) =>
     assay(["determinism", "--inputs", "kit", "--probes", "--runs", "2", "--output", output, "--format", "json"], {
       cwd: folder.path,
