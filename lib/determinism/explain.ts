@@ -89,7 +89,7 @@ export function againstReference(
     if (scanner.adapter === "trivy" && field === "score")
       return "its database holds one score for each CVE, and none of zero";
     if (scanner.adapter === "trivy" && !expected && name.startsWith("pkg:deb/debian/"))
-      return "its database holds only the last fix of a Debian package";
+      return "it takes another release, or its database cannot hold the range";
     if (field !== "presence" || !expected) return undefined;
     if (scanner.ecosystems?.includes(ecosystemOf(expected)) === false)
       return "Assay builds it no database for this ecosystem";

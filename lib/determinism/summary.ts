@@ -92,7 +92,7 @@ function cellOf(
     undetectedFlakeRate: status === "deterministic" ? missableRate(counted.length) : null,
     cvssDelta: summarize(deltas),
     vex:
-      findings && baseline.vex.length > 0
+      findings && status !== "suspiciously-empty" && baseline.vex.length > 0
         ? { files: baseline.vex, unread: observed.unreadVex, ...vexStability(pairs) }
         : null,
     reasons: [...reasons, ...invalid],

@@ -195,6 +195,11 @@ test.each([
   expect(await lab.measure()).toMatchObject({ status, cell: { status: cellStatus, determinism: { k, n: 20 } } });
 });
 
+test("a blind scanner's VEX is not called stable", async () => {
+  using lab = laboratory("echo []");
+  expect((await lab.measure(["--vex", "app.vex.json", "--runs", "1"])).summary.scanners[0].vexStable).toBeNull();
+});
+
 test("what the reference cannot judge is named", async () => {
   using lab = laboratory(RIGHT);
   lab.write("app.cdx.json", JSON.stringify(cyclonedx([...NAMES.map(purl), "pkg:npm/a@latest"])));
