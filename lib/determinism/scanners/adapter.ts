@@ -14,8 +14,8 @@ export interface Adapter {
   database(feed: Feed): Map<string, Uint8Array | string>;
   /** The ecosystems that such a database holds; all, when undefined. */
   ecosystems?: readonly string[];
-  /** The VEX formats that it takes with an SBOM of this format. */
-  vex(format: SbomFormat): readonly VexFormat[];
+  /** The VEX formats that it takes with an SBOM of this format, when these are on offer. */
+  vex(format: SbomFormat, offered: readonly VexFormat[]): readonly VexFormat[];
   /** What it says of an SBOM that it cannot read. */
   unsupported: RegExp;
   /** What it says when its output is incomplete, although its status is clean. */

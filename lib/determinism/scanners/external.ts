@@ -69,10 +69,11 @@ export class ExternalScanner implements Scanner {
     this.identity = this.identify(this.prepare());
   }
 
-  takes({ sbom }: Subject, { format }: Subject["vex"][number]): boolean {
+  takes({ sbom, vex }: Subject, { format }: Subject["vex"][number]): boolean {
+    const offered = vex.map((each) => each.format);
     return (
       this.args.some((word) => word.includes("{vex}")) &&
-      (this.settings.vex ?? this.adapter?.vex(sbom.format) ?? [format]).includes(format)
+      (this.settings.vex ?? this.adapter?.vex(sbom.format, offered) ?? [format]).includes(format)
     );
   }
 

@@ -38,7 +38,8 @@ export const grype: Adapter = {
   exits: [0, 2],
   database: grypeDatabase,
   ecosystems: Object.keys(GRYPE_ECOSYSTEMS),
-  vex: () => ["openvex", "csaf"],
+  // It reads every document in the format of the first, and fails on any other.
+  vex: (_, offered) => [offered.includes("openvex") ? "openvex" : "csaf"],
   unsupported: /sbom format not recognized|unable to identify format/i,
   read(output) {
     const { matches, ignoredMatches } = parseDocument(Output, output, OUTPUT);
