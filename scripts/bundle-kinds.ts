@@ -1,5 +1,6 @@
 /** Every kind of bundle, with the job that replays it and can run it again. A job is loaded only when it is needed. */
 import { join } from "node:path";
+import { AssayError } from "../lib/error.ts";
 import type { Bundle, BundleKind } from "../lib/evidence/bundle.ts";
 import type { Rerun } from "../lib/evidence/verification.ts";
 import type { Permissions } from "../lib/host/grants.ts";
@@ -14,6 +15,20 @@ interface Job {
   /** `inputs` is the folder that the run is repeated in. */
   rerunPermissions(inputs: string, bundle: string): Permissions;
   rerun(host: Host, inputs: string, bundle: Bundle): Promise<Rerun>;
+}
+
+/** The tests that these bundles record ran under trusted executables, which only their own command pins. */
+function replayOnly(load: Job["load"]): Job {
+  return {
+    load,
+    rerunPermissions: () => ({}),
+    rerun(_host, _inputs, { manifest }) {
+      throw new AssayError("no-rerun", {
+        message: `a ${manifest.kind} bundle can be replayed, but not run again from here`,
+        hint: "Leave out --rerun, or repeat the `assay pr-tests` command with a new --out.",
+      });
+    },
+  };
 }
 
 const JOBS = new Map<unknown, Job>([
@@ -32,6 +47,12 @@ const JOBS = new Map<unknown, Job>([
       rerunPermissions: determinismPermissions,
       rerun: async (...args) => (await import("../lib/determinism/determinism.ts")).rerunDeterminism(...args),
     },
+  ],
+  ["pr-tests-run", replayOnly(async () => (await import("../lib/selection/driver/bundles.ts")).runBundle)],
+  ["pr-tests-row", replayOnly(async () => (await import("../lib/selection/driver/bundles.ts")).rowBundle)],
+  [
+    "pr-tests-qualification",
+    replayOnly(async () => (await import("../lib/selection/driver/bundles.ts")).qualificationBundle),
   ],
 ]);
 

@@ -9,6 +9,7 @@ import { AssayError } from "../error.ts";
 import type { FileKind, FileView } from "../file-view.ts";
 import { deferCleanUp } from "./cleanup.ts";
 import type { Gatekeeper } from "./grants.ts";
+import { writeStderr } from "./output.ts";
 import { inspect, realPath } from "./paths.ts";
 import type { Platform } from "./platform.ts";
 import { describeSystemError, errorCode } from "./system-error.ts";
@@ -38,6 +39,8 @@ export interface Files extends FileView {
   install(destination: string, fill: (staged: string) => void | Promise<void>): Promise<void>;
   /** Lends an empty private folder, and removes it afterwards, even on interruption. Needs the `temp` permission. */
   withTemporaryFolder<Result>(use: (folder: string) => Result | Promise<Result>): Promise<Result>;
+  /** The same at a path of the caller's choice, where nothing may lie yet. A failure to remove it is an error. */
+  withOwnedFolder<Result>(path: string, use: () => Promise<Result>): Promise<Result>;
 }
 
 function unreadable(path: string, why: string, cause?: unknown): AssayError {
@@ -232,6 +235,34 @@ export function createFiles(gatekeeper: Gatekeeper, platform: Platform): Files {
         });
       }
       return lend(makeTemporaryFolder(), use);
+    },
+
+    async withOwnedFolder(path, use) {
+      const real = gatekeeper.checkEntry("write", path);
+      if (inspect(real)) {
+        throw new AssayError("folder-in-use", {
+          message: `${path} already exists, and this command must own it`,
+          hint: "Wait for the run that uses it, remove it if that run was killed, or name another place.",
+        });
+      }
+      create(real, () => fs.mkdirSync(real, { mode: 0o700 }));
+      let isLeft = false;
+      const remove = deferCleanUp(() => {
+        try {
+          removeTree(real);
+        } catch (cause) {
+          // Said at once, because an interrupted process never returns to its caller.
+          writeStderr(`cannot remove ${real}: ${describeSystemError(cause)}\n`);
+          isLeft = true;
+        }
+      });
+      const result = await use().finally(remove);
+      if (!isLeft) return result;
+      throw new AssayError("clean-up-failed", {
+        message: `${real} was left behind`,
+        hint: "Remove it before the next run.",
+        fault: "instrument",
+      });
     },
   };
 }

@@ -36,6 +36,8 @@ export interface Repository extends WorkTree {
   head(): Promise<Revision | undefined>;
   /** Undefined when it names no commit. */
   resolve(revision: string): Promise<Revision | undefined>;
+  /** The same, when the tree is not needed. */
+  commitOf(revision: string): Promise<string | undefined>;
   isDirty(): Promise<boolean>;
   /** Undefined unless a regular file lies there in that revision. */
   readFile(revision: string, path: string): Promise<Uint8Array | undefined>;
@@ -45,6 +47,10 @@ export interface Repository extends WorkTree {
   readBlobs(objects: readonly string[]): Promise<Uint8Array[]>;
   /** A commit is its own ancestor. */
   isAncestor(ancestor: string, descendant: string): Promise<boolean>;
+  /** In order, as the commit itself names them, so a shallow clone gives them too. */
+  parents(commit: string): Promise<string[]>;
+  /** A commit and its first parents, newest first: `limit` commits, or all that there are. */
+  firstParents(commit: string, limit: number): Promise<string[]>;
   /** A rename is a deletion and an addition. */
   changedPaths(from: string, to: string): Promise<Change[]>;
   isShallow(): Promise<boolean>;
@@ -87,13 +93,17 @@ export function openRepository(host: Host, top: string): Repository {
   const workTree = openWorkTree(host, top);
   const line = async (...args: string[]): Promise<string> => (await git(args)).output.toString().trim();
 
-  async function resolve(revision: string): Promise<Revision | undefined> {
+  async function commitOf(revision: string): Promise<string | undefined> {
     const named = ["rev-parse", "--verify", "--quiet", "--end-of-options", `${revision}^{commit}`];
     const { yes, output } = await git(named, { mayDecline: true });
     const commit = output.toString().trim();
     // `^HEAD` verifies too, as an exclusion.
-    if (!yes || !/^[0-9a-f]+$/.test(commit)) return undefined;
-    return { commit, tree: await line("rev-parse", "--verify", `${commit}^{tree}`) };
+    return yes && /^[0-9a-f]+$/.test(commit) ? commit : undefined;
+  }
+
+  async function resolve(revision: string): Promise<Revision | undefined> {
+    const commit = await commitOf(revision);
+    return commit === undefined ? undefined : { commit, tree: await line("rev-parse", "--verify", `${commit}^{tree}`) };
   }
 
   async function listTree(revision: string, path?: string): Promise<TreeEntry[]> {
@@ -110,6 +120,7 @@ export function openRepository(host: Host, top: string): Repository {
   return {
     ...workTree,
     resolve,
+    commitOf,
     listTree,
     readBlobs,
     head: () => resolve("HEAD"),
@@ -124,6 +135,14 @@ export function openRepository(host: Host, top: string): Repository {
       const args = ["merge-base", "--is-ancestor", "--end-of-options", ancestor, descendant];
       return (await git(args, { mayDecline: true })).yes;
     },
+
+    async parents(commit) {
+      const [header = ""] = (await line("cat-file", "commit", commit)).split("\n\n", 1);
+      return header.match(/(?<=^parent )[0-9a-f]+$/gm) ?? [];
+    },
+
+    firstParents: async (commit, limit) =>
+      (await line("rev-list", "--first-parent", `--max-count=${limit}`, "--end-of-options", commit, "--")).split("\n"),
 
     async changedPaths(from, to) {
       const flags = ["-r", "-z", "--name-status", "--no-renames", "--ignore-submodules=none"];

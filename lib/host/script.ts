@@ -6,6 +6,7 @@
  */
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { AssayError } from "../error.ts";
+import { SOURCE_COMMIT } from "../version.ts";
 import { deliverSignals } from "./cleanup.ts";
 import type { Grants } from "./documents.ts";
 import { combine, type Permissions, resolveGrants } from "./grants.ts";
@@ -156,8 +157,8 @@ function reportFailure(error: unknown): ExitStatus {
   return Exit.instrument;
 }
 
-/** Runs `script` as this process's command line, and exits. */
-export async function main(script: Script, version: string): Promise<never> {
+/** Runs `script` as this process's command line, and exits. A first argument equal to `word` is passed over. */
+export async function main(script: Script, version: string, word?: string): Promise<never> {
   // Bun would exit 1 for these, which means "a finding".
   for (const event of ["uncaughtException", "unhandledRejection"]) {
     process.on(event, (error: unknown) => process.exit(reportFailure(error)));
@@ -167,12 +168,19 @@ export async function main(script: Script, version: string): Promise<never> {
     .exitOverride()
     .configureOutput({ writeOut: writeStdout, writeErr: writeStderr })
     .showHelpAfterError("Add --help to see the usage.")
-    .version(version);
+    .version(version)
+    .option("--source-commit", "output the commit that this executable was built from")
+    .on("option:source-commit", () => {
+      writeStdout(`${SOURCE_COMMIT ?? "unknown"}\n`);
+      throw new CommanderError(0, "assay.sourceCommit", "");
+    });
   script.configure(program, (result) => {
     status = result;
   });
   try {
-    await program.parseAsync(process.argv.slice(2), { from: "user" });
+    await program.parseAsync(process.argv.slice(word !== undefined && process.argv[2] === word ? 3 : 2), {
+      from: "user",
+    });
   } catch (error) {
     status = reportFailure(error);
   }

@@ -41,6 +41,11 @@ export function floorGate(name: string, value: number | null, minimum: number): 
   return judged(name, value >= minimum, `${percent(value)}; needs ${percent(minimum)}`);
 }
 
+/** A count that must reach `minimum`. */
+export function countGate(name: string, count: number, minimum: number): Gate {
+  return judged(name, count >= minimum, `${count}; needs ${minimum}`);
+}
+
 /** Something that must never happen. */
 export function zeroGate(name: string, count: number): Gate {
   return judged(name, count === 0, `${count}; allows none`);

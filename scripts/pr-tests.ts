@@ -1,0 +1,141 @@
+/** `assay pr-tests`: runs a pull request's tests, and the campaigns that earn it the right to skip some. */
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { defineScript, Exit } from "../lib/host/script.ts";
+import {
+  corpusPath,
+  DEFAULT_PROFILE,
+  DEFAULT_RUNTIME,
+  MODES,
+  PROFILE_NAMES,
+  type Request,
+  requestPermissions,
+} from "../lib/selection/driver/request.ts";
+import { wholeNumber } from "./numbers.ts";
+
+const EXAMPLES = `
+Examples:
+  assay pr-tests --mode freeze --root history --target main --inject --out campaign
+  assay pr-tests --mode shadow --root history --out campaign
+  assay pr-tests --mode qualify --root history --out campaign
+  assay pr-tests --root merge --base BASE --head HEAD --target MERGE --out result \\
+    --qualification campaign/qualification.json --qualification-sha256 DIGEST
+
+Exit status: 0 passed, 1 a failed test in a run or a failed campaign, 2 bad input, 4 an invalid run or refused evidence.`;
+
+/** The flags that only some modes take. Ignoring one in another mode would mislead. */
+const MODES_OF: Partial<Record<keyof Request, readonly Request["mode"][]>> = {
+  base: ["run"],
+  head: ["run"],
+  target: ["run", "freeze"],
+  qualification: ["run"],
+  qualificationSha256: ["run"],
+  checkout: ["freeze", "shadow"],
+  corpus: ["shadow", "qualify"],
+  inject: ["freeze"],
+  seed: ["freeze"],
+  rows: ["freeze", "shadow"],
+  row: ["shadow"],
+  shard: ["shadow"],
+  evidence: ["qualify"],
+};
+
+const rowCount = wholeNumber(1, 100_000);
+
+function shard(text: string): Request["shard"] {
+  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index >= 1 && index <= count) return { index, count };
+  throw new InvalidArgumentError("Give K/N with K from 1 to N, such as 2/8.");
+}
+
+function commit(text: string): string {
+  if (/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(text)) return text;
+  throw new InvalidArgumentError("Give a full commit id.");
+}
+
+function refuseStrayFlags(command: Command): void {
+  const { mode } = command.opts<Request>();
+  for (const [name, modes] of Object.entries(MODES_OF)) {
+    if (command.getOptionValue(name) === undefined || modes.includes(mode)) continue;
+    const flag = command.options.find((option) => option.attributeName() === name)?.long;
+    command.error(`error: option '${flag}' belongs to --mode ${modes.join(" or ")}`);
+  }
+}
+
+function flags(command: Command): void {
+  command
+    .addOption(new Option("--mode <mode>", "what to do").choices(MODES).default("run"))
+    .option("--root <folder>", "the checkout to test, or the history of a campaign", ".")
+    .requiredOption("--out <folder>", "for the evidence, outside the root; new or empty in mode run")
+    .option("--target <commit>", "the merge to test, or the last commit to freeze")
+    .optionsGroup("What is pinned:")
+    .option("--profile <name|file>", `${PROFILE_NAMES.join(", ")} or a file (default: ${DEFAULT_PROFILE})`)
+    .option("--source <commit>", "the commit of Assay that the three executables were built from", commit)
+    .option("--planner <file>", "the trusted planner (default: assay-affected beside this executable)")
+    .option("--selector <file>", "the trusted selector (default: assay-select beside this executable)")
+    .option("--toolchain <file>", "go, node or bun (default: the one on PATH)")
+    .option("--dependencies <folder>", "a filled GOMODCACHE or node_modules, lent read-only")
+    .optionsGroup("A pull request:")
+    .option("--base <commit>", "the merge's first parent")
+    .option("--head <commit>", "the merge's second parent")
+    .option("--qualification <file>", "a reviewed qualification.json; without one, the full suite runs")
+    .option("--qualification-sha256 <digest>", "the digest that it must have")
+    .optionsGroup("A campaign:")
+    .option("--corpus <file>", "the frozen rows (default: corpus.json in --out)")
+    .option(
+      "--inject [n]",
+      "also freeze this many seeded faults (default: twice the policy's informative rows)",
+      rowCount,
+    )
+    .option("--seed <n>", "chooses the faults (default: 1)", wholeNumber(0, 2 ** 31))
+    .option("--rows <n>", "freeze this many pairs, or run the first rows; injected ones follow the last pair", rowCount)
+    .addOption(new Option("--row <n>", "run exactly this row").argParser(rowCount).conflicts(["rows", "shard"]))
+    .option("--shard <k/n>", "run every n-th row, from row k", shard)
+    .option("--evidence <folders...>", "also take rows from these folders")
+    .optionsGroup("Owned folders, which must not exist and are removed afterwards:")
+    .option("--runtime <folder>", "home, temporary and cache folders", DEFAULT_RUNTIME)
+    .option("--checkout <folder>", "where rows are checked out (default: in the runtime folder)")
+    .optionsGroup("Options:")
+    .hook("preAction", refuseStrayFlags)
+    .addHelpText("after", EXAMPLES);
+}
+
+export default defineScript<Request, "markdown">({
+  name: "pr-tests",
+  description: "Run a pull request's tests, skipping only what a qualified planner proves unaffected.",
+  formats: ["markdown"],
+  flags,
+  permissions: requestPermissions,
+  async run(request, host) {
+    const report = await import("../lib/report/pr-tests.ts");
+    const { qualificationStatus, runStatus, shadowStatus } = await import("../lib/selection/driver/status.ts");
+    const { out, format } = request;
+    switch (request.mode) {
+      case "run": {
+        const { run } = await import("../lib/selection/driver/run.ts");
+        const result = await run(host, request, {
+          decided: (decision) => host.progress(report.describeDecision(decision)),
+          tested: (stdout, stderr) => host.stderr(report.previewOutput(stdout, stderr)),
+        });
+        host.stdout(report.renderRun(result, out, format));
+        return runStatus(result);
+      }
+      case "freeze": {
+        const { freeze } = await import("../lib/selection/driver/freeze.ts");
+        host.stdout(report.renderCorpus(await freeze(host, request), corpusPath(request), format));
+        return Exit.clean;
+      }
+      case "shadow": {
+        const { shadow } = await import("../lib/selection/driver/shadow.ts");
+        const campaign = await shadow(host, request, (progress) => host.progress(report.describeProgress(progress)));
+        host.stdout(report.renderShadow(campaign, out, format));
+        return shadowStatus(campaign);
+      }
+      case "qualify": {
+        const { qualify } = await import("../lib/selection/driver/qualify.ts");
+        const qualified = await qualify(host, request);
+        host.stdout(report.renderQualification(qualified, format));
+        return qualificationStatus(qualified.qualification);
+      }
+    }
+  },
+});

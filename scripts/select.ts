@@ -1,0 +1,31 @@
+/** `assay select`: audits a plan, and prints the units to run. */
+import { findCheckout, gitPermissions } from "../lib/host/git-layout.ts";
+import { combine } from "../lib/host/grants.ts";
+import { defineScript, Exit } from "../lib/host/script.ts";
+
+const EXAMPLES = `
+Examples:
+  assay affected --base main --format json > ../plan.json
+  assay select --base main --plan ../plan.json
+
+Exit status: 0 the plan holds, 2 bad input, 4 the plan is refused.`;
+
+export default defineScript<{ root: string; base: string; plan: string }>({
+  name: "select",
+  description: "Audit a plan of `assay affected`, and print the units to run.",
+  flags: (command) =>
+    command
+      .requiredOption("--plan <file>", "the plan, as JSON")
+      .requiredOption("--base <revision>", "the commit that the plan must compare with")
+      .option("--root <folder>", "the folder that was planned", ".")
+      .addHelpText("after", EXAMPLES),
+  permissions: ({ root, plan }) => combine({ read: [plan] }, gitPermissions(findCheckout(root)?.top ?? root)),
+  async run(request, host) {
+    const { select } = await import("../lib/selection/audit.ts");
+    const { renderSelection } = await import("../lib/report/selection.ts");
+    const selection = await select(host, request);
+    for (const { message } of selection.reasons) host.progress(`Every unit is selected: ${message}`);
+    host.stdout(renderSelection(selection, request.format));
+    return Exit.clean;
+  },
+});
