@@ -10,14 +10,12 @@ import { identify } from "../native/identify.ts";
 import { Process } from "../native/loader/process.ts";
 import { Root } from "../native/loader/root.ts";
 import { LibrarySearch } from "../native/loader/search.ts";
+import { ANALYZER_DIGEST } from "../trace/analyzer.ts";
 import type { ReachTrace } from "../trace/trace.ts";
-import { VERSION } from "../version.ts";
 import { REACH_SCHEMA, type ReachReport } from "./documents.ts";
 import { type GraphFile, graphFile } from "./graph-file.ts";
 import type { ReachRequest } from "./request.ts";
 import { toResult } from "./verdict.ts";
-
-export const ANALYZER_DIGEST = digestJson({ name: "assay", version: VERSION });
 
 const WHAT_IS_SUPPORTED = "Assay analyses x86-64 ELF programs and shared libraries";
 

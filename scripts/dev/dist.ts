@@ -5,28 +5,20 @@ import { removeTree } from "../../lib/host/files.ts";
 import { findCheckout, gitPermissions, openRepository } from "../../lib/host/git.ts";
 import { createHost } from "../../lib/host/host.ts";
 import { writeStderr } from "../../lib/host/output.ts";
-import { corpusFiles } from "./embed.ts";
+import { plugins } from "./plugins.ts";
 
 const ROOT = join(import.meta.dir, "../..");
 
 /** Each executable's name, and the script that it starts in. */
-const EXECUTABLES = { assay: "scripts/assay.ts", "assay-authority": "scripts/assay-authority.ts" };
+const EXECUTABLES = Object.fromEntries(
+  ["assay", "assay-authority", "assay-pr-tests", "assay-affected", "assay-select"].map((name) => [
+    name,
+    `scripts/${name}.ts`,
+  ]),
+);
 
 /** Bun's type declarations do not list this option yet. */
 const AHEAD_OF_TIME = { aot: true };
-
-/** Ahead-of-time compilation runs no macros, so this does what the one for the starter corpus would. */
-const embedCorpus: Bun.BunPlugin = {
-  name: "embed-corpus",
-  setup(build) {
-    build.onLoad({ filter: /scripts\/embedded-corpus\.ts$/ }, async ({ path }) => ({
-      contents: (await Bun.file(path).text()).replace(' with { type: "macro" }', ""),
-    }));
-    build.onLoad({ filter: /scripts\/dev\/embed\.ts$/ }, () => ({
-      contents: `export const corpusFiles = (): [string, string][] => ${JSON.stringify(corpusFiles())};`,
-    }));
-  },
-};
 
 /**
  * The executable is machine code, so a short run spends nothing on warming up.
@@ -37,7 +29,7 @@ export async function compile(entry: string, outfile: string, commit: string | n
     entrypoints: [entry],
     define: { ASSAY_SOURCE_COMMIT: JSON.stringify(commit) },
     format: "esm",
-    plugins: [embedCorpus],
+    plugins: plugins(),
     // Keeps what is imported dynamically out of start-up.
     splitting: true,
     minify: { syntax: true, whitespace: true },

@@ -6,7 +6,7 @@ import { formatDocument } from "../../evidence/document.ts";
 import type { Host } from "../../host/host.ts";
 import { realPath } from "../../host/paths.ts";
 import { describeEnding } from "../../host/supervisor.ts";
-import { ANALYZER_DIGEST } from "../../reach/reach.ts";
+import { ANALYZER_DIGEST } from "../../trace/analyzer.ts";
 import type { Analyzer } from "../capture.ts";
 import { ownAnalyzer } from "../own-analyzer.ts";
 import type { Binding, Build, Project } from "../project.ts";

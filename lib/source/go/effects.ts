@@ -1,0 +1,71 @@
+/** The files that a Go declaration reads and the programs that it starts, through the functions that the facts list. */
+import { GO_EFFECTS } from "../../facts/effects.ts";
+import { changeOfFolder, type Effect, either, fromGlob, UNKNOWN, type Value } from "../patterns.ts";
+import { type GoEvaluator, importedAs, statementFrom } from "./evaluate.ts";
+import type { Declaration, GoFile } from "./file.ts";
+import { argumentsAt } from "./tokens.ts";
+
+const METHODS = new RegExp(`\\.\\s*(${[...GO_EFFECTS.methods.keys()].join("|")})\\b`);
+
+/** False when no declaration of the file can have an effect, which spares reading it further. */
+export function mayHaveEffects({ imports, text }: GoFile): boolean {
+  const isUsed = (path: string): boolean =>
+    GO_EFFECTS.functions
+      .get(path)
+      ?.keys()
+      .some((name) => text.includes(name)) ?? false;
+  return imports.some(({ path }) => isUsed(path)) || METHODS.test(text);
+}
+
+export function effectsOf(declaration: Declaration, values: GoEvaluator): Effect[] {
+  const { tokens, file } = declaration;
+  const dotted = file.imports.filter(({ alias }) => alias === ".");
+  return tokens.flatMap(({ text: name, start }, at): Effect[] => {
+    const isMember = tokens[at - 1]?.text === ".";
+    const paths = isMember ? [importedAs(file, tokens[at - 2]?.text ?? "")] : dotted.map(({ path }) => path);
+    const listed = paths.map((path) => GO_EFFECTS.functions.get(path ?? "")?.get(name)).find(Boolean);
+    const effect = listed ?? (isMember && paths[0] === undefined ? GO_EFFECTS.methods.get(name) : undefined);
+    if (effect === undefined) return [];
+
+    const line = file.lineOf(start);
+    const unknown: Effect[] = [{ kind: "unknown", what: `uses ${name} in a way that is not followed`, line }];
+    // A pointer to a command is only a type. Any other mention may be one that is made by hand.
+    if (effect === "literal") return tokens[at - (isMember ? 3 : 1)]?.text === "*" ? [] : unknown;
+    if (effect === "unknown" || tokens[at + 1]?.text !== "(") return unknown;
+    const args = argumentsAt(tokens, at + 1);
+    const value = (position: number): Value => values.strings(args[position], declaration);
+    const all = (): Value[] => args.map((_, position) => value(position));
+    switch (effect) {
+      case "chdir":
+        return changeOfFolder(value(0), line);
+      case "start":
+      case "start-second":
+        return [
+          {
+            kind: "start",
+            command: all().slice(Number(effect !== "start")),
+            folder: folderOf(declaration, values),
+            line,
+          },
+        ];
+      case "glob":
+        return [{ kind: "read", path: fromGlob(value(0)), line }];
+      case "read-all":
+        return [{ kind: "read", path: either(all()), line }];
+      default:
+        return [{ kind: "read", path: value(["read", "read-second", "read-third"].indexOf(effect)), line }];
+    }
+  });
+}
+
+/** Where the declaration's commands may start. One that it returns may be sent anywhere. */
+function folderOf(declaration: Declaration, values: GoEvaluator): Value | undefined {
+  const { tokens } = declaration;
+  if (tokens.some(({ text }) => text === "Cmd")) return UNKNOWN;
+  const set = tokens.flatMap(({ text }, at) =>
+    text === "Dir" && tokens[at - 1]?.text === "." && tokens[at + 1]?.text === "="
+      ? [values.strings(statementFrom(tokens, at + 2), declaration)]
+      : [],
+  );
+  return set.length > 0 ? either([["."], ...set]) : undefined;
+}

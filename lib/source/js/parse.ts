@@ -1,0 +1,55 @@
+/** JavaScript and TypeScript, parsed by oxc. */
+import { type Node, type ParseResult, type ParserOptions, parseSync, visitorKeys } from "oxc-parser";
+
+export const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
+
+/** Node takes any other name for CommonJS, and many tools allow JSX in plain JavaScript. */
+export function parseScript(path: string, text: string): ParseResult {
+  const lang: ParserOptions["lang"] = /\.d\.[cm]?ts$/.test(path)
+    ? "dts"
+    : /\.[cm]?ts$/.test(path)
+      ? "ts"
+      : path.endsWith(".tsx")
+        ? "tsx"
+        : "jsx";
+  const result = parseSync(path, text, { lang, sourceType: "unambiguous", preserveParens: false });
+  if (result.errors.length === 0) return result;
+  const script = parseSync(path, text, { lang, sourceType: "commonjs", preserveParens: false });
+  return script.errors.length === 0 ? script : result;
+}
+
+/** Visits a node and then its descendants, unless `visit` returns false. */
+export function walk(
+  node: Node,
+  visit: (node: Node, parent: Node | undefined) => boolean | undefined,
+  parent?: Node,
+): void {
+  if (visit(node, parent) === false) return;
+  for (const key of visitorKeys[node.type] ?? []) {
+    const child = (node as unknown as Record<string, Node | (Node | null)[] | null | undefined>)[key];
+    if (!Array.isArray(child)) child && walk(child, visit, node);
+    else for (const each of child) each && walk(each, visit, node);
+  }
+}
+
+/** The expression inside `await`, a type assertion or an optional chain. */
+export function unwrap(node: Node): Node {
+  switch (node.type) {
+    case "AwaitExpression":
+      return unwrap(node.argument);
+    case "ChainExpression":
+    case "TSAsExpression":
+    case "TSSatisfiesExpression":
+    case "TSNonNullExpression":
+    case "TSTypeAssertion":
+      return unwrap(node.expression);
+    default:
+      return node;
+  }
+}
+
+/** The name of a property or of a member, when it is written out. */
+export function keyOf(key: Node, computed: boolean): string | undefined {
+  if (key.type === "Literal") return `${key.value}`;
+  return key.type === "Identifier" && !computed ? key.name : undefined;
+}

@@ -1,0 +1,68 @@
+/** The path aliases of every `tsconfig*.json` and `jsconfig.json` at or above a folder, and the files that they extend. */
+import { dirname, join, resolve } from "node:path";
+import { isRecord, type SourceTree } from "../tree.ts";
+import { type Probe, type Resolution, substitute } from "./resolution.ts";
+
+export const TS_CONFIG = /^(tsconfig(\..+)?|jsconfig)\.json$/;
+
+interface Settings {
+  baseUrl?: string;
+  paths?: { folder: string; entries: [string, string[]][] };
+}
+
+export class TsConfigs {
+  private readonly byFolder = new Map<string, { settings: Settings[]; probes: Probe[] }>();
+
+  constructor(
+    private readonly tree: SourceTree,
+    private readonly resolveBase: (specifier: string, folder: string) => Resolution,
+  ) {}
+
+  aliases(specifier: string, folder: string): string[] {
+    if (/^[./]/.test(specifier)) return [];
+    return this.at(folder).settings.flatMap(({ baseUrl, paths }) => [
+      ...(paths?.entries ?? []).flatMap(([pattern, targets]) =>
+        substitute(pattern, targets, specifier).map((target) => resolve(baseUrl ?? paths?.folder ?? "", target)),
+      ),
+      ...(baseUrl === undefined ? [] : [resolve(baseUrl, specifier)]),
+    ]);
+  }
+
+  /** Where the settings of this very folder look for what they extend. */
+  extended(folder: string): Probe[] {
+    return this.at(folder).probes;
+  }
+
+  private at(folder: string): { settings: Settings[]; probes: Probe[] } {
+    return this.byFolder.getOrInsertComputed(folder, () => {
+      const probes: Probe[] = [];
+      const own = [...this.tree.names(folder)]
+        .filter((name) => TS_CONFIG.test(name))
+        .map((name) => this.read(join(folder, name), probes, []));
+      const above =
+        dirname(folder) === folder || folder.endsWith("/node_modules") ? [] : this.at(dirname(folder)).settings;
+      return { settings: [...own.filter(({ baseUrl, paths }) => baseUrl || paths), ...above], probes };
+    });
+  }
+
+  private read(file: string, probes: Probe[], chain: readonly string[]): Settings {
+    const { extends: bases, compilerOptions } = chain.includes(file) ? {} : (this.tree.json(file) ?? {});
+    const folder = dirname(file);
+    const settings: Settings = {};
+    for (const base of [bases].flat().filter((each) => typeof each === "string")) {
+      const resolution = this.resolveBase(base, folder);
+      probes.push(...resolution.probes);
+      for (const each of resolution.files.filter((path) => path.endsWith(".json")))
+        Object.assign(settings, this.read(each, probes, [...chain, file]));
+    }
+    const { baseUrl, paths } = isRecord(compilerOptions) ? compilerOptions : ({} as Record<string, unknown>);
+    const expand = (path: unknown): string => `${path}`.replace(/^\$\{configDir\}/, () => dirname(chain[0] ?? file));
+    if (typeof baseUrl === "string") settings.baseUrl = resolve(folder, expand(baseUrl));
+    if (isRecord(paths))
+      settings.paths = {
+        folder,
+        entries: Object.entries(paths).map(([pattern, targets]) => [pattern, [targets].flat().map(expand)]),
+      };
+    return settings;
+  }
+}

@@ -1,0 +1,84 @@
+/**
+ * What is known of a string that a program builds: its possible values, each a text in which `ANY` stands for a part
+ * that only a run could tell. The front ends evaluate paths, commands and specifiers to these.
+ */
+
+export const ANY = "\0";
+/** A folder that the program made for itself, outside the repository. */
+export const TEMPORARY = "/\u0001";
+/** The running test program, as a command. */
+export const SELF = "\u0002";
+
+export type Value = readonly string[];
+export const UNKNOWN: Value = [ANY];
+
+const MAX_ALTERNATIVES = 64;
+
+export function either(values: readonly Value[]): Value {
+  const all = [...new Set(values.flat())];
+  return all.length > MAX_ALTERNATIVES ? UNKNOWN : all;
+}
+
+function fold(parts: readonly Value[], combine: (left: string, right: string) => Value): Value {
+  return parts.reduce(
+    (lefts, rights) => either(lefts.flatMap((left) => rights.map((right) => combine(left, right)))),
+    [""],
+  );
+}
+
+export const concatenate = (parts: readonly Value[]): Value => fold(parts, (left, right) => [left + right]);
+
+export const joinPath = (parts: readonly Value[]): Value =>
+  fold(parts, (left, right) => [left && right ? `${left}/${right}` : left || right]);
+
+/** As `joinPath`, but an absolute part starts afresh, and so may one that is not known. */
+export function resolvePath(parts: readonly Value[]): Value {
+  return fold([["."], ...parts], (left, right) => [
+    right.startsWith("/") || right.startsWith(ANY) || !left ? right : `${left}/${right}`,
+  ]);
+}
+
+export const parentOf = (value: Value): Value => value.map((path) => (path.includes(ANY) ? ANY : `${path}/..`));
+
+/** A glob, as far as it is plain text. */
+export const fromGlob = (value: Value): Value => value.map((glob) => glob.replace(/[*?[{(!].*$/s, ANY));
+
+/** For messages. */
+export const showPattern = (pattern: string): string =>
+  pattern.replaceAll(ANY, "…").replaceAll(TEMPORARY, "(temporary)").replaceAll(SELF, "(itself)");
+
+/** What code does that an import graph would not show. `line` is where. */
+export type Effect = { line: number } & (
+  | { kind: "read"; path: Value }
+  /** `command` is the program and its arguments. `folder` is where it starts, if that is set. */
+  | { kind: "start"; command: Value[]; folder?: Value }
+  | { kind: "unknown"; what: string }
+);
+
+/** Changing to a folder of its own moves a program's relative paths out of the repository; any other, to who knows where. */
+export function changeOfFolder(folder: Value, line: number): Effect[] {
+  return folder.every((path) => path === "." || path.startsWith(TEMPORARY))
+    ? []
+    : [{ kind: "unknown", what: "changes its working directory", line }];
+}
+
+/** Whether a text holds a `..` step anywhere but in the spans that were understood. It could then be in any computed part. */
+export function climbsElsewhere(text: string, understood: readonly (readonly [start: number, end: number])[]): boolean {
+  return (
+    text.includes("..") &&
+    text
+      .matchAll(/["'`/]\.\.(?=["'`/])/g)
+      .some(({ index }) => !understood.some(([start, end]) => start <= index && index < end))
+  );
+}
+
+/** The line of each offset in a text, from one. Counted only if it is asked. */
+export function lineFinder(text: string): (offset: number) => number {
+  let [at, line] = [0, 1];
+  return (offset) => {
+    if (offset < at) [at, line] = [0, 1];
+    for (let next = text.indexOf("\n", at); next >= 0 && next < offset; next = text.indexOf("\n", next + 1)) line++;
+    at = offset;
+    return line;
+  };
+}

@@ -1,0 +1,83 @@
+/** A file view for resolving imports: each question is asked of the disk once, and a failure is an absence. */
+import { basename, dirname, join, resolve } from "node:path";
+import { AssayError } from "../error.ts";
+import type { FileKind, FileView } from "../file-view.ts";
+
+const MAX_LINKS = 40;
+const DECODER = new TextDecoder();
+
+function attempt<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof AssayError) return undefined;
+    throw error;
+  }
+}
+
+/** Paths are absolute. */
+export class SourceTree {
+  private readonly places = new Map<string, { path: string; kind: FileKind | undefined }>();
+  private readonly listings = new Map<string, ReadonlySet<string>>();
+  private readonly documents = new Map<string, unknown>();
+
+  constructor(private readonly files: FileView) {}
+
+  /** Where a path leads, with every link followed, and what is there. */
+  locate(path: string, linksLeft = MAX_LINKS): { path: string; kind: FileKind | undefined } {
+    return this.places.getOrInsertComputed(path, () => {
+      if (dirname(path) === path) return { path, kind: "directory" };
+      const folder = this.locate(dirname(path), linksLeft);
+      const place = join(folder.path, basename(path));
+      const kind = folder.kind === "directory" ? this.files.kind(place) : undefined;
+      const text = kind === "link" && linksLeft > 0 ? attempt(() => this.files.readLink(place)) : undefined;
+      return text === undefined
+        ? { path: place, kind: kind === "link" ? undefined : kind }
+        : this.locate(resolve(folder.path, text), linksLeft - 1);
+    });
+  }
+
+  /** Where a link points, with only the links above it followed. */
+  linkTarget(link: string): string {
+    return resolve(this.locate(dirname(link)).path, attempt(() => this.files.readLink(link)) ?? basename(link));
+  }
+
+  names(folder: string): ReadonlySet<string> {
+    return this.listings.getOrInsertComputed(
+      folder,
+      () => new Set(this.locate(folder).kind === "directory" ? attempt(() => this.files.list(folder)) : []),
+    );
+  }
+
+  /** Undefined when it cannot be read. */
+  text(path: string): string | undefined {
+    return attempt(() => DECODER.decode(this.files.read(path)));
+  }
+
+  /** A JSON object, comments allowed. Undefined when there is none. */
+  json(path: string): Record<string, unknown> | undefined {
+    const value = this.documents.getOrInsertComputed(path, () => {
+      try {
+        return this.locate(path).kind === "file" ? Bun.JSONC.parse(this.text(path) ?? "") : undefined;
+      } catch {
+        return undefined;
+      }
+    });
+    return isRecord(value) ? value : undefined;
+  }
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** A folder and those above it, nearest first, as far as `top` or else the file system's root. */
+export function ancestors(folder: string, top?: string): string[] {
+  return folder === top || dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder), top)];
+}
+
+export function isWithin(folder: string, path: string): boolean {
+  return (
+    path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder.endsWith("/"))
+  );
+}
