@@ -119,26 +119,30 @@ function installationOf(toolchain: string): string {
   return basename(dirname(toolchain)) === "bin" && prefix !== dirname(prefix) ? prefix : toolchain;
 }
 
+/** A grant for a checkout within the runtime folder would have the sandbox make that folder. */
+const workFolders = ({ runtime, checkout }: Places): string[] =>
+  covers(runtime, checkout) ? [runtime] : [runtime, checkout];
+
 /** The kernel attaches no rule to a folder that is yet to be made, so the right to run in it goes on the one above. */
-export function programParents({ root, runtime, checkout }: Places): string[] {
-  return [runtime, ...(checkout === root || covers(runtime, checkout) ? [] : [checkout])].map((path) => dirname(path));
+export function programParents(places: Places): string[] {
+  return workFolders(places).flatMap((path) => (path === places.root ? [] : dirname(path)));
 }
 
 export function requestPermissions(request: Request): Permissions {
   const { mode, profile, qualification, evidence = [] } = request;
   const places = placesOf(request);
-  const { root, out, runtime, checkout, toolchain, planner, selector, dependencies } = places;
+  const { root, out, toolchain, planner, selector, dependencies } = places;
   const output = mode === "run" ? outputPermissions(out) : { read: [out], write: [`${out}/`] };
   const corpus = mode === "shadow" || mode === "qualify" ? [corpusPath(request)] : [];
   const common = combine(gitPermissions(root), output, { read: [...corpus, ...evidence] });
   if (mode === "qualify") return common;
 
   const supplied = [toolchain && installationOf(toolchain), planner, selector, dependencies];
-  const programs = [...SYSTEM_PROGRAMS, ...supplied.flatMap((path) => path ?? []), runtime, checkout];
+  const programs = [...SYSTEM_PROGRAMS, ...supplied.flatMap((path) => path ?? []), ...workFolders(places)];
   const documents = [profile && !isBuiltIn(profile) ? profile : [], qualification || []].flat();
   return combine(common, {
     read: [...programs, ...SYSTEM_DATA, ...documents, ...ownProgram()],
-    write: [runtime, checkout],
+    write: workFolders(places),
     run: [...programs, ...programParents(places)],
     net: true,
     // The JavaScript parser is unpacked there.
