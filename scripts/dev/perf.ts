@@ -6,10 +6,11 @@ import { blocks } from "../../lib/measure/gates.ts";
 import { harness, reference } from "./perf/determinism.ts";
 import { firstPath } from "./perf/first-path.ts";
 import { lifecycle } from "./perf/lifecycle.ts";
+import { planning } from "./perf/planning.ts";
 import type { Probe } from "./perf/probe.ts";
 import { wholeProgram } from "./perf/whole-program.ts";
 
-const PROBES: readonly Probe[] = [wholeProgram, firstPath, lifecycle, harness, reference];
+const PROBES: readonly Probe[] = [wholeProgram, firstPath, lifecycle, harness, reference, planning];
 
 const host = createHost({ read: ["/"], run: ["/"], env: ["PATH"], temp: true });
 

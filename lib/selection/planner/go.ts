@@ -149,7 +149,7 @@ class GoPlanner {
       if (file.isMalformed) survey.uncertain(node, at(1), "unparsable", "has no package clause");
       if (survey.isGenerated(file.path))
         survey.uncertain(node, at(1), "generated-file", "is ignored by git, so what it is made from is not known");
-      if (/^\/\/go:linkname \S+ (?!(runtime|reflect|sync|time|internal)[./])/m.test(file.text))
+      if (/^\/\/go:linkname \S+ (os|syscall|io\/ioutil|path\/filepath|[\w-]+\.[\w.-]+\/)/m.test(file.text))
         survey.uncertain(node, at(1), "unknown-effect", "links to a function by its name");
       for (const { path, line } of file.imports)
         for (const each of this.follow(node, file, path, at(line))) imported.add(each);
