@@ -60,7 +60,10 @@ export async function affected(host: Host, request: AffectedRequest): Promise<Pl
     });
   const comparison = await repository.compareWith(base);
 
-  const tree = new SourceTree(host.files);
+  const tree = new SourceTree(
+    host.files,
+    [...comparison.files].flatMap(([name, mode]) => (mode.startsWith("100") ? join(top, name) : [])),
+  );
   const survey = new Survey(root, tree, new Changes(top, comparison, tree), declared);
   survey.requireUnchanged(EFFECT_FACT_PACK.environmentFiles);
   planGo(survey, request.moduleCache);

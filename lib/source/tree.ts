@@ -21,7 +21,13 @@ export class SourceTree {
   private readonly listings = new Map<string, ReadonlySet<string>>();
   private readonly documents = new Map<string, unknown>();
 
-  constructor(private readonly files: FileView) {}
+  /** `regular` are real paths that are known to be files, which spares asking. */
+  constructor(
+    private readonly files: FileView,
+    regular: Iterable<string> = [],
+  ) {
+    for (const path of regular) this.places.set(path, { path, kind: "file" });
+  }
 
   /** Where a path leads, with every link followed, and what is there. */
   locate(path: string, linksLeft = MAX_LINKS): { path: string; kind: FileKind | undefined } {
@@ -29,7 +35,9 @@ export class SourceTree {
       if (dirname(path) === path) return { path, kind: "directory" };
       const folder = this.locate(dirname(path), linksLeft);
       const place = join(folder.path, basename(path));
-      const kind = folder.kind === "directory" ? this.files.kind(place) : undefined;
+      const listed = this.listings.get(dirname(path));
+      const mayExist = folder.kind === "directory" && (!listed?.size || listed.has(basename(path)));
+      const kind = mayExist ? this.files.kind(place) : undefined;
       const text = kind === "link" && linksLeft > 0 ? attempt(() => this.files.readLink(place)) : undefined;
       return text === undefined
         ? { path: place, kind: kind === "link" ? undefined : kind }

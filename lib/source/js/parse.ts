@@ -18,6 +18,30 @@ export function parseScript(path: string, text: string): ParseResult {
   return script.errors.length === 0 ? script : result;
 }
 
+const SCANNERS = {
+  ts: new Bun.Transpiler({ loader: "ts", trimUnusedImports: false }),
+  tsx: new Bun.Transpiler({ loader: "tsx", trimUnusedImports: false }),
+};
+const QUOTED_SOURCE = /\b(?:from|import)\s*["']([^"'\n]+)["']/g;
+/** Bun's scanner leaves out an import that names only types. */
+const TYPES_ONLY = /^\s*(?:import|export)\s+(?:type\b|\{\s*type\b)[^;"']*\bfrom\s*["']([^"'\n]+)["']/gm;
+
+/** The specifiers of a file's import and export statements, without a tree. Undefined where that is in any doubt. */
+export function staticImports(path: string, text: string): string[] | undefined {
+  try {
+    const scanned = SCANNERS[/\.[cm]?ts$/.test(path) ? "ts" : "tsx"]
+      .scanImports(text)
+      .filter(({ kind }) => kind === "import-statement");
+    const found = new Set([
+      ...scanned.map((each) => each.path),
+      ...[...text.matchAll(TYPES_ONLY)].map(([, specifier = ""]) => specifier),
+    ]);
+    return text.matchAll(QUOTED_SOURCE).every(([, specifier = ""]) => found.has(specifier)) ? [...found] : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
 /** Visits a node and then its descendants, unless `visit` returns false. */
 export function walk(
   node: Node,

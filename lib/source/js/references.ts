@@ -18,7 +18,7 @@ import {
 } from "../patterns.ts";
 import { Bindings } from "./bindings.ts";
 import { canonicalName, Evaluator } from "./evaluate.ts";
-import { keyOf, parseScript, unwrap, walk } from "./parse.ts";
+import { keyOf, parseScript, staticImports, unwrap, walk } from "./parse.ts";
 
 export interface References {
   /** A specifier may be a pattern, or an absolute path. */
@@ -274,36 +274,35 @@ class Scan implements References {
   }
 }
 
-export function referencesOf(file: string, text: string): References {
-  const parsed = parseScript(file, text);
+/** A file's static imports, when they are all that it refers to. This is many times faster than building its tree. */
+function plainReferences(file: string, text: string): References | undefined {
+  const specifiers = NEEDS_TREE.test(text) ? undefined : staticImports(file, text);
+  const reachesFiles = (specifier: string): boolean =>
+    JS_EFFECTS.modules.has(canonicalName(specifier)) || (specifier === "node:test" && /\brun\b/.test(text));
+  if (!specifiers || specifiers.some(reachesFiles)) return undefined;
   const lineOf = lineFinder(text);
-  const broken: Effect[] = parsed.errors.slice(0, 1).map(({ message, labels }) => ({
-    kind: "unknown",
-    what: `does not parse (${message})`,
-    line: lineOf(labels[0]?.start ?? 0),
-  }));
-  if (!NEEDS_TREE.test(text)) {
-    const { staticImports, staticExports } = parsed.module;
-    const requests = [
-      ...staticImports.map(({ moduleRequest }) => moduleRequest),
-      ...staticExports.flatMap(({ entries }) => entries.flatMap(({ moduleRequest }) => moduleRequest ?? [])),
-    ];
-    if (
-      !requests.some(
-        ({ value }) => JS_EFFECTS.modules.has(canonicalName(value)) || (value === "node:test" && /\brun\b/.test(text)),
-      )
-    ) {
-      const climbs = climbsElsewhere(
-        text,
-        requests.map(({ start, end }) => [start, end]),
-      );
-      return {
-        imports: requests.map(({ value, start }) => ({ specifier: value, line: lineOf(start) })),
-        effects: broken,
-        climbs,
-      };
-    }
-  }
-  const { imports, effects, climbs } = new Scan(file, parsed.program, text, lineOf);
+  const spans = specifiers.map((specifier): [number, number] => {
+    const start = Math.max(0, text.indexOf(`"${specifier}"`), text.indexOf(`'${specifier}'`));
+    return [start, start + specifier.length + 2];
+  });
+  const imports = specifiers.map((specifier, at) => ({ specifier, line: lineOf(spans[at]?.[0] ?? 0) }));
+  return { imports, effects: [], climbs: climbsElsewhere(text, spans) };
+}
+
+export function referencesOf(file: string, text: string): References {
+  const plain = plainReferences(file, text);
+  if (plain) return plain;
+  const { program, errors } = parseScript(file, text);
+  const lineOf = lineFinder(text);
+  const broken = errors
+    .slice(0, 1)
+    .map(
+      ({ message, labels }): Effect => ({
+        kind: "unknown",
+        what: `does not parse (${message})`,
+        line: lineOf(labels[0]?.start ?? 0),
+      }),
+    );
+  const { imports, effects, climbs } = new Scan(file, program, text, lineOf);
   return { imports, effects: [...broken, ...effects], climbs };
 }

@@ -53,6 +53,7 @@ function mapped(map: unknown, key: string): string[] {
 
 export class Resolver {
   readonly tsConfigs: TsConfigs;
+  private readonly byPath = new Map<string, Resolution>();
 
   /** `workspaces` are the repository's own packages by name, which need not be linked. `aliases` are a test runner's. */
   constructor(
@@ -114,7 +115,17 @@ export class Resolver {
     }
   }
 
-  private path(path: string, into: Resolution, mayBePackage = true): void {
+  private path(path: string, into: Resolution): void {
+    const { files, probes } = this.byPath.getOrInsertComputed(path, () => {
+      const found: Resolution = { files: [], probes: [], packages: [] };
+      this.search(path, found, true);
+      return found;
+    });
+    into.files.push(...files);
+    into.probes.push(...probes);
+  }
+
+  private search(path: string, into: Resolution, mayBePackage: boolean): void {
     const ending = /\.[cm]?jsx?$/.exec(path)?.[0] ?? "";
     this.probe(path, IMPLIED, into);
     if (SOURCES[ending]) this.probe(path.slice(0, -ending.length), SOURCES[ending], into);
@@ -124,7 +135,7 @@ export class Resolver {
     into.probes.push({ stem: join(path, "package.json"), endings: [""] });
     const manifest = this.tree.names(path).has("package.json") ? this.tree.json(join(path, "package.json")) : undefined;
     for (const main of [manifest?.main, manifest?.module, manifest?.browser])
-      if (typeof main === "string") this.path(resolve(path, main), into, false);
+      if (typeof main === "string") this.search(resolve(path, main), into, false);
   }
 
   private probe(stem: string, endings: readonly string[], into: Resolution): void {

@@ -13,7 +13,7 @@ const SCRIPTS_LIMIT_MS = 2000;
 const numbers = (count: number): number[] => [...Array(count).keys()];
 /** Three earlier ones, so that the graph is deep and has no cycle. */
 const dependenciesOf = (at: number): number[] =>
-  [...new Set([at >> 1, at >> 2, at - 1])].filter((each) => each >= 0 && each < at);
+  [...new Set([at >> 1, at >> 2, Math.floor(at * 0.9)])].filter((each) => each >= 0 && each < at);
 
 function goModule(): [string, string][] {
   const body = (file: number): string =>
@@ -64,7 +64,7 @@ function scripts(): [string, string][] {
   return [["package.json", '{"scripts": {"test": "bun test"}}'], ...modules, ...tests];
 }
 
-/** Lends a repository that holds the files, with the middle one changed since its commit. */
+/** Lends a repository that holds the files, with an early one changed since its commit. */
 function withRepository<Result>(
   host: Host,
   files: [string, string][],
@@ -88,7 +88,7 @@ function withRepository<Result>(
     // Git reads again every file that is as new as its index.
     await Bun.sleep(1100);
     for (const args of [["init"], ["add", "--all"], ["commit", "--message", "Start"]]) await git(...args);
-    const [name = "", text] = files[files.length >> 1] ?? [];
+    const [name = "", text] = files[files.length >> 7] ?? [];
     host.files.write(join(folder, name), `${text}\n`);
     return use(folder);
   });
