@@ -54,24 +54,22 @@ function goFaults(path: string, text: string): Fault[] {
   ];
 }
 
+/** The parser is a native module, which only a JavaScript freeze has to load. */
 export async function parses(path: string, text: string): Promise<boolean> {
-  const { parseSync } = await import("oxc-parser");
-  return parseSync(path, text).errors.length === 0;
+  const { parseScript } = await import("../../source/js/parse.ts");
+  return parseScript(path, text).errors.length === 0;
 }
 
 async function jsFaults(path: string, text: string): Promise<Fault[]> {
-  const { parseSync, Visitor } = await import("oxc-parser");
+  const { parseScript, walk } = await import("../../source/js/parse.ts");
   const { negate, enter } = editsOf(path, text);
   const faults: Fault[] = [];
-  const body = (node: { body: { type: string; start: number } | null }): void => {
-    if (node.body?.type === "BlockStatement") faults.push(enter(node.body.start + 1, ` throw new Error(${MESSAGE});`));
-  };
-  new Visitor({
-    IfStatement: ({ test }) => void faults.push(negate(test.start, test.end)),
-    FunctionDeclaration: body,
-    FunctionExpression: body,
-    ArrowFunctionExpression: body,
-  }).visit(parseSync(path, text).program);
+  walk(parseScript(path, text).program, (node, parent) => {
+    if (node.type === "IfStatement") faults.push(negate(node.test.start, node.test.end));
+    if (node.type === "BlockStatement" && parent?.type.includes("Function"))
+      faults.push(enter(node.start + 1, ` throw new Error(${MESSAGE});`));
+    return true;
+  });
   return faults;
 }
 
