@@ -62,7 +62,7 @@ describe("privileges", () => {
   });
 
   test("every job that has an Assay ends by cleaning up, whatever happened", () => {
-    for (const { steps } of JOBS.filter((job) => job !== benchmark.jobs.comment)) {
+    for (const { steps } of JOBS.filter((job) => job.steps.some(({ run }) => run?.includes("ASSAY_BIN")))) {
       expect(steps.at(-1)).toMatchObject({ if: expect.stringContaining("always()"), run: '"$ASSAY_BIN" ci clean\n' });
     }
   });

@@ -2,6 +2,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { previewOutput } from "../../lib/report/pr-tests.ts";
+import { execute } from "../support/assay.ts";
 import { BROKEN_MODULE, codesOf, driverProject, jsProject, readJson } from "../support/pr-tests.ts";
 import { detachSleeper, isAlive, recordedPid } from "../support/processes.ts";
 
@@ -31,6 +32,19 @@ describe("leaves no process and no runtime folder", () => {
     expect([driver.signalCode, isAlive(sleeper)]).toEqual(["SIGTERM", false]);
     expect(readdirSync(project.work.path).sort()).toEqual(["bin", "profile.json"]);
   });
+});
+
+test("a runtime folder that cannot be removed is reported, and the bundle stays", async () => {
+  // No path to the deepest folder fits the system's limit.
+  using project = bunProject(`import { mkdirSync } from "node:fs";
+    import { execFileSync } from "node:child_process";
+    const deep = Array(15).fill("x".repeat(200)).join("/");
+    for (const name of ["a", "b"]) mkdirSync(process.env.HOME + "/" + name + "/" + deep, { recursive: true });
+    execFileSync("mv", ["b", "a/" + deep], { cwd: process.env.HOME });`);
+  const { status, stderr, out } = await project.run();
+  await execute(["rm", "-r", project.work.join("runtime")]);
+  expect(stderr).toMatch(/cannot remove .*runtime was left behind \[clean-up-failed\]/s);
+  expect([status, readJson(`${out}/run.json`).status]).toEqual([4, "passed"]);
 });
 
 test("tests see the allowlisted environment, and write only their own folders", async () => {
