@@ -6,7 +6,7 @@ BUN = $(shell for bun in node_modules/@oven/bun-*/bin/bun node_modules/bun/bin/b
 RUN = $(BUN) --no-env-file --config=/dev/null
 INSTALLED := node_modules/.package-lock.json
 
-.PHONY: bench check corpus determinism dist format perf test test-full
+.PHONY: bench check corpus determinism dist format perf test test-container test-full
 
 bench: $(INSTALLED)
 	@$(RUN) scripts/assay.ts bench
@@ -16,10 +16,13 @@ determinism: $(INSTALLED)
 	@$(RUN) scripts/assay.ts determinism --inputs examples/determinism --output out/bench-determinism
 
 test: $(INSTALLED)
-	$(BUN) test --timeout 60000 --path-ignore-patterns 'tests/full/**' ./tests
+	$(BUN) test --timeout 60000 --path-ignore-patterns 'tests/{full,engine}/**' ./tests
 
 test-full: dist
 	$(BUN) test --timeout 900000 ./tests/full
+
+test-container: dist
+	$(BUN) test --timeout 900000 ./tests/engine
 
 check: $(INSTALLED)
 	$(BUN) node_modules/.bin/biome ci --colors=off --error-on-warnings .
@@ -28,8 +31,15 @@ check: $(INSTALLED)
 format: $(INSTALLED)
 	$(BUN) node_modules/.bin/biome check --write .
 
-dist: $(INSTALLED)
-	$(RUN) scripts/dev/dist.ts
+# With TARGET, such as windows-x64 or linux-x64, it builds dist/TARGET/ for that platform.
+dist: $(INSTALLED) $(TARGET:%=out/runtimes/%/$(INSTALLED))
+	$(RUN) scripts/dev/dist.ts $(TARGET)
+
+# Another platform's Bun and native modules, at the versions and digests of the lock file.
+out/runtimes/%/$(INSTALLED): package.json package-lock.json
+	mkdir -p out/runtimes/$* && cp $^ .npmrc out/runtimes/$*
+	npm ci --ignore-scripts --omit=dev --prefix out/runtimes/$* --libc=glibc \
+		--os=$(subst windows,win32,$(word 1,$(subst -, ,$*))) --cpu=$(word 2,$(subst -, ,$*)) >&2
 
 perf: dist
 	$(RUN) scripts/dev/perf.ts

@@ -1,8 +1,8 @@
 /** The starter corpus and its baseline, as they were when Assay was compiled. */
 import { type Corpus, loadCorpus } from "../lib/bench/corpus.ts";
 import { Checkpoint } from "../lib/bench/lifecycle/checkpoint.ts";
-import { memoryView } from "../lib/bench/memory-view.ts";
 import { checkDocument } from "../lib/evidence/document.ts";
+import { memoryView } from "../lib/memory-view.ts";
 import baseline from "../trusted/baseline.json";
 import { corpusFiles } from "./dev/embed.ts" with { type: "macro" };
 

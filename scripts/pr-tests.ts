@@ -1,6 +1,8 @@
 /** `assay pr-tests`: runs a pull request's tests, and the campaigns that earn it the right to skip some. */
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { defineScript, Exit } from "../lib/host/script.ts";
+import { CONTAINER_MODES, type LaunchRequest, launchPermissions } from "../container/request.ts";
+import type { Host } from "../lib/host/host.ts";
+import { defineScript, Exit, type ExitStatus } from "../lib/host/script.ts";
 import {
   corpusPath,
   DEFAULT_PROFILE,
@@ -19,6 +21,8 @@ Examples:
   assay pr-tests --mode qualify --root history --out campaign
   assay pr-tests --root merge --base BASE --head HEAD --target MERGE --out result \\
     --qualification campaign/qualification.json --qualification-sha256 DIGEST
+  assay pr-tests --mode container --container-mode shadow --docker-context default --trusted bin \\
+    --root history --source COMMIT --corpus corpus.json --row 1 --out row-1
 
 Exit status: 0 passed, 1 a failed test in a run or a failed campaign, 2 bad input, 4 an invalid run or refused evidence.`;
 
@@ -39,6 +43,10 @@ const MODES_OF: Partial<Record<keyof Request, readonly Request["mode"][]>> = {
   evidence: ["qualify"],
 };
 
+const CONTAINER_FLAGS = ["containerMode", "dockerContext", "trusted", "image"];
+/** In a container, the profile and the trusted folder decide these, and one launch runs one row. */
+const UNCONTAINED_FLAGS = ["planner", "selector", "toolchain", "runtime", "checkout", "shard"];
+
 const rowCount = wholeNumber(1, 100_000);
 
 function shard(text: string): Request["shard"] {
@@ -53,9 +61,20 @@ function commit(text: string): string {
 }
 
 function refuseStrayFlags(command: Command): void {
-  const { mode } = command.opts<Request>();
+  const options = command.opts<Request | LaunchRequest>();
+  const given = (names: readonly string[]) =>
+    command.options.filter(
+      (option) =>
+        names.includes(option.attributeName()) && command.getOptionValueSource(option.attributeName()) === "cli",
+    );
+  const isContained = options.mode === "container";
+  for (const { long } of given(isContained ? UNCONTAINED_FLAGS : CONTAINER_FLAGS))
+    command.error(`error: option '${long}' ${isContained ? "does not go with" : "belongs to"} --mode container`);
+  if (isContained && !options.dockerContext)
+    command.error("error: --mode container needs '--docker-context', such as default or desktop-linux");
+  const mode = isContained ? options.containerMode : options.mode;
   for (const [name, modes] of Object.entries(MODES_OF)) {
-    if (command.getOptionValue(name) === undefined || modes.includes(mode)) continue;
+    if (command.getOptionValue(name) === undefined || modes.some((each) => each === mode)) continue;
     const flag = command.options.find((option) => option.attributeName() === name)?.long;
     command.error(`error: option '${flag}' belongs to --mode ${modes.join(" or ")}`);
   }
@@ -63,7 +82,7 @@ function refuseStrayFlags(command: Command): void {
 
 function flags(command: Command): void {
   command
-    .addOption(new Option("--mode <mode>", "what to do").choices(MODES).default("run"))
+    .addOption(new Option("--mode <mode>", "what to do").choices([...MODES, "container"]).default("run"))
     .option("--root <folder>", "the checkout to test, or the history of a campaign", ".")
     .requiredOption("--out <folder>", "for the evidence, outside the root; new or empty in mode run")
     .option("--target <commit>", "the merge to test, or the last commit to freeze")
@@ -94,18 +113,34 @@ function flags(command: Command): void {
     .optionsGroup("Owned folders, which must not exist and are removed afterwards:")
     .option("--runtime <folder>", "home, temporary and cache folders", DEFAULT_RUNTIME)
     .option("--checkout <folder>", "where rows are checked out (default: in the runtime folder)")
+    .optionsGroup("In a container, where --profile is a container profile:")
+    .addOption(
+      new Option("--container-mode <mode>", "what to do there; profile pins --image in the file --out")
+        .choices(CONTAINER_MODES)
+        .default("run"),
+    )
+    .option("--docker-context <name>", "the context of a local engine")
+    .option("--trusted <folder>", "holds the three Linux executables, and by default container-profile.json")
+    .option("--image <name>", "an image that the engine has")
     .optionsGroup("Options:")
     .hook("preAction", refuseStrayFlags)
     .addHelpText("after", EXAMPLES);
 }
 
-export default defineScript<Request, "markdown">({
+async function runContained(request: LaunchRequest, host: Host): Promise<ExitStatus> {
+  if (request.containerMode !== "profile") return (await import("../container/launch.ts")).launch(host, request);
+  host.stdout(await (await import("../container/pin.ts")).pinImage(host, request));
+  return Exit.clean;
+}
+
+export default defineScript<Request | LaunchRequest, "markdown">({
   name: "pr-tests",
   description: "Run a pull request's tests, skipping only what a qualified planner proves unaffected.",
   formats: ["markdown"],
   flags,
-  permissions: requestPermissions,
+  permissions: (request) => (request.mode === "container" ? launchPermissions(request) : requestPermissions(request)),
   async run(request, host) {
+    if (request.mode === "container") return runContained(request, host);
     const report = await import("../lib/report/pr-tests.ts");
     const { qualificationStatus, runStatus, shadowStatus } = await import("../lib/selection/driver/status.ts");
     const { out, format } = request;

@@ -5,11 +5,11 @@
 import { posix } from "node:path";
 import { AssayError } from "../error.ts";
 import { digestJson } from "../evidence/digest.ts";
+import { memoryView } from "../memory-view.ts";
 import { reach } from "../reach/reach.ts";
 import type { Answer } from "./answer.ts";
 import type { Question } from "./corpus.ts";
 import { isGate } from "./labels.ts";
-import { memoryView } from "./memory-view.ts";
 
 const FOLDER = "/sample";
 

@@ -4,11 +4,15 @@
  * A handled signal waits for the event loop, so handlers are installed only while there is something to clean up:
  * at any other time a long computation dies at once.
  */
+import { AssayError } from "../error.ts";
+import { writeStderr } from "./output.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 const pending = new Set<() => void>();
 let listening = false;
+/** Set while there is work whose clean-up must be awaited. */
+let patient: AbortController | undefined;
 
 /** Latest first, so that processes die before their folders are removed. */
 function cleanUpAll(): void {
@@ -20,6 +24,10 @@ function cleanUpAll(): void {
 
 /** Dies of the same signal afterwards, so that a calling shell sees the interruption. */
 function interrupted(signal: NodeJS.Signals): void {
+  if (patient && !patient.signal.aborted) {
+    patient.abort(new Error(`interrupted by ${signal}`, { cause: signal }));
+    return;
+  }
   try {
     cleanUpAll();
   } finally {
@@ -52,4 +60,24 @@ export function deferCleanUp(action: () => void): () => Promise<void> {
     await deliverSignals();
     listen(pending.size > 0);
   };
+}
+
+/** Lets `use` clean up after a first interruption, which aborts its signal, before the process dies. A second does not wait. */
+export async function withInterruption<Result>(use: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const controller = new AbortController();
+  const release = deferCleanUp(() => {
+    patient = undefined;
+  });
+  patient = controller;
+  try {
+    return await use(controller.signal);
+  } catch (error) {
+    // The process is about to die of the signal, and this may be the only word of a clean-up that failed.
+    if (controller.signal.aborted && error instanceof AssayError)
+      writeStderr(`error: ${error.message} [${error.code}]\n${error.hint}\n`);
+    throw error;
+  } finally {
+    if (controller.signal.aborted) interrupted(controller.signal.reason.cause);
+    await release();
+  }
 }

@@ -20,23 +20,43 @@ const EXECUTABLES = Object.fromEntries(
 /** Bun's type declarations do not list this option yet. */
 const AHEAD_OF_TIME = { aot: true };
 
+const HOST = `${process.platform}-${process.arch}`;
+
+/** Bun would otherwise download the other platform's runtime, and check it against nothing. */
+function crossCompilation(target: string, modules: string): Bun.CompileBuildOptions {
+  const runtime = join(
+    modules,
+    `@oven/bun-${target.replace("arm64", "aarch64")}/bin`,
+    target.startsWith("windows") ? "bun.exe" : "bun",
+  );
+  return { target: `bun-${target}` as Bun.Build.CompileTarget, executablePath: runtime };
+}
+
 /**
- * The executable is machine code, so a short run spends nothing on warming up.
+ * For this machine the executable is machine code, so a short run spends nothing on warming up.
  * It reads no configuration from its working directory.
  */
-export async function compile(entry: string, outfile: string, commit: string | null = null): Promise<void> {
+export async function compile(
+  entry: string,
+  outfile: string,
+  commit: string | null = null,
+  target?: string,
+): Promise<void> {
+  const platform = target?.replace("windows", "win32") ?? HOST;
+  const modules = join(ROOT, platform === HOST ? "" : `out/runtimes/${target}`, "node_modules");
   await Bun.build({
     entrypoints: [entry],
     define: { ASSAY_SOURCE_COMMIT: JSON.stringify(commit) },
     format: "esm",
-    plugins: plugins(),
+    plugins: plugins(platform, modules),
+    bytecode: platform !== HOST,
     // Keeps what is imported dynamically out of start-up.
     splitting: true,
     minify: { syntax: true, whitespace: true },
     sourcemap: "linked",
     compile: {
       outfile,
-      ...AHEAD_OF_TIME,
+      ...(platform === HOST ? AHEAD_OF_TIME : crossCompilation(target ?? "", modules)),
       autoloadBunfig: false,
       autoloadDotenv: false,
       autoloadPackageJson: false,
@@ -53,15 +73,18 @@ async function sourceCommit(): Promise<string | null> {
 }
 
 if (import.meta.main) {
+  const [target] = process.argv.slice(2);
   const commit = await sourceCommit();
-  const dist = join(ROOT, "dist");
-  mkdirSync(dist, { recursive: true });
-  const staging = mkdtempSync(join(dist, ".staging-"));
+  const folder = join("dist", target ?? "");
+  const isWindows = target?.startsWith("windows");
+  mkdirSync(join(ROOT, folder), { recursive: true });
+  const staging = mkdtempSync(join(ROOT, folder, ".staging-"));
   try {
     for (const [name, entry] of Object.entries(EXECUTABLES)) {
-      await compile(join(ROOT, entry), join(staging, name), commit);
-      renameSync(join(staging, name), join(dist, name));
-      writeStderr(`built dist/${name}\n`);
+      const file = isWindows ? `${name}.exe` : name;
+      await compile(join(ROOT, entry), join(staging, file), commit, target);
+      renameSync(join(staging, file), join(ROOT, folder, file));
+      writeStderr(`built ${folder}/${file}\n`);
     }
   } finally {
     removeTree(staging);

@@ -1,4 +1,5 @@
 /** What the compiler needs help with. */
+import { join } from "node:path";
 import { corpusFiles } from "./embed.ts";
 
 /** Ahead-of-time compilation runs no macros, so this does what the one for the starter corpus would. */
@@ -19,7 +20,7 @@ function embedParser(binding: string): Bun.BunPlugin {
   const contents = `
     import { wrap } from "./wrap.js";
     export { default as visitorKeys } from "./generated/visit/keys.js";
-    const native = require("@oxc-parser/binding-${binding}");
+    const native = require(${JSON.stringify(binding)});
     export const parseSync = (name, text, options) => wrap(native.parseSync(name, text, options));`;
   return {
     name: "embed-parser",
@@ -27,9 +28,17 @@ function embedParser(binding: string): Bun.BunPlugin {
   };
 }
 
-const HOST_BINDING = `${process.platform}-${process.arch}${{ linux: "-gnu", win32: "-msvc" }[process.platform as string] ?? ""}`;
+/** The launcher uses only a local socket, so dockerode's means of SSH and of building images are left out. */
+const trimDockerode: Bun.BunPlugin = {
+  name: "trim-dockerode",
+  setup: (build) =>
+    void build.onLoad({ filter: /(docker-modem\/lib\/ssh|dockerode\/lib\/(session|buildkit))\.js$/ }, () => ({
+      contents: "module.exports = {};",
+    })),
+};
 
-/** `binding` is the platform as oxc names it. */
-export function plugins(binding = HOST_BINDING): Bun.BunPlugin[] {
-  return [embedCorpus, embedParser(binding)];
+/** `modules` is the `node_modules` that holds the native modules of `platform`, as Node names it, such as `win32-x64`. */
+export function plugins(platform: string, modules: string): Bun.BunPlugin[] {
+  const binding = `binding-${platform}${platform.startsWith("linux") ? "-gnu" : platform.startsWith("win32") ? "-msvc" : ""}`;
+  return [embedCorpus, embedParser(join(modules, "@oxc-parser", binding)), trimDockerode];
 }

@@ -1,8 +1,8 @@
 /** Damaged and unusual files never give a clean result that they have not earned. */
 import { expect, test } from "bun:test";
 import fc from "fast-check";
-import { memoryView } from "../../lib/bench/memory-view.ts";
 import { AssayError } from "../../lib/error.ts";
+import { memoryView } from "../../lib/memory-view.ts";
 import { ElfFile } from "../../lib/native/elf/file.ts";
 import { ReachReport } from "../../lib/reach/documents.ts";
 import { reach } from "../../lib/reach/reach.ts";

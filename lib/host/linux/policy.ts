@@ -26,7 +26,7 @@ const FOR_NETWORK = [
   ...["gai.conf", "hosts", "nsswitch.conf", "resolv.conf", "ssl/certs", "pki/tls/certs"].map((name) => `/etc/${name}`),
 ];
 /** What a run from source loads, and embeds as it loads. */
-const SOURCES = ["lib", "scripts", "corpus", "trusted", "package.json", "tsconfig.json"];
+const SOURCES = ["lib", "scripts", "container", "corpus", "trusted", "package.json", "tsconfig.json"];
 
 const each = (access: Rule[0], paths: readonly string[]): Rule[] => paths.map((path) => [access, path]);
 

@@ -1,7 +1,7 @@
 /** A file system that holds exactly the given files, and no link. */
 import { posix } from "node:path";
-import { AssayError } from "../error.ts";
-import type { FileView } from "../file-view.ts";
+import { AssayError } from "./error.ts";
+import type { FileView } from "./file-view.ts";
 
 function missing(path: string): never {
   throw new AssayError("file-missing", { message: `${path} does not exist`, hint: "Check the path." });
