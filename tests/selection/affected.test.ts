@@ -2,7 +2,7 @@
 import { expect, test } from "bun:test";
 import { assay } from "../support/assay.ts";
 import { tempFolder } from "../support/temp.ts";
-import { type Edits, edit, planOf, repositoryOf, unitsOf } from "./causes.ts";
+import { type Edits, edit, PLAIN, planOf, repositoryOf, unitsOf } from "./causes.ts";
 
 const MODULE = { "go.mod": "module example.com/m\n\ngo 1.24\n\nrequire example.com/Dep v1.2.0\n" };
 const goTest = (name: string, imported: string, body: string): Edits => ({
@@ -279,4 +279,22 @@ test("set-up files that are computed leave nothing skippable", async () => {
       { "README.md": "" },
     ),
   ).toEqual(["a.test.js"]);
+});
+
+test("links are followed when git ignores them, when a computed path passes them, and when they loop", async () => {
+  const reading = (path: string): string => `require("fs").readFileSync(${path});`;
+  const files = {
+    ".gitignore": "node_modules",
+    "node_modules/core": { link: "../core" },
+    current: { link: "v1" },
+    "core/a.txt": "",
+    "v1/a.json": "",
+    "v2/a.json": "",
+    "installed.test.js": reading('"node_modules/core/a.txt"'),
+    "computed.test.js": reading('x + "/current/a.json"'),
+  };
+  const loops = Object.fromEntries(PLAIN.map((name) => [`fixtures/${name}/top`, { link: "../.." }]));
+  expect(await selected(files, { "core/a.txt": "1" })).toEqual(["installed.test.js"]);
+  expect(await selected(files, { current: { link: "v2" } })).toEqual(["computed.test.js"]);
+  expect(await selected({ ...loops, "a.test.js": "", "b.test.js": "" }, { "a.test.js": "1" })).toEqual(["a.test.js"]);
 });

@@ -7,8 +7,6 @@ import { ancestors, isWithin, type SourceTree } from "../../source/tree.ts";
 
 const LINK = "120000";
 const SUBMODULE = "160000";
-/** How many links may stand between a path and a change. */
-const MAX_ROUNDS = 8;
 
 /** Paths are absolute. Each question is answered by the changed path that decides it, or by undefined. */
 export class Changes {
@@ -19,6 +17,8 @@ export class Changes {
   private readonly known: ReadonlySet<string>;
   private readonly submodules: string[];
   private readonly byName = new Map<string, string>();
+  /** The names that are links to folders, or submodules, so that anything beneath them may differ. */
+  private readonly wholeFolders: [path: string, changed: string][];
   private readonly byFolder = new Map<string, [name: string, changed: string][]>();
   private readonly beneathFolder = new Map<string, string>();
   private readonly aboveCache = new Map<string, string | undefined>();
@@ -36,6 +36,7 @@ export class Changes {
     for (const path of changed) this.byName.set(join(top, path), join(top, path));
     this.some = this.byName.values().next().value;
     this.addAliases(withMode(LINK).map((link) => [link, tree.linkTarget(link)] as const));
+    this.wholeFolders = [...this.byName].filter(([path]) => tree.locate(path).kind === "directory");
     for (const [path, change] of this.byName) {
       this.byFolder.getOrInsert(dirname(path), []).push([path.slice(dirname(path).length + 1), change]);
       for (const folder of ancestors(dirname(path))) this.beneathFolder.getOrInsert(folder, change);
@@ -81,7 +82,11 @@ export class Changes {
   fitting(pattern: string): string | undefined {
     const expression = expressionOf(pattern);
     const start = pattern.slice(0, pattern.indexOf(ANY));
-    return (start && this.above(dirname(`${start}x`))) || this.matching((path) => expression.test(path));
+    return (
+      (start && this.above(dirname(`${start}x`))) ||
+      (this.matching((path) => expression.test(path)) ??
+        this.wholeFolders.find(([path]) => path.startsWith(start))?.[1])
+    );
   }
 
   private above(folder: string): string | undefined {
@@ -89,18 +94,15 @@ export class Changes {
     return this.aboveCache.getOrInsertComputed(folder, () => this.byName.get(folder) ?? this.above(dirname(folder)));
   }
 
+  /** A change has an exact name through one link. Through more, names could multiply, so the whole link counts. */
   private addAliases(links: readonly (readonly [link: string, target: string])[]): void {
-    let fresh = [...this.byName];
-    for (let round = 0; round < MAX_ROUNDS && fresh.length > 0; round++) {
-      const aliases = fresh.flatMap(([path, change]) =>
-        links.flatMap(([link, target]): [string, string][] => {
-          // A link to a folder above itself would give names without end, and one more level of them adds nothing.
-          if (isWithin(target, path) && !isWithin(link, path)) return [[link + path.slice(target.length), change]];
-          return isWithin(path, target) ? [[link, change]] : [];
-        }),
-      );
-      fresh = aliases.filter(([path]) => !this.byName.has(path));
-      for (const [path, change] of fresh) this.byName.set(path, change);
+    const originals = new Set(this.byName.keys());
+    for (const [path, change] of this.byName) {
+      for (const [link, target] of links) {
+        if (isWithin(path, target)) this.byName.getOrInsert(link, change);
+        else if (isWithin(target, path) && !isWithin(link, path))
+          this.byName.getOrInsert(originals.has(path) ? link + path.slice(target.length) : link, change);
+      }
     }
   }
 }

@@ -81,7 +81,8 @@ export class Survey {
     const patterns = new Set(value.flatMap((pattern) => folders.map((folder) => anchor(pattern, folder))));
     for (const pattern of patterns) {
       if (!pattern.includes(ANY)) {
-        graph.touch(from, changes.within(pattern), step, origin);
+        // A link that git ignores, as an installed workspace is, gives a change no further name.
+        graph.touch(from, changes.within(pattern) ?? changes.within(this.tree.locate(pattern).path), step, origin);
         if (this.isGenerated(pattern))
           this.uncertain(
             from,
