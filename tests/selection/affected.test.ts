@@ -298,3 +298,44 @@ test("links are followed when git ignores them, when a computed path passes them
   expect(await selected(files, { current: { link: "v2" } })).toEqual(["computed.test.js"]);
   expect(await selected({ ...loops, "a.test.js": "", "b.test.js": "" }, { "a.test.js": "1" })).toEqual(["a.test.js"]);
 });
+
+const goUnit = (body: string, rest = ""): Edits => ({
+  ...MODULE,
+  "a/a_test.go": `package a\n\nimport ("os"; "os/exec")\n\nfunc TestIt() {\n${body}\n}\n\n${rest}\n`,
+});
+const embedding = (pattern: string): Edits => ({
+  ".gitignore": "*.js",
+  "a/a.go": `package a\n\n//go:embed ${pattern}\nvar files embed.FS\n`,
+  "a/dist/keep": "",
+  "a/dist/app.js": "",
+});
+
+test.each([
+  ["hands its command to a helper", goUnit('cmd := exec.Command("go", "run", ".")\nrun(cmd)')],
+  ["adds to its command", goUnit('cmd := exec.Command("go", "run")\ncmd.Args = append(cmd.Args, "../b")')],
+  ["runs itself in another folder", goUnit('cmd := exec.Command(os.Args[0])\ncmd.Dir = "../b"\nos.Open("x.txt")')],
+  ["sets an item of a list", goUnit('all := []string{"a"}\nall[0] = x\nfor _, each := range all { os.Open(each) }')],
+  ["embeds a folder with ignored files", { ...goUnit(""), ...embedding("all:dist") }],
+  ["embeds ignored files by a pattern", { ...goUnit(""), ...embedding("*/*.js") }],
+])("a Go test that %s is selected", async (_, files) => {
+  expect(await selected(files, { "b/x.txt": "" })).toEqual(["./a"]);
+});
+
+test.each([
+  ["reads a temporary file", goUnit('f, err := os.CreateTemp("", "x")\ndefer f.Close()\nos.ReadFile(f.Name())')],
+  ["reads each of a list", goUnit('for _, name := range []string{"a", "b"} {\nos.ReadFile(name)\n}')],
+  ["shares a temporary folder", goUnit('dir, _ = os.MkdirTemp("", "x")\nos.ReadFile(dir + x)', "var dir string")],
+  [
+    "only shares a package with a reader",
+    {
+      ...goUnit(""),
+      "a/a.go": 'package a\n\nimport "os"\n\nvar _ Loader = (*disk)(nil)\n\nfunc (disk) Load() { os.Open(x) }\n',
+    },
+  ],
+  [
+    "assigns its path in many ways",
+    goUnit(`p0 := "a"\n${PLAIN.map((_, at) => `p${at + 1} = p${at}\n`.repeat(9)).join("")}os.Open(p10)`),
+  ],
+])("a Go test that %s stays skippable", async (_, files) => {
+  expect(await selected(files, { "b/x.txt": "" })).toEqual([]);
+});

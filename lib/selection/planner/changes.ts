@@ -109,6 +109,7 @@ export class Changes {
 
 /** An absolute pattern in one spelling. One that climbs after a computed part keeps only its last name. */
 export function anchor(pattern: string, folder: string): string {
+  if (folder.includes(ANY) && !pattern.startsWith("/")) return anchor(`${folder}/${pattern}`, "/");
   const at = pattern.indexOf(ANY);
   if (at < 0) return normalize(pattern.startsWith("/") ? pattern : `${folder}/${pattern}`).replace(/(?<=.)\/$/, "");
   const [head, tail] = [

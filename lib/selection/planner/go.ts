@@ -2,14 +2,14 @@
  * Plans for Go. A unit is a package with tests. It depends on the files of every package that it imports under any
  * build tags, on what those embed and include, and on what the declarations that it can reach read or start.
  */
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import { GO_EFFECTS } from "../../facts/effects.ts";
 import { effectsOf, mayHaveEffects } from "../../source/go/effects.ts";
 import type { Declaration, GoFile } from "../../source/go/file.ts";
 import { GoModules } from "../../source/go/modules.ts";
 import { nativeReferences } from "../../source/go/native.ts";
 import { BUILD_FILE, GoPackages } from "../../source/go/packages.ts";
-import { ANY, climbsElsewhere, type Effect, TEMPORARY } from "../../source/patterns.ts";
+import { ANY, climbsElsewhere, type Effect, SELF, TEMPORARY } from "../../source/patterns.ts";
 import { ancestors, isWithin } from "../../source/tree.ts";
 import { anchor } from "./changes.ts";
 import { type Site, Steps } from "./dependencies.ts";
@@ -32,10 +32,33 @@ const VALUED_FLAGS = new Set([
   "-covermode",
 ]);
 
+const MAX_PROGRAMS = 100;
+
 /** A test, or a program that a test builds: the packages in it, and the declarations that run in it unasked. */
 interface Program {
   packages: Set<string>;
+  /** Where it may be working. */
+  cwds: string[];
   isRoot(declaration: Declaration): boolean;
+}
+
+type Start = Extract<Effect, { kind: "start" }>;
+
+const isTemporary = ({ command: [program = [ANY]] }: Start): boolean =>
+  program.every((path) => path.startsWith(TEMPORARY));
+
+const foldersOf = ({ folder = ["."] }: Start, { cwds }: Program): string[] => [
+  ...new Set(cwds.flatMap((cwd) => folder.map((each) => anchor(each, cwd)))),
+];
+
+/** Such as `var _ io.Reader = (*T)(nil)`, which names a type and runs nothing. */
+function isAssertion({ names, tokens }: Declaration): boolean {
+  if (names.some((name) => name !== "_")) return false;
+  const text = tokens
+    .slice(2)
+    .map((token) => token.text)
+    .join("");
+  return !text.replace(/\(\*[\w.]+\)\(nil\)|=new\([\w.]+\)/g, "").includes("(");
 }
 
 class GoPlanner {
@@ -74,13 +97,11 @@ class GoPlanner {
   chargeEffects(node: number, folder: string): void {
     const packages = this.closure([folder, ...(this.imports.get(`test ${folder}`) ?? [])]);
     const isOwnTest = (file: GoFile): boolean => file.isTest && dirname(file.path) === folder;
-    const programs: (Program & { cwds: string[] })[] = [
-      { packages, cwds: [folder], isRoot: ({ file }) => isOwnTest(file) },
-    ];
-    const built = new Set<string>();
+    const test: Program = { packages, cwds: [folder], isRoot: ({ file }) => isOwnTest(file) };
+    const programs = new Map([[`test ${folder}`, test]]);
     const partial: [string, Origin][] = [];
     const files = new Set<GoFile>();
-    for (const program of programs) {
+    for (const program of programs.values()) {
       const own = [...program.packages]
         .flatMap((each) => this.packages.at(each).files)
         .filter((file) => !file.isTest || isOwnTest(file));
@@ -88,49 +109,49 @@ class GoPlanner {
       const live = own
         .flatMap((file) => this.effectsIn(file))
         .filter(({ declaration }) => this.runsIn(program, declaration));
-      const builds = live.some(({ effect }) => effect.kind === "start" && effect.command[0]?.includes("go"));
+      const starts = live.flatMap(({ effect }) => (effect.kind === "start" ? effect : []));
+      const builds = starts.some(
+        ({ command }) => command[0]?.includes("go") && /^(build|install)$/.test(`${command[1]}`),
+      );
+      // What is built in one folder may be run in another.
+      const runFolders = starts.filter(isTemporary).flatMap((start) => foldersOf(start, program));
       for (const { declaration, effect } of live) {
-        const origin = {
-          file: declaration.file.path,
-          line: effect.line,
-          owner: this.owners.get(dirname(declaration.file.path)),
-        };
-        if (effect.kind === "read")
-          partial.push(
-            ...this.survey
-              .read(node, effect.path, program.cwds, origin)
-              .map((pattern): [string, Origin] => [pattern, origin]),
-          );
-        else if (effect.kind === "unknown") this.survey.uncertain(node, origin, "unknown-effect", effect.what);
-        else {
-          const cwds = program.cwds.flatMap((cwd) => (effect.folder ?? ["."]).map((each) => anchor(each, cwd)));
-          for (const target of this.start(node, effect, cwds, origin, builds)) {
+        const { path } = declaration.file;
+        const origin = { file: path, line: effect.line, owner: this.owners.get(dirname(path)) };
+        if (effect.kind === "read") {
+          for (const pattern of this.survey.read(node, effect.path, program.cwds, origin))
+            partial.push([pattern, origin]);
+        } else if (effect.kind === "unknown") {
+          this.survey.uncertain(node, origin, "unknown-effect", effect.what);
+        } else if (!(builds && isTemporary(effect))) {
+          const cwds = foldersOf(effect, program);
+          if (program === test && effect.command[0]?.includes(SELF))
+            programs.getOrInsert(`test ${cwds}`, { ...test, cwds });
+          for (const target of this.start(node, effect, cwds, origin)) {
             this.survey.graph.add(node, this.package(target), Steps.start, origin);
-            const key = `${target} ${cwds}`;
-            if (!built.has(key) && built.add(key).size < 100) {
-              programs.push({
-                packages: this.closure([target]),
-                cwds,
-                isRoot: ({ file, names }) => dirname(file.path) === target && names.includes("main"),
-              });
-            }
+            const all = [...new Set([...cwds, ...runFolders])];
+            if (programs.size < MAX_PROGRAMS) programs.getOrInsert(`${target} ${all}`, this.program(target, all));
+            else this.survey.unknownProgram(node, origin, effect.command);
           }
         }
       }
     }
-    if (
-      partial.length > 0 &&
-      files.values().some(
-        ({ path, text, understood }) =>
-          isWithin(this.survey.changes.top, path) &&
-          climbsElsewhere(
-            text.replace(/^\s*\/\/.*/gm, (line) => " ".repeat(line.length)),
-            understood,
-          ),
-      )
-    ) {
+    if (partial.length > 0 && files.values().some((file) => this.climbs(file)))
       for (const [pattern, origin] of partial) this.survey.widen(node, pattern, origin);
-    }
+  }
+
+  private program(folder: string, cwds: string[]): Program {
+    return {
+      packages: this.closure([folder]),
+      cwds,
+      isRoot: ({ file, names }) => dirname(file.path) === folder && names.includes("main"),
+    };
+  }
+
+  /** Whether a file of the repository holds a `..`, comments aside, that could end up in a computed path. */
+  private climbs({ path, text, understood }: GoFile): boolean {
+    const blank = (line: string): string => " ".repeat(line.length);
+    return isWithin(this.survey.changes.top, path) && climbsElsewhere(text.replace(/^\s*\/\/.*/gm, blank), understood);
   }
 
   private explore(node: number, folder: string, tests: boolean): void {
@@ -142,6 +163,9 @@ class GoPlanner {
     const own = (name: string): boolean => BUILD_FILE.test(name) && name.endsWith("_test.go") === tests;
     const owner = this.owners.get(folder);
     graph.touch(node, changes.among(folder, own), Steps.source, { file: folder, line: 1 });
+    // A manifest that comes or goes above a package moves it to another module.
+    for (const above of ancestors(folder, changes.top))
+      graph.touch(node, changes.at(join(above, "go.mod")), Steps.settings, { file: folder, line: 1 });
     for (const file of whole.unreadable)
       survey.uncertain(node, { file, line: 1, owner }, "unreadable", "could not be read");
     for (const file of whole.files.filter(({ isTest }) => isTest === tests)) {
@@ -153,20 +177,30 @@ class GoPlanner {
         survey.uncertain(node, at(1), "unknown-effect", "links to a function by its name");
       for (const { path, line } of file.imports)
         for (const each of this.follow(node, file, path, at(line))) imported.add(each);
-      for (const { pattern, line } of file.embeds()) {
-        const glob = new Bun.Glob(pattern.replace(/[{}]|^!/g, "\\$&"));
-        const isEmbedded = (path: string): boolean =>
-          isWithin(folder, path) && ancestors(path, folder).some((each) => glob.match(relative(folder, each)));
-        graph.touch(node, changes.matching(isEmbedded), Steps.embed, at(line));
-        const named = resolve(folder, pattern.replace(/\/?[^/]*[*?[].*$/, ""));
-        if (named !== folder && survey.isGenerated(named))
-          survey.uncertain(node, at(line), "generated-file", `embeds ${pattern}, which git ignores`);
-      }
+      for (const { pattern, line } of file.embeds()) this.embed(node, pattern, at(line));
     }
     for (const reference of tests ? [] : nativeReferences(tree, whole)) {
       if (reference.kind === "path") survey.read(node, [reference.path], [folder], reference, Steps.include);
       else survey.uncertain(node, { ...reference, owner }, "unknown-effect", reference.what);
     }
+  }
+
+  private embed(node: number, pattern: string, origin: Origin): void {
+    const { survey } = this;
+    const folder = dirname(origin.file);
+    const globOf = (text: string): Bun.Glob => new Bun.Glob(text.replace(/[{}]|^!/g, "\\$&"));
+    const whole = globOf(pattern);
+    const isEmbedded = (path: string): boolean =>
+      isWithin(folder, path) && ancestors(path, folder).some((each) => whole.match(relative(folder, each)));
+    survey.graph.touch(node, survey.changes.matching(isEmbedded), Steps.embed, origin);
+
+    let present = [folder];
+    for (const step of pattern.split("/").map(globOf))
+      present = present.flatMap((each) =>
+        [...survey.tree.names(each)].filter((name) => step.match(name)).map((name) => join(each, name)),
+      );
+    if (present.some((path) => survey.holdsGenerated(path)))
+      survey.uncertain(node, origin, "generated-file", `embeds ${pattern}, where there are files that git ignores`);
   }
 
   /** Returns the folders that the import leads to. */
@@ -227,10 +261,12 @@ class GoPlanner {
 
   /** Variables and `init` run in every program that holds their package, and C may call what is exported to it. */
   private runsIn({ packages, isRoot }: Program, declaration: Declaration): boolean {
-    const runsUnasked = ({ file, keyword, names, isMethod }: Declaration): boolean =>
-      !file.isTest &&
-      packages.has(dirname(file.path)) &&
-      (keyword === "var" || (!isMethod && names.includes("init")) || file.text.includes(`//export ${names[0]}`));
+    const runsUnasked = (each: Declaration): boolean => {
+      const { file, keyword, names, isMethod } = each;
+      if (file.isTest || !packages.has(dirname(file.path))) return false;
+      if (keyword === "var") return !isAssertion(each);
+      return (!isMethod && names.includes("init")) || file.text.includes(`//export ${names[0]}`);
+    };
     return (
       isRoot(declaration) ||
       this.packages
@@ -240,16 +276,10 @@ class GoPlanner {
     );
   }
 
-  /** Returns the packages that the command builds. With `builds`, a program in a temporary folder is taken for one of them. */
-  private start(
-    node: number,
-    { command }: Extract<Effect, { kind: "start" }>,
-    cwds: string[],
-    origin: Origin,
-    builds: boolean,
-  ): string[] {
+  /** Returns the packages that the command builds. */
+  private start(node: number, { command }: Start, cwds: string[], origin: Origin): string[] {
     const [program = [ANY], verb = [ANY], ...rest] = command;
-    if (isHarmless(program) || (builds && program.every((path) => path.startsWith(TEMPORARY)))) return [];
+    if (isHarmless(program)) return [];
     const named = rest.filter(
       (word, at) =>
         !word.every((each) => each.startsWith("-")) && !rest[at - 1]?.every((each) => VALUED_FLAGS.has(each)),

@@ -126,6 +126,17 @@ export class Survey {
     return found.kind === "file" && isWithin(changes.top, found.path) && !changes.isTracked(found.path);
   }
 
+  /** The same, of the path or anything beneath it. */
+  holdsGenerated(path: string): boolean {
+    const { path: real, kind } = this.tree.locate(path);
+    return kind === "directory" && real === path
+      ? this.tree
+          .names(path)
+          .values()
+          .some((name) => this.holdsGenerated(`${path}/${name}`))
+      : this.isGenerated(path);
+  }
+
   /** Marks a change to any of these files, in a folder at or above the root, as one that no unit is safe from. */
   requireUnchanged(
     names: readonly string[],

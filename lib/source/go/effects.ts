@@ -3,7 +3,7 @@ import { GO_EFFECTS } from "../../facts/effects.ts";
 import { changeOfFolder, type Effect, either, fromGlob, UNKNOWN, type Value } from "../patterns.ts";
 import { type GoEvaluator, importedAs, statementFrom } from "./evaluate.ts";
 import type { Declaration, GoFile } from "./file.ts";
-import { argumentsAt } from "./tokens.ts";
+import { argumentsAt, closing } from "./tokens.ts";
 
 const METHODS = new RegExp(`\\.\\s*(${[...GO_EFFECTS.methods.keys()].join("|")})\\b`);
 
@@ -33,18 +33,23 @@ export function effectsOf(declaration: Declaration, values: GoEvaluator): Effect
     if (effect === "literal") return tokens[at - (isMember ? 3 : 1)]?.text === "*" ? [] : unknown;
     if (effect === "unknown" || tokens[at + 1]?.text !== "(") return unknown;
     const args = argumentsAt(tokens, at + 1);
-    const value = (position: number): Value => values.strings(args[position], declaration);
+    // An empty path names no file.
+    const value = (position: number): Value => {
+      const strings = values.strings(args[position], declaration);
+      return strings.length > 1 ? strings.filter(Boolean) : strings;
+    };
     const all = (): Value[] => args.map((_, position) => value(position));
     switch (effect) {
       case "chdir":
         return changeOfFolder(value(0), line);
       case "start":
       case "start-second":
+        if (/\.(Args|Path)(\[[^\]]*\])?=(?!=)/.test(textAfter(declaration, at))) return unknown;
         return [
           {
             kind: "start",
             command: all().slice(Number(effect !== "start")),
-            folder: folderOf(declaration, values),
+            folder: isHandedOn(declaration, at - (isMember ? 2 : 0), at + 1) ? UNKNOWN : folderOf(declaration, values),
             line,
           },
         ];
@@ -58,10 +63,23 @@ export function effectsOf(declaration: Declaration, values: GoEvaluator): Effect
   });
 }
 
-/** Where the declaration's commands may start. One that it returns may be sent anywhere. */
+const textAfter = ({ tokens }: Declaration, at: number): string =>
+  tokens
+    .slice(at)
+    .map(({ text }) => text)
+    .join("");
+
+/** Whether other code gets the command, and may send it anywhere. Its call is at `start`, with a parenthesis at `open`. */
+function isHandedOn({ tokens }: Declaration, start: number, open: number): boolean {
+  const textAt = (at: number): string => tokens[at]?.text ?? "";
+  if (textAt(closing(tokens, open) + 1) === ".") return false;
+  if (textAt(start - 1) !== ":=" || textAt(start - 3) === ",") return true;
+  return tokens.some(({ text }, at) => text === textAt(start - 2) && !/^(\.|:?=)$/.test(textAt(at + 1)));
+}
+
+/** Where the declaration's commands may start. */
 function folderOf(declaration: Declaration, values: GoEvaluator): Value | undefined {
   const { tokens } = declaration;
-  if (tokens.some(({ text }) => text === "Cmd")) return UNKNOWN;
   const set = tokens.flatMap(({ text }, at) =>
     text === "Dir" && tokens[at - 1]?.text === "." && tokens[at + 1]?.text === "="
       ? [values.strings(statementFrom(tokens, at + 2), declaration)]

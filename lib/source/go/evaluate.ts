@@ -1,12 +1,29 @@
 /**
  * Works out, within one package, which strings a Go expression may be. Scopes are declarations: every assignment to
  * a name counts for each of its uses there, so shadowing only adds possibilities. What is not recognised is unknown.
+ * A list stands for its items, and a temporary file for its path.
  */
-import { ANY, concatenate, either, joinPath, parentOf, SELF, TEMPORARY, UNKNOWN, type Value } from "../patterns.ts";
+import {
+  ANY,
+  concatenate,
+  either,
+  fromGlob,
+  joinPath,
+  parentOf,
+  SELF,
+  TEMPORARY,
+  UNKNOWN,
+  type Value,
+} from "../patterns.ts";
 import type { Declaration, GoFile } from "./file.ts";
 import { argumentsAt, closing, isName, nesting, split, stringValue, type Token } from "./tokens.ts";
 
 const textOf = (tokens: readonly Token[]): string => tokens.map(({ text }) => text).join("");
+const isTemporary = (value: Value): boolean => value.every((path) => path.startsWith(TEMPORARY));
+
+/** What a variable holds until it is assigned. */
+const ZERO: Value = [""];
+const MAX_DEPTH = 12;
 
 /** The import path that a name stands for in a file. */
 export function importedAs({ imports }: GoFile, name: string): string | undefined {
@@ -26,7 +43,8 @@ export function statementFrom(tokens: readonly Token[], start: number): Token[] 
 }
 
 export class GoEvaluator {
-  private readonly active = new Set<string>();
+  private readonly variables = new Map<string, Value>();
+  private depth = 0;
 
   /** `files` are the package's, tests included. */
   constructor(private readonly files: readonly GoFile[]) {}
@@ -45,6 +63,8 @@ export class GoEvaluator {
     }
     if (first.text === "(" && closing(tokens, 0) === tokens.length - 1)
       return this.strings(tokens.slice(1, -1), within);
+    if (textOf(tokens.slice(0, 4)) === "[]string{" && closing(tokens, 3) === tokens.length - 1)
+      return either(argumentsAt(tokens, 3).map((each) => this.strings(each, within)));
     const path = second?.text === "." ? importedAs(within.file, first.text) : undefined;
     if (path === "os" && textOf(tokens.slice(2)) === "Args[0]") return [SELF];
     if (second?.text !== "." || tokens[3]?.text !== "(" || closing(tokens, 3) !== tokens.length - 1) return UNKNOWN;
@@ -60,6 +80,10 @@ export class GoEvaluator {
       case "path.ToSlash":
       case "path.EvalSymlinks":
         return args()[0] ?? UNKNOWN;
+      case "path.Glob":
+        return fromGlob(args()[0] ?? UNKNOWN);
+      case ".Name":
+        return isTemporary(this.variable(first.text, within)) ? [TEMPORARY] : UNKNOWN;
       case "fmt.Sprintf":
         return this.format(args());
       case "os.Getwd":
@@ -69,6 +93,8 @@ export class GoEvaluator {
       case ".TempDir":
       case "os.TempDir":
       case "os.MkdirTemp":
+      case "os.CreateTemp":
+      case "io/ioutil.TempFile":
       case "io/ioutil.TempDir":
         return [TEMPORARY];
       default:
@@ -96,10 +122,20 @@ export class GoEvaluator {
       .flatMap(({ declarations }) => declarations.filter(({ tokens }) => tokens.some(({ text }) => text === name)));
   }
 
+  /** One that depends on itself, as in a loop, may be anything. */
   private variable(name: string, within: Declaration): Value {
     const key = `${within.file.path} ${within.tokens[0]?.start} ${name}`;
-    if (this.active.has(key) || this.active.size > 12) return UNKNOWN;
-    this.active.add(key);
+    const known = this.variables.get(key);
+    if (known || this.depth > MAX_DEPTH) return known ?? UNKNOWN;
+    this.variables.set(key, UNKNOWN);
+    this.depth++;
+    const value = this.assignments(name, within);
+    this.depth--;
+    this.variables.set(key, value);
+    return value;
+  }
+
+  private assignments(name: string, within: Declaration): Value {
     const declares = new RegExp(`(^|\\n)(const|var)?[\\s(]*(\\w+, *)*${RegExp.escape(name)}\\b`);
     const globals = this.files
       .filter(({ text }) => text.includes(name) && declares.test(text))
@@ -113,9 +149,11 @@ export class GoEvaluator {
         text === name && holder.tokens[at - 1]?.text !== "." ? this.assigned(holder, at) : [],
       ),
     );
-    this.active.delete(key);
+    const given = values.filter((value) => value !== ZERO);
     // Another package may set an exported variable.
-    return values.length === 0 || (isVariable && /^[A-Z]/.test(name)) ? UNKNOWN : either(values);
+    if (given.length === 0 || (isVariable && /^[A-Z]/.test(name))) return UNKNOWN;
+    // A temporary folder is made before it is used.
+    return either(given.every(isTemporary) ? given : values);
   }
 
   /** What the name at `at` is given there; nothing, where it is only used. */
@@ -126,8 +164,14 @@ export class GoEvaluator {
     let [start, end] = [at, at + 1];
     while (textAt(start - 1) === "," && isName(textAt(start - 2))) start -= 2;
     while (textAt(end) === "," && isName(textAt(end + 1))) end += 2;
+    // A list or a pointer is declared, or an item is set.
+    if (
+      textAt(end) === "*" ||
+      (textAt(end) === "[" && (textAt(end + 1) === "]" || /^\+?=$/.test(textAt(closing(tokens, end) + 1))))
+    )
+      return [UNKNOWN];
     const isTyped = !tokens[end]?.first && (isName(textAt(end)) || textAt(end) === "...");
-    if (isTyped && textAt(end + 1) !== "=") return textAt(start - 1) === "var" ? [] : [this.parameter(holder, at)];
+    if (isTyped && textAt(end + 1) !== "=") return textAt(start - 1) === "var" ? [ZERO] : [this.parameter(holder, at)];
     const operator = textAt(end + Number(isTyped));
     if (operator === "+=") return [UNKNOWN];
     // A list may go on with a field or an element, as in `a, b.c = f()`.
@@ -136,8 +180,13 @@ export class GoEvaluator {
     if (textAt(start - 1) === "," || textAt(start - 1) === ".") return [UNKNOWN];
     const sources = split(statementFrom(tokens, end + Number(isTyped) + 1), ",");
     const position = (at - start) / 2;
-    if (sources.length === 1 && position === 1 && textOf(sources[0] ?? []) === "runtime.Caller(0)")
-      return [[holder.file.path]];
+    const [source = []] = sources;
+    if (sources.length === 1 && position === 1) {
+      if (textOf(source) === "runtime.Caller(0)") return [[holder.file.path]];
+      const body = textOf(source.slice(1, 5)) === "[]string{" ? closing(source, 4) + 1 : 2;
+      if (source[0]?.text === "range" && source[body]?.text === "{")
+        return [this.strings(source.slice(1, body), holder)];
+    }
     return [sources.length > 1 || position === 0 ? this.strings(sources[position], holder) : UNKNOWN];
   }
 

@@ -52,6 +52,8 @@ export class GoPackages {
 
   noteImport(file: GoFile, folder: string): void {
     this.importers.getOrInsert(folder, new Set()).add(file);
+    // A program that a test builds may be read after the first users were found.
+    this.users.clear();
   }
 
   /**
