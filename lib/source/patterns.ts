@@ -6,6 +6,8 @@
 export const ANY = "\0";
 /** A folder that the program made for itself, outside the repository. */
 export const TEMPORARY = "/\u0001";
+/** The working folder, where a path was made absolute from it. */
+export const WORKING = "/\u0003";
 /** The running test program, as a command. */
 export const SELF = "\u0002";
 
@@ -33,10 +35,16 @@ export const joinPath = (parts: readonly Value[]): Value =>
 
 /** As `joinPath`, but an absolute part starts afresh, and so may one that is not known. */
 export function resolvePath(parts: readonly Value[]): Value {
-  return fold([["."], ...parts], (left, right) => [
+  return fold([[WORKING], ...parts], (left, right) => [
     right.startsWith("/") || right.startsWith(ANY) || !left ? right : `${left}/${right}`,
   ]);
 }
+
+/** What a value comes to in each of these working folders. */
+export const workingIn = (value: Value, folders: readonly string[]): Value =>
+  value.flatMap((path) =>
+    path.includes(WORKING) ? folders.map((folder) => path.replaceAll(WORKING, () => folder)) : path,
+  );
 
 export const parentOf = (value: Value): Value => value.map((path) => (path.includes(ANY) ? ANY : `${path}/..`));
 
@@ -57,7 +65,7 @@ export type Effect = { line: number } & (
 
 /** Changing to a folder of its own moves a program's relative paths out of the repository; any other, to who knows where. */
 export function changeOfFolder(folder: Value, line: number): Effect[] {
-  return folder.every((path) => path === "." || path.startsWith(TEMPORARY))
+  return folder.every((path) => path === "." || path === WORKING || path.startsWith(TEMPORARY))
     ? []
     : [{ kind: "unknown", what: "changes its working directory", line }];
 }

@@ -176,6 +176,13 @@ test.each([
   ["exports a reader", 'export const { readFileSync } = require("fs");', {}],
   ["takes a reader by a computed name", 'import * as fs from "fs"; fs[x]("a");', {}],
   ["reassigns its path", 'let p = "a"; for (;;) p += x; require("fs").statSync(p);', {}],
+  ["nests too deeply", `require(${"x + ".repeat(20_000)}x);`, {}],
+  [
+    "binds its names in too many ways",
+    `require("path"); let p0;${PLAIN.map((_, at) => `p${at + 1} = p${at};`.repeat(9)).join("")}use(p10);`,
+    {},
+  ],
+  ["starts a runner", 'require("child_process").spawnSync("bun", ["test"]);', { "test/index.js": "" }],
   ["gives node code", 'require("child_process").spawnSync("node", ["-e", x]);', {}],
 ])("a test that %s is never dropped in silence", async (_, text, more) => {
   expect(
@@ -338,4 +345,17 @@ test.each([
   ],
 ])("a Go test that %s stays skippable", async (_, files) => {
   expect(await selected(files, { "b/x.txt": "" })).toEqual([]);
+});
+
+test.each([
+  ["a snapshot of node's", 'import test from "node:test"; test((t) => t.assert.fileSnapshot(1, "12.js"));'],
+  ["its environment", "/** @jest-environment ./12.js */"],
+  ["a sum", 'const n = 11; require("./" + (n + 1));'],
+  [
+    "a script that it starts elsewhere",
+    'require("child_process").fork(require("path").resolve("12.js"), [], { cwd: "sub" });',
+  ],
+])("a test depends on %s", async (_, text) => {
+  const files = { "a.test.js": text, "12.js": "", "111.js": "", "sub/12.js": "" };
+  expect(await selected(files, { "12.js": "1" })).toEqual(["a.test.js"]);
 });

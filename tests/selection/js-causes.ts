@@ -153,6 +153,31 @@ export const JS_CAUSES: Record<string, Cause> = {
     'await read("data/cwd.txt")',
     ...data("data/cwd.txt"),
   ),
+  "a module found from the working folder": js(
+    "tests/resolved.test.cjs",
+    'const load = (name) => require(require("path").join(process.cwd(), "rules", name.toLowerCase()));',
+    'load("A").default',
+    ...exporting("rules/a.js"),
+  ),
+  "data in a folder that a URL names": js(
+    "tests/folder.test.js",
+    `${FS}\nconst top = new URL("..", import.meta.url);`,
+    'fs.readFileSync(new URL("a%20b.txt", top))',
+    ...data("a b.txt"),
+  ),
+  "a name added to a folder's URL": js(
+    "tests/added.test.js",
+    FS,
+    'fs.readFileSync(new URL(".", import.meta.url).pathname + "added.txt")',
+    ...data("tests/added.txt"),
+  ),
+  "files that a loop counts": js(
+    "counted.test.js",
+    `${FS}\nlet last;\nfor (let i = 0; i < 2; i++) last = fs.readFileSync("counted/" + i);`,
+    "last",
+    { "counted/0": "", "counted/1": "ok" },
+    { "counted/1": "no" },
+  ),
   "data through a helper": js(
     "tests/helper.test.js",
     'import { fixture } from "./helper.js";',

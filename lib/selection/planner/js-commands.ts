@@ -21,6 +21,7 @@ export function startedBy(
 ): Started | undefined {
   const isInterpreted = program.every((path) => INTERPRETER.test(path));
   const words = args.filter((word, at) => !word.every((each) => PLAIN_FLAG.test(each) || (at === 0 && each === "run")));
+  if (`${program} ${words[0]}` === "bun test") return undefined;
   const scripts = isInterpreted ? (words[0] ?? (args.length > 0 ? [] : [ANY])) : program;
   const isUnderstood = (script: string): boolean =>
     isInterpreted ? !script.startsWith("-") : script.includes("/") && !script.includes(ANY);

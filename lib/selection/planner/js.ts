@@ -11,7 +11,7 @@ import { referencesOf } from "../../source/js/references.ts";
 import type { Resolution } from "../../source/js/resolution.ts";
 import { isPlatformModule, packageName, Resolver } from "../../source/js/resolver.ts";
 import { TS_CONFIG } from "../../source/js/tsconfig.ts";
-import { ANY, type Effect, type Value } from "../../source/patterns.ts";
+import { ANY, type Effect, type Value, WORKING, workingIn } from "../../source/patterns.ts";
 import { ancestors, isWithin } from "../../source/tree.ts";
 import { anchor, expressionOf } from "./changes.ts";
 import { Steps } from "./dependencies.ts";
@@ -78,9 +78,8 @@ class JsPlanner {
     const { survey } = this;
     for (const file of this.reached) this.explore(file);
     const partial = this.reads.flatMap(({ node, path, origin }) => {
-      return survey
-        .read(node, path, this.foldersFor(origin.file), origin)
-        .map((pattern) => ({ node, pattern, origin }));
+      const folders = this.foldersFor(origin.file);
+      return survey.read(node, workingIn(path, folders), folders, origin).map((pattern) => ({ node, pattern, origin }));
     });
     if (partial.length === 0 || this.climbers.length === 0) return;
     const climbing = tests.filter(survey.graph.search(undefined, this.climbers).reaches);
@@ -183,7 +182,10 @@ class JsPlanner {
     const at = (line: number): Origin => ({ file, line });
     const { imports, effects, climbs } = referencesOf(file, text);
     if (climbs) this.climbers.push(node);
-    for (const { specifier, line } of imports) this.load(node, specifier, dirname(file), at(line), Steps.import);
+    for (const { specifier, line } of imports) {
+      if (specifier.includes(WORKING)) this.loadFromWorkingFolder(node, specifier, at(line));
+      else this.load(node, specifier, dirname(file), at(line), Steps.import);
+    }
     for (const effect of effects) {
       if (effect.kind === "read") this.reads.push({ node, path: effect.path, origin: at(effect.line) });
       else if (effect.kind === "start") this.start(node, effect, at(effect.line));
@@ -196,6 +198,14 @@ class JsPlanner {
       ))
         graph.add(node, this.module(each), Steps.declared, at(1));
     }
+  }
+
+  /** It need be found in only one of the folders. */
+  private loadFromWorkingFolder(node: number, specifier: string, origin: Origin): void {
+    const { root } = this.survey;
+    const paths = workingIn([specifier], this.foldersFor(origin.file));
+    const isFound = paths.some((path) => this.resolver.resolve(path, root).files.length > 0);
+    for (const path of paths) this.load(node, path, root, origin, Steps.import, isFound ? "if-found" : undefined);
   }
 
   private isNodeScript(file: string): boolean {
@@ -330,10 +340,12 @@ class JsPlanner {
   private start(node: number, { command, folder = ["."] }: Extract<Effect, { kind: "start" }>, origin: Origin): void {
     const { survey } = this;
     if (isHarmless(command[0] ?? [ANY])) return;
-    const folders = [
-      ...new Set(this.foldersFor(origin.file).flatMap((each) => folder.map((path) => anchor(path, each)))),
-    ];
-    const started = startedBy(command, folders);
+    const own = this.foldersFor(origin.file);
+    const folders = [...new Set(own.flatMap((each) => workingIn(folder, [each]).map((path) => anchor(path, each))))];
+    const started = startedBy(
+      command.map((word) => workingIn(word, own)),
+      folders,
+    );
     for (const path of started ? folders : []) this.workingFolders.add(path);
     const followed = started?.scripts.map((paths) => {
       for (const path of paths) {
@@ -351,7 +363,7 @@ class JsPlanner {
   /** Where the code of a file may be working. A test is in its own project; other code, in any test's. */
   private foldersFor(file: string): string[] {
     return this.units.has(file)
-      ? [this.survey.root, ...this.projectsOver(dirname(file)).map(({ folder }) => folder)]
+      ? [...new Set([this.survey.root, ...this.projectsOver(dirname(file)).map(({ folder }) => folder)])]
       : [...this.workingFolders];
   }
 }

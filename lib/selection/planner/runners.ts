@@ -137,9 +137,9 @@ export function readProject(tree: SourceTree, folder: string): Project & { hasRu
   ];
   const read = [
     ...(manifest?.jest
-      ? [{ file: manifestFile, settings: settingsIn(manifestFile, JSON.stringify({ jest: manifest.jest })) }]
+      ? [{ file: manifestFile, settings: settingsIn(manifestFile, JSON.stringify({ jest: manifest.jest }), folder) }]
       : []),
-    ...settingsFiles.map((file) => ({ file, settings: settingsIn(file, textOf(tree, file)) })),
+    ...settingsFiles.map((file) => ({ file, settings: settingsIn(file, textOf(tree, file), folder) })),
   ];
   const settings = read.flatMap((each) => each.settings);
   const under = (key: string, within = (_: string[]): boolean => true): string[] =>

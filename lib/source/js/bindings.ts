@@ -96,6 +96,9 @@ export class Bindings {
             : { scope: this.program, kind: "unknown" },
         );
         break;
+      case "UpdateExpression":
+        this.bind(unwrap(node.argument), { scope: this.program, kind: "unknown" });
+        break;
       case "ForOfStatement":
       case "ForInStatement": {
         const pattern = node.left.type === "VariableDeclaration" ? (node.left.declarations[0]?.id as Node) : node.left;

@@ -11,6 +11,7 @@ import {
   TEMPORARY,
   UNKNOWN,
   type Value,
+  WORKING,
 } from "../patterns.ts";
 import type { Binding, Bindings } from "./bindings.ts";
 import { keyOf, unwrap } from "./parse.ts";
@@ -25,10 +26,25 @@ export function canonicalName(name: string): string {
     .replace(/[./](default|promises|posix|native)(?=\.|$)/g, "");
 }
 
+const MAX_DEPTH = 12;
+/** How many bindings may be looked into for one file. Minified code has ways through them without number. */
+const MAX_STEPS = 300_000;
+
+const mayBeNumber = (value: Value): boolean => value.some((text) => /^[\d.]*\d$/.test(text));
+
+/** The path of a relative URL, which ends in `/` if it names a folder. */
+const pathOfUrl = (url: string): string =>
+  url
+    .replace(/[?#].*$/s, "")
+    .replace(/(%[0-9a-f]{2})+/gi, (codes) => Buffer.from(codes.replaceAll("%", ""), "hex").toString())
+    .replace(/(?<=^|\/)\.\.?$/, "$&/");
+
+/** Throws a `RangeError` for a file that is too intricate. */
 export class Evaluator {
   /** The string literals that went into a value. */
   readonly understood: [number, number][] = [];
   private readonly active = new Set<Binding>();
+  private steps = 0;
 
   constructor(
     private readonly file: string,
@@ -93,8 +109,11 @@ export class Evaluator {
             ...node.expressions.slice(at, at + 1).map((each) => this.strings(each)),
           ]),
         ).map((text) => text.replace(/^file:\/\//, ""));
-      case "BinaryExpression":
-        return node.operator === "+" ? concatenate([this.strings(node.left), this.strings(node.right)]) : UNKNOWN;
+      case "BinaryExpression": {
+        if (node.operator !== "+") return UNKNOWN;
+        const sides = [this.strings(node.left), this.strings(node.right)];
+        return sides.every(mayBeNumber) ? UNKNOWN : concatenate(sides);
+      }
       case "ConditionalExpression":
         return either([this.strings(node.consequent), this.strings(node.alternate)]);
       case "LogicalExpression":
@@ -166,12 +185,13 @@ export class Evaluator {
         return joinPath(all());
       case "path.resolve":
         return resolvePath(all());
+      case "fs.realpath":
+      case "url.pathToFileURL":
+        return resolvePath([first()]);
       case "path.dirname":
         return parentOf(first());
       case "path.normalize":
-      case "fs.realpath":
       case "url.fileURLToPath":
-      case "url.pathToFileURL":
       case "Bun.fileURLToPath":
       case "String":
         return first();
@@ -181,10 +201,10 @@ export class Evaluator {
       case "URL": {
         if (args.length < 2) return first();
         const folder = this.strings(args[1]).map((base) => (base.includes(ANY) ? ANY : base.replace(/[^/]*$/, ".")));
-        return resolvePath([folder, first()]);
+        return resolvePath([folder, first().map(pathOfUrl)]);
       }
       case "process.cwd":
-        return ["."];
+        return [WORKING];
       case "os.tmpdir":
         return [TEMPORARY];
       case "fs.mkdtemp":
@@ -196,7 +216,8 @@ export class Evaluator {
 
   /** A binding that depends on itself, as in a loop, may be anything. */
   private once<Result>(binding: Binding, looped: Result, evaluate: () => Result): Result {
-    if (this.active.has(binding) || this.active.size > 12) return looped;
+    if (++this.steps > MAX_STEPS) throw new RangeError("too many ways through the file's bindings");
+    if (this.active.has(binding) || this.active.size > MAX_DEPTH) return looped;
     this.active.add(binding);
     const result = evaluate();
     this.active.delete(binding);

@@ -6,9 +6,9 @@ import { dirname } from "node:path";
 import { JS_EFFECTS } from "../../facts/effects.ts";
 import type { SourceTree } from "../tree.ts";
 import { canonicalName } from "./evaluate.ts";
+import { quotedSpecifiers } from "./parse.ts";
 import type { Resolver } from "./resolver.ts";
 
-const SPECIFIER = /\b(?:require\s*\(|import\s*\(?|from)\s*["'`]([^"'`\n]+)["'`]/g;
 const MEANS =
   /(?<![\w$.])(?:(?:require|import)\s*\(\s*(?!["'][^"'\n]*["']\s*[,)]|\))|Bun\.(?:file|spawn|\$|Glob)|Deno\.|process\.(?:binding|dlopen|chdir|getBuiltinModule)|__require\(\s*["'](?:node:)?(?:fs|child_process))/;
 
@@ -31,7 +31,7 @@ export class InstalledPackages {
         const text = file.endsWith(".node") ? undefined : this.tree.text(file);
         if (text === undefined) return file.endsWith(".node") ? "has native code" : "could not be read";
         if (MEANS.test(text)) return "loads or reads what it computes";
-        for (const [, specifier = ""] of text.matchAll(SPECIFIER)) {
+        for (const specifier of quotedSpecifiers(text)) {
           if (JS_EFFECTS.modules.has(canonicalName(specifier))) return `uses ${specifier}`;
           for (const each of this.resolver.resolve(specifier, dirname(file)).files) files.add(each);
         }

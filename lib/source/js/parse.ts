@@ -42,6 +42,12 @@ export function staticImports(path: string, text: string): string[] | undefined 
   }
 }
 
+/** Whatever looks like the specifier of an import or a `require`, even in a comment. */
+export const quotedSpecifiers = (text: string): string[] =>
+  [...text.matchAll(/\b(?:require\s*\(|import\s*\(?|from)\s*["'`]([^"'`\n]+)["'`]/g)].map(
+    ([, specifier = ""]) => specifier,
+  );
+
 /** Visits a node and then its descendants, unless `visit` returns false. */
 export function walk(
   node: Node,

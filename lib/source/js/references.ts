@@ -15,10 +15,11 @@ import {
   resolvePath,
   UNKNOWN,
   type Value,
+  WORKING,
 } from "../patterns.ts";
 import { Bindings } from "./bindings.ts";
 import { canonicalName, Evaluator } from "./evaluate.ts";
-import { keyOf, parseScript, staticImports, unwrap, walk } from "./parse.ts";
+import { keyOf, parseScript, quotedSpecifiers, staticImports, unwrap, walk } from "./parse.ts";
 
 export interface References {
   /** A specifier may be a pattern, or an absolute path. */
@@ -30,7 +31,7 @@ export interface References {
 
 /** Without any of these, a file's static imports are all that it refers to, and its tree need not be built. */
 const NEEDS_TREE =
-  /\brequire\b|\bimport\s*[(.]|\b(Bun|Deno|Worker|eval)\b|\b(jest|vi)\s*\.|\bmock\s*\.\s*module|FileSnapshot|\bprocess\b(?!\.(env|std|exit|platform|argv|nextTick))|\bexport\s*\{\s*\}/;
+  /\brequire\b|\bimport\s*[(.]|\b(Bun|Deno|Worker|eval)\b|\b(jest|vi)\s*\.|\bmock\s*\.\s*module|[Ff]ileSnapshot|\bprocess\b(?!\.(env|std|exit|platform|argv|nextTick))|\bexport\s*\{\s*\}/;
 
 /** What calling it does: the facts' word, or `load`, `eval` and so on. Undefined for a name that cannot reach files. */
 function effectOf(name: string): string | undefined {
@@ -45,6 +46,9 @@ function effectOf(name: string): string | undefined {
   const effect = JS_EFFECTS.functions.get(`${module}.${member.replace(/Sync$/, "")}`) ?? fallback;
   return effect === "none" || effect === undefined ? undefined : rest.length > 0 ? "unknown" : effect;
 }
+
+/** A comment by which a test names a module that the runner loads for it. */
+const ENVIRONMENT = /@(?:jest|vitest)-environment[ \t]+(\.[^\s*]+)/g;
 
 const SHELL_SYNTAX = /[|&;<>()$`*?\\\n]/;
 
@@ -136,7 +140,7 @@ class Scan implements References {
       case "CallExpression":
       case "NewExpression":
         account(node.callee);
-        this.call(node);
+        this.call(node, parent);
         break;
     }
     if (/^(Identifier|MemberExpression|CallExpression|ImportExpression)$/.test(node.type) && !this.accounted.has(node))
@@ -154,7 +158,7 @@ class Scan implements References {
     for (const specifier of specifiers) this.imports.push({ specifier, line: this.lineOf(node.start) });
   }
 
-  private call(node: Node & { callee: Node; arguments: Node[] }): void {
+  private call(node: Node & { callee: Node; arguments: Node[] }, parent: Node | undefined): void {
     const { values } = this;
     const [first, second] = node.arguments;
     const names = values.names(node.callee);
@@ -167,13 +171,20 @@ class Scan implements References {
     if (method === "toMatchFileSnapshot") read(resolvePath([[dirname(this.file)], values.strings(first)]));
     if (method === "fileSnapshot") read(values.strings(second));
     // Such a URL may be fetched or handed to anything. One of a folder is only a base for other paths.
-    if (names.includes("URL") && second && isOwnUrl())
+    if (names.includes("URL") && second && isOwnUrl() && !this.takesPath(parent))
       read(values.strings(node).filter((path) => !/(^|\/)\.{0,2}$/.test(path)));
     if (method === "module" && names.length === 0 && /\bmock$/.test(this.source(callee)))
       this.load(values.strings(first), node);
     if (names.includes("module.createRequire") && !values.strings(first).every((path) => path === this.file))
       this.unknown("makes a require function for another place", node);
     for (const name of names) this.perform(effectOf(name), name, node);
+  }
+
+  /** Whether it makes a plain path of the URL that it holds, which is then followed as any other path is. */
+  private takesPath(node: Node | undefined): boolean {
+    return node?.type === "CallExpression"
+      ? this.values.names(node.callee).some((name) => name.endsWith(".fileURLToPath"))
+      : node?.type === "MemberExpression" && keyOf(node.property, node.computed) === "pathname";
   }
 
   private source(callee: Node): string {
@@ -289,20 +300,32 @@ function plainReferences(file: string, text: string): References | undefined {
   return { imports, effects: [], climbs: climbsElsewhere(text, spans) };
 }
 
-export function referencesOf(file: string, text: string): References {
-  const plain = plainReferences(file, text);
-  if (plain) return plain;
+function scannedReferences(file: string, text: string): References {
   const { program, errors } = parseScript(file, text);
   const lineOf = lineFinder(text);
-  const broken = errors
-    .slice(0, 1)
-    .map(
-      ({ message, labels }): Effect => ({
-        kind: "unknown",
-        what: `does not parse (${message})`,
-        line: lineOf(labels[0]?.start ?? 0),
-      }),
-    );
+  const broken = errors.slice(0, 1).map(
+    ({ message, labels }): Effect => ({
+      kind: "unknown",
+      what: `does not parse (${message})`,
+      line: lineOf(labels[0]?.start ?? 0),
+    }),
+  );
   const { imports, effects, climbs } = new Scan(file, program, text, lineOf);
   return { imports, effects: [...broken, ...effects], climbs };
+}
+
+export function referencesOf(file: string, text: string): References {
+  try {
+    const references = plainReferences(file, text) ?? scannedReferences(file, text);
+    for (const { 1: specifier = "", index } of text.matchAll(ENVIRONMENT))
+      references.imports.push({ specifier: `${WORKING}/${specifier}`, line: lineFinder(text)(index) });
+    return references;
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    return {
+      imports: quotedSpecifiers(text).map((specifier) => ({ specifier, line: 1 })),
+      effects: [{ kind: "unknown", what: "is too intricate to follow", line: 1 }],
+      climbs: true,
+    };
+  }
 }

@@ -3,7 +3,7 @@
  * JSON and TOML are read as the expression that they would be.
  */
 import type { Node } from "oxc-parser";
-import { UNKNOWN, type Value } from "../patterns.ts";
+import { UNKNOWN, type Value, workingIn } from "../patterns.ts";
 import { Bindings } from "./bindings.ts";
 import { Evaluator } from "./evaluate.ts";
 import { keyOf, parseScript, unwrap, walk } from "./parse.ts";
@@ -15,7 +15,8 @@ export interface Setting {
   value: Value;
 }
 
-export function settingsIn(file: string, text: string): Setting[] {
+/** `folder` is where the runner is started. */
+export function settingsIn(file: string, text: string, folder: string): Setting[] {
   const { program } = parseScript(
     /\.(json|toml)$/.test(file) ? "settings.js" : file,
     /\.(json|toml)$/.test(file) ? `(${text}\n)` : text,
@@ -44,7 +45,7 @@ export function settingsIn(file: string, text: string): Setting[] {
     } else if (node.type === "Literal" && typeof node.value !== "string") {
       if ("regex" in node) settings.push({ keys, value: [`/${node.regex.pattern}/`] });
     } else {
-      settings.push({ keys, value: keys.length > 0 ? values.strings(node) : UNKNOWN });
+      settings.push({ keys, value: keys.length > 0 ? workingIn(values.strings(node), [folder]) : UNKNOWN });
       walk(node, (inner) => {
         if (inner.type === "ObjectExpression") collect(inner, keys, depth);
         return inner.type !== "ObjectExpression";
