@@ -262,6 +262,41 @@ test.each([
     },
   ],
   [
+    "Vitest with shared settings and an alias by URL",
+    {
+      "vitest.config.ts":
+        'import { fileURLToPath } from "node:url"; import shared from "./config/shared";\nexport default mergeConfig(shared, { resolve: { alias: { "@": fileURLToPath(new URL("./src", import.meta.url)) } } });',
+      "config/shared.ts":
+        'import "some-plugin";\nexport default { test: { include: ["checks/*.js"], setupFiles: ["./setup.js"] } };',
+    },
+  ],
+  [
+    "Jest with a preset and a workspace's set-up file",
+    {
+      "jest.config.json": '{"preset": "presets", "testMatch": ["**/*.check.js"]}',
+      "presets/package.json": '{"name": "presets"}',
+      "presets/jest-preset.js":
+        'module.exports = { setupFiles: ["tools/all"], moduleNameMapper: { "^@/(.*)$": "<rootDir>/src/$1" } };',
+      "packages/tools/package.json": '{"name": "tools"}',
+      "packages/tools/all.js": 'import "../../setup.js";',
+    },
+  ],
+  [
+    "Jest with a root for each project",
+    {
+      "jest.config.js":
+        'module.exports = { projects: [{ rootDir: "other" }, { rootDir: "checks", testMatch: ["<rootDir>/*.js"], setupFiles: ["<rootDir>/../setup.js"], moduleNameMapper: { "^@/(.*)$": "<rootDir>/../src/$1" } }] };',
+    },
+  ],
+  [
+    "node --test with named files",
+    {
+      "package.json": JSON.stringify({ scripts: { test: `node --env-file=.env.ci --test -r ./setup.js ${A} ${B}` } }),
+      ".env.ci": "",
+      "jsconfig.json": '{"compilerOptions": {"paths": {"@/*": ["./src/*"]}}}',
+    },
+  ],
+  [
     "node --test",
     {
       "package.json": JSON.stringify({
@@ -358,4 +393,22 @@ test.each([
 ])("a test depends on %s", async (_, text) => {
   const files = { "a.test.js": text, "12.js": "", "111.js": "", "sub/12.js": "" };
   expect(await selected(files, { "12.js": "1" })).toEqual(["a.test.js"]);
+});
+
+test("a runner's conventions count: tests in sources, a package's mock in any folder, and setupTests", async () => {
+  const inSource = { "vite.config.js": 'export default { test: { includeSource: ["src/*.js"] } };', "src/b.js": "" };
+  expect(await selected(inSource, { "src/a.js": "if (import.meta.vitest) {}" })).toEqual(["src/a.js"]);
+  const app = {
+    "package.json": '{"scripts": {"test": "react-scripts test"}}',
+    "src/a.test.js": 'import "os";',
+    "src/b.test.js": "",
+    "src/api/__mocks__/os.js": "",
+  };
+  expect(await selected(app, { "src/api/__mocks__/os.js": null })).toEqual(["src/a.test.js"]);
+  expect(await selected(app, { "src/setupTests.ts": "" })).toEqual(["src/a.test.js", "src/b.test.js"]);
+});
+
+test("a script that is named like an environment file is still read", async () => {
+  const files = { "a.env.test.js": 'import "./.env.js";', ".env.js": 'import "./b.js";', "b.js": "" };
+  expect(await selected(files, { "b.js": "1" })).toEqual(["a.env.test.js"]);
 });

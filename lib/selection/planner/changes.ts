@@ -53,6 +53,12 @@ export class Changes {
     return this.known.has(path) || this.submodules.some((folder) => isWithin(folder, path));
   }
 
+  /** The folders of this name that hold a file, or held one at the base. */
+  foldersNamed(name: string): string[] {
+    const paths = [...this.files, ...this.byName.keys()].filter((path) => path.includes(`/${name}/`));
+    return [...new Set(paths.map((path) => path.slice(0, path.lastIndexOf(`/${name}/`) + name.length + 1)))];
+  }
+
   /** The path itself, or a link or submodule on the way to it. */
   at(path: string): string | undefined {
     return this.byName.get(path) ?? this.above(dirname(path));

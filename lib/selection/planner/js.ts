@@ -20,7 +20,8 @@ import { isLikelyTest, type Project, readProject, SETTINGS_FILE } from "./runner
 import { isHarmless, type Origin, type Survey } from "./survey.ts";
 
 /** Files that load nothing more. */
-const DATA_FILE = /\.(json[5c]?|txt|md|html?|ya?ml|toml|csv|xml|svg|png|jpe?g|gif|webp|ico|woff2?|ttf|snap)$/;
+const DATA_FILE =
+  /\.(json[5c]?|txt|md|html?|ya?ml|toml|csv|xml|svg|png|jpe?g|gif|webp|ico|woff2?|ttf|snap|env)$|\/\.env\.[\w.-]+$(?<!\.[cm]?[jt]sx?)/;
 const STYLE_FILE = /\.(css|s[ac]ss|less)$/;
 
 const isRunner = (specifier: string): boolean =>
@@ -40,6 +41,8 @@ class JsPlanner {
   /** Where a test, or a program that one starts, may be working. */
   private readonly workingFolders: Set<string>;
   private readonly settingsFiles: Set<string>;
+  /** Jest takes a mock of a package from any of them. */
+  private readonly mockFolders: string[];
   /** The projects that have tests. */
   private readonly running: Project[];
 
@@ -47,9 +50,9 @@ class JsPlanner {
     private readonly survey: Survey,
     private readonly projects: ReadonlyMap<string, Project>,
     private readonly units: ReadonlySet<string>,
+    workspaces: ReadonlyMap<string, readonly string[]>,
   ) {
     const { tree } = survey;
-    const workspaces = Map.groupBy(projects.keys(), (folder) => `${tree.json(join(folder, "package.json"))?.name}`);
     const homes = [...new Set([...units].map(dirname))].flatMap((folder) => this.projectsOver(folder));
     const running = [...new Set(homes)];
     // A runner's aliases apply to all that its tests load, wherever that lies.
@@ -60,6 +63,7 @@ class JsPlanner {
     this.workingFolders = new Set([survey.root, ...running.map(({ folder }) => folder)]);
     this.settingsFiles = new Set(running.flatMap(({ settingsFiles }) => settingsFiles));
     this.running = running;
+    this.mockFolders = survey.changes.foldersNamed("__mocks__");
   }
 
   test(file: string): number {
@@ -185,6 +189,8 @@ class JsPlanner {
     for (const { specifier, line } of imports) {
       if (specifier.includes(WORKING)) this.loadFromWorkingFolder(node, specifier, at(line));
       else this.load(node, specifier, dirname(file), at(line), Steps.import);
+      for (const folder of /^[\w@]/.test(specifier) ? this.mockFolders : [])
+        this.load(node, join(folder, specifier), folder, at(line), Steps.convention, "if-found");
     }
     for (const effect of effects) {
       if (effect.kind === "read") this.reads.push({ node, path: effect.path, origin: at(effect.line) });
@@ -244,7 +250,7 @@ class JsPlanner {
     const isBoundary =
       isPlatformModule(specifier) ||
       isRunner(specifier) ||
-      (this.settingsFiles.has(origin.file) && !/^[./]/.test(specifier));
+      ((step === Steps.settings || this.settingsFiles.has(origin.file)) && !/^[./]/.test(specifier));
     const own = files.filter((file) => changes.isTracked(file));
     for (const file of own) graph.add(node, this.module(file), step, origin);
     if (this.running.some((project) => project.aliases(specifier).some((target) => target.includes(ANY))))
@@ -374,16 +380,20 @@ export function planJs(survey: Survey): void {
   const homes = files
     .filter((path) => basename(path) === "package.json" || SETTINGS_FILE.test(basename(path)))
     .map(dirname);
-  const projects = new Map([...new Set([root, ...homes])].map((folder) => [folder, readProject(tree, folder)]));
+  const folders = [...new Set([root, ...homes])];
+  const workspaces = Map.groupBy(folders, (folder) => `${tree.json(join(folder, "package.json"))?.name}`);
+  const resolver = new Resolver(tree, workspaces);
+  const find = (specifier: string, folder: string): string[] =>
+    resolver.resolve(specifier, folder).files.filter((file) => changes.isTracked(file));
+  const projects = new Map(folders.map((folder) => [folder, readProject(tree, folder, find)]));
   const governing = new Map<string, Project[]>();
   const units = files.filter((path) => {
     if (!SCRIPT_FILE.test(path) || !isWithin(root, path)) return false;
     const over = governing.getOrInsertComputed(dirname(path), (folder) =>
-      ancestors(folder, changes.top)
-        .flatMap((each) => projects.get(each) ?? [])
-        .filter(({ hasRunner }) => hasRunner),
+      ancestors(folder, changes.top).flatMap((each) => projects.get(each) ?? []),
     );
-    if (over.length > 0) return over.some((project) => project.isTest(path));
+    if (over.some((project) => project.isTest(path))) return true;
+    if (over.some(({ hasRunner }) => hasRunner)) return false;
     // Without a manifest that names the runner, a file in a test folder is a test if it imports one.
     return (
       isLikelyTest(relative(root, path)) ||
@@ -393,7 +403,7 @@ export function planJs(survey: Survey): void {
   });
   if (units.length === 0) return;
   survey.requireUnchanged(JS_EFFECTS.manifests);
-  const planner = new JsPlanner(survey, projects, new Set(units));
+  const planner = new JsPlanner(survey, projects, new Set(units), workspaces);
   const nodes = units.map((path) => planner.test(path));
   survey.units.push(
     ...units.map((path, at) => ({ unit: relative(root, path), language: "js" as const, node: nodes[at] as number })),

@@ -4,10 +4,11 @@
  */
 import { basename, dirname, join, relative, resolve } from "node:path";
 import picomatch from "picomatch";
-import { SCRIPT_FILE } from "../../source/js/parse.ts";
+import { quotedSpecifiers, SCRIPT_FILE } from "../../source/js/parse.ts";
 import { type Setting, settingsIn } from "../../source/js/settings.ts";
 import { ANY } from "../../source/patterns.ts";
 import { isRecord, type SourceTree } from "../../source/tree.ts";
+import { aliasesIn, regExp } from "./runner-aliases.ts";
 
 /** The settings of a runner, or of a tool that runners apply to every file. */
 export const SETTINGS_FILE =
@@ -36,8 +37,23 @@ const OPAQUE = /^(resolver|snapshotResolver|resolveSnapshotPath|haste)$/;
 const INERT =
   /^(coverage.*|collectCoverage.*|include|includeSource|exclude|test(Match|Regex|PathIgnorePatterns)|.*IgnorePatterns|alias|moduleNameMapper|build|roots?|rootDir|dir|modulePaths|moduleDirectories)$/;
 
+/** Keys that count in a file which settings import. Such a file may be any code, with strings of its own. */
+const SHARED =
+  /^(test|alias|moduleNameMapper|modulePaths|moduleDirectories|preset|transform|test(Match|Regex|Environment))$/;
+const PRELOAD_FLAG = /^(-r|--(import|require|preload|(experimental-)?loader|test-reporter|test-global-setup))$/;
+
+/** A file of settings, as it was read. */
+interface Source {
+  file: string;
+  settings: Setting[];
+}
+
+/** The repository's own files that a specifier may name from a folder. */
+type FindFiles = (specifier: string, folder: string) => string[];
+
 export interface Project {
   folder: string;
+  hasRunner: boolean;
   /** Scripts whose imports and effects count for every test. */
   settingsFiles: string[];
   /** Specifiers and paths that may be loaded before every test, with the file that names each. */
@@ -48,14 +64,6 @@ export interface Project {
   roots: string[];
   isTest(path: string): boolean;
   aliases(specifier: string): string[];
-}
-
-function regExp(source: string): RegExp | undefined {
-  try {
-    return new RegExp(source);
-  } catch {
-    return undefined;
-  }
 }
 
 function textOf(tree: SourceTree, file: string): string {
@@ -80,145 +88,161 @@ function testScripts(manifest: Record<string, unknown> | undefined): string {
   return [...names].map((name) => scripts.get(name) ?? "").join(" && ");
 }
 
-function aliasesIn(
-  settings: readonly Setting[],
-  rooted: (text: string) => string,
-  folder: string,
-): (specifier: string) => string[] {
-  const valuesUnder = (key: string): string[] =>
-    settings.filter(({ keys }) => keys.includes(key)).flatMap(({ value }) => value);
-  const rules = settings.flatMap(({ keys, value }) => {
-    const [mapper, alias] = [keys.lastIndexOf("moduleNameMapper"), keys.lastIndexOf("alias")];
-    const targets = value.map(rooted);
-    if (mapper >= 0) return { pattern: regExp(keys[mapper + 1] ?? "(?!)"), targets, whole: true };
-    if (alias < 0 || keys.at(-1) === "find") return [];
-    const sibling = settings.find((other) => `${other.keys}` === `${[...keys.slice(0, -1), "find"]}`);
-    const name = (keys.at(-1) === "replacement" ? sibling?.value[0] : keys[alias + 1]) ?? "(?!)";
-    return {
-      pattern: regExp(/^\/.+\/$/.test(name) ? name.slice(1, -1) : `^${RegExp.escape(name)}(?=/|$)`),
-      targets,
-      whole: false,
-    };
-  });
-  const bases = [...valuesUnder("modulePaths"), ...valuesUnder("moduleDirectories")]
-    .filter((path) => path !== "node_modules")
-    .map((path) => resolve(folder, rooted(path)));
-  return (specifier) => [
-    ...rules.flatMap(({ pattern, targets, whole }) => {
-      const match = pattern?.exec(specifier);
-      if (!pattern || !match) return [];
-      const replaced = targets.map((target) =>
-        whole
-          ? target.replace(/\$(\d)/g, (_, group: string) => match[Number(group)] ?? "")
-          : specifier.replace(pattern, target),
-      );
-      // Vite reads a path from the project's folder too.
-      return replaced.flatMap((target) => (whole || !/^[./]/.test(target) ? [target] : [target, join(folder, target)]));
-    }),
-    ...(/^[./]/.test(specifier) ? [] : bases.map((base) => join(base, specifier))),
-  ];
+const valuesUnder = (settings: readonly Setting[], key: string, passes = (_: string[]): boolean => true): string[] =>
+  settings.filter(({ keys }) => keys.includes(key) && passes(keys)).flatMap(({ value }) => value);
+
+/** The sources, and then those that they import or name as a preset. */
+function withShared(tree: SourceTree, own: readonly Source[], folder: string, find: FindFiles): Source[] {
+  const sources = new Map(own.map((source) => [source.file, source]));
+  const counts = (key: string): boolean => SHARED.test(key) || LOADED.test(key);
+  for (const { file, settings } of sources.values()) {
+    const presets = valuesUnder(settings, "preset").flatMap((name) => [name, `${name}/jest-preset`]);
+    const imports = SCRIPT_FILE.test(file) ? quotedSpecifiers(textOf(tree, file)) : [];
+    const bases = valuesUnder(settings, "extends");
+    for (const path of [...presets, ...bases, ...imports].flatMap((specifier) => find(specifier, dirname(file)))) {
+      if (sources.has(path) || basename(path) === "package.json" || !/\.(json|[cm]?[jt]s)$/.test(path)) continue;
+      const all = settingsIn(path, textOf(tree, path), folder);
+      sources.set(path, { file: path, settings: all.some(({ keys }) => keys.some(counts)) ? all : [] });
+    }
+  }
+  return [...sources.values()];
 }
 
-export function readProject(tree: SourceTree, folder: string): Project & { hasRunner: boolean } {
+/** Fills in `<rootDir>` wherever an object around it sets that, as each of Jest's `projects` may. */
+function withOwnRoots({ file, settings }: Source): Source {
+  const roots = settings
+    .filter(
+      ({ keys, value }) =>
+        keys.at(-1) === "rootDir" && !value.some((path) => path.includes(ANY) || path.includes("<rootDir>")),
+    )
+    .toSorted((a, b) => b.keys.length - a.keys.length);
+  const fill = ({ keys, value }: Setting): Setting => {
+    const root = roots.find((each) => each.keys.slice(0, -1).every((key, at) => keys[at] === key));
+    const folders = root?.value.map((path) => resolve(dirname(file), path)) ?? ["<rootDir>"];
+    return { keys, value: value.flatMap((text) => folders.map((each) => text.replaceAll("<rootDir>", () => each))) };
+  };
+  return { file, settings: settings.map(fill) };
+}
+
+function unknownIn({ file, settings }: Source): Project["unknown"] {
+  return settings.flatMap(({ keys, value }) => {
+    const isComputed = value.some((text) => text.includes(ANY));
+    const key = keys.find((each) => OPAQUE.test(each) || (LOADED.test(each) && isComputed));
+    return key === undefined ? [] : { file, what: `sets ${key} to something that only running it would show` };
+  });
+}
+
+/** Any string may be a path from one of the `bases`. One that is surely loaded may name a package too. */
+function preloadsIn({ file, settings }: Source, bases: readonly string[]): Project["preloads"] {
+  return settings
+    .filter(({ keys }) => !keys.some((key) => INERT.test(key)))
+    .flatMap(({ keys, value }) => {
+      const required = keys.some((key) => LOADED.test(key));
+      const mayBePackage = required || keys.some((key) => /^(preset|transform|(testE|e)nvironment)$/.test(key));
+      return value
+        .filter((text) => !text.includes(ANY) && text !== "")
+        .flatMap((text) => [
+          ...new Set([dirname(file), ...bases].map((base) => resolve(base, text.replace("<rootDir>", ".")))),
+          ...(mayBePackage && /^[\w@]/.test(text) ? [text] : []),
+        ])
+        .filter((specifier) => !bases.includes(specifier))
+        .map((specifier) => ({ specifier, file, required }));
+    });
+}
+
+export function readProject(tree: SourceTree, folder: string, find: FindFiles): Project {
   const manifestFile = join(folder, "package.json");
   const manifest = tree.json(manifestFile);
   const scripts = testScripts(manifest);
   const words = [...scripts.matchAll(/"([^"]*)"|'([^']*)'|[^\s"'=&|;]+/g)].flatMap(([word, double, single]) =>
     (double ?? single ?? word).split(/[\s=]+/),
   );
-  const named = words
-    .filter((_, at) => /^(--config|-c)$/.test(words[at - 1] ?? ""))
-    .map((word) => resolve(folder, word));
+  const after = (flag: RegExp): string[] => words.filter((_, at) => flag.test(words[at - 1] ?? ""));
   const settingsFiles = [
     ...new Set([
       ...[...tree.names(folder)].filter((name) => SETTINGS_FILE.test(name)).map((name) => join(folder, name)),
-      ...named.filter((path) => tree.locate(path).kind === "file"),
+      ...after(/^(--config|-c)$/)
+        .map((word) => resolve(folder, word))
+        .filter((path) => tree.locate(path).kind === "file"),
     ]),
   ];
-  const read = [
-    ...(manifest?.jest
-      ? [{ file: manifestFile, settings: settingsIn(manifestFile, JSON.stringify({ jest: manifest.jest }), folder) }]
-      : []),
-    ...settingsFiles.map((file) => ({ file, settings: settingsIn(file, textOf(tree, file), folder) })),
-  ];
-  const settings = read.flatMap((each) => each.settings);
-  const under = (key: string, within = (_: string[]): boolean => true): string[] =>
-    settings.filter(({ keys }) => keys.includes(key) && within(keys)).flatMap(({ value }) => value);
-  const rootDir = resolve(
-    folder,
-    under("rootDir", (keys) => !keys.includes("transform")).find((path) => !path.includes(ANY)) ?? ".",
-  );
-  const rooted = (text: string): string => text.replaceAll("<rootDir>", () => rootDir);
+  const own = [
+    ...(manifest?.jest ? [{ file: manifestFile, text: JSON.stringify({ jest: manifest.jest }) }] : []),
+    ...settingsFiles.map((file) => ({ file, text: textOf(tree, file) })),
+  ].map(({ file, text }) => ({ file, settings: settingsIn(file, text, folder) }));
+  const sources = withShared(tree, own.map(withOwnRoots), folder, find);
+  const settings = sources.flatMap((each) => each.settings);
+
+  // Each project within the settings may have a root of its own, and any path may be meant from any of them.
+  const rootsIn = ({ file, settings: each }: Source): string[] =>
+    ["rootDir", "root", "dir"]
+      .flatMap((key) => valuesUnder(each, key, (keys) => keys.at(-1) === key && !keys.includes("transform")))
+      .filter((path) => !path.includes(ANY))
+      .flatMap((path) => [folder, dirname(file)].map((base) => resolve(base, path.replace("<rootDir>", "."))));
+  const bases = [...new Set([folder, ...settingsFiles.map(dirname), ...sources.flatMap(rootsIn)])];
+  const rooted = (text: string): string[] =>
+    text.includes("<rootDir>") ? bases.map((base) => text.replaceAll("<rootDir>", () => base)) : [text];
 
   const evidence = `${scripts} ${settingsFiles.map((file) => basename(file).replace("bunfig.toml", "bun test"))} ${manifest?.jest ? "jest" : ""}`;
   const runners = (Object.keys(USES) as (keyof typeof USES)[]).filter((name) => USES[name].test(evidence));
-  const globs = [
-    ...under("testMatch"),
-    ...under("include", (keys) => keys.at(-3) === "test"),
-    ...words.filter((word) => word.includes("*") && runners.includes("node")),
-  ].map(rooted);
-  const isGlobbed = picomatch(
-    [
-      ...(runners.length > 0 ? runners.flatMap((name) => DEFAULT_TESTS[name]) : []),
-      ...globs
-        .filter((glob) => !glob.startsWith("!"))
-        .map((glob) => (glob.startsWith("/") ? relative(folder, glob) : glob)),
-    ],
-    { dot: true },
-  );
-  const expressions = under("testRegex").map((source) => regExp(source.replace(/^\/(.+)\/$/, "$1")));
+  const preloaded = after(PRELOAD_FLAG);
+  const tested = [...scripts.matchAll(/ --test [^&|;]*/g)].join(" ");
+  const globsUnder = (key: string): string[] => valuesUnder(settings, key, (keys) => keys.at(-3) === "test");
+  const matcher = (globs: readonly string[]): ((path: string) => boolean) => {
+    const relatives = globs
+      .filter((glob) => glob !== "" && !glob.startsWith("!"))
+      .flatMap(rooted)
+      .flatMap((glob) => bases.map((base) => relative(folder, resolve(base, glob))));
+    const fits = picomatch([...new Set(relatives)].filter(Boolean), { dot: true });
+    return (path) => fits(relative(folder, path));
+  };
+  const isGlobbed = matcher([
+    ...runners.flatMap((name) => DEFAULT_TESTS[name]),
+    ...valuesUnder(settings, "testMatch"),
+    ...globsUnder("include"),
+    ...words.filter(
+      (word) =>
+        (word.includes("*") && runners.includes("node")) ||
+        (SCRIPT_FILE.test(word) && tested.includes(word) && !preloaded.includes(word)),
+    ),
+  ]);
+  const mayHoldTests = matcher(globsUnder("includeSource"));
+  const expressions = valuesUnder(settings, "testRegex").map((source) => regExp(source.replace(/^\/(.+)\/$/, "$1")));
   const isTest = (path: string): boolean =>
     SCRIPT_FILE.test(path) &&
     !/\.d\.[cm]?ts$/.test(path) &&
-    (isGlobbed(relative(folder, path)) || expressions.some((each) => each?.test(path)));
+    (isGlobbed(path) ||
+      expressions.some((each) => each?.test(path)) ||
+      (mayHoldTests(path) && (tree.text(path) ?? "").includes("import.meta.vitest")));
 
-  const preloads = read.flatMap(({ file, settings: own }) =>
-    own
-      .filter(({ keys }) => !keys.some((key) => INERT.test(key)))
-      .flatMap(({ keys, value }) =>
-        value
-          .filter((text) => !text.includes(ANY) && text !== "")
-          .flatMap((text) => {
-            const required = keys.some((key) => LOADED.test(key));
-            const places = [dirname(file), rootDir].map((base) => resolve(base, rooted(text)));
-            return [...new Set(places)]
-              .filter((path) => path !== folder)
-              .map((specifier) => ({ specifier, file, required }));
-          }),
-      ),
-  );
-  const scripted = words
-    .filter((word) => /[./]/.test(word) && !word.includes("*") && !word.startsWith("-"))
-    .map((word) => resolve(folder, word));
-  const unknown = read.flatMap(({ file, settings: own }) =>
-    own.flatMap(({ keys, value }) => {
-      const key = keys.find(
-        (each) => OPAQUE.test(each) || (LOADED.test(each) && value.some((text) => text.includes(ANY))),
-      );
-      return key === undefined ? [] : { file, what: `sets ${key} to something that only running it would show` };
-    }),
-  );
+  const scripted = [
+    ...preloaded.flatMap((word) => [word, resolve(folder, word)]),
+    ...words
+      .filter((word) => /[./]/.test(word) && !word.includes("*") && !word.startsWith("-"))
+      .map((word) => resolve(folder, word))
+      .filter((path) => tree.locate(path).kind !== "directory" && !isTest(path)),
+    ...(words.includes("react-scripts") ? [join(folder, "src/setupTests")] : []),
+  ];
   return {
     folder,
     hasRunner: runners.length > 0,
-    settingsFiles,
-    preloads: [
-      ...preloads,
-      ...scripted
-        .filter(
-          (path) =>
-            tree.locate(path).kind !== "directory" &&
-            !(
-              isTest(path) &&
-              !/^(-r|--(import|require|preload))$/.test(
-                words[words.findIndex((word) => resolve(folder, word) === path) - 1] ?? "",
-              )
-            ),
-        )
-        .map((specifier) => ({ specifier, file: manifestFile, required: false })),
+    settingsFiles: [
+      ...settingsFiles,
+      ...sources.slice(own.length).flatMap((each) => (each.settings.length > 0 ? each.file : [])),
     ],
-    unknown,
-    roots: [...new Set([folder, rootDir, ...under("roots").map((path) => resolve(rootDir, rooted(path)))])],
+    preloads: [
+      ...sources.flatMap((source) => preloadsIn(source, bases)),
+      ...scripted.map((specifier) => ({ specifier, file: manifestFile, required: false })),
+    ],
+    unknown: sources.flatMap(unknownIn),
+    roots: [
+      ...new Set([
+        ...bases,
+        ...valuesUnder(settings, "roots")
+          .flatMap(rooted)
+          .map((path) => resolve(folder, path)),
+      ]),
+    ],
     isTest,
     aliases: aliasesIn(settings, rooted, folder),
   };

@@ -15,8 +15,7 @@ export interface Setting {
   value: Value;
 }
 
-/** `folder` is where the runner is started. */
-export function settingsIn(file: string, text: string, folder: string): Setting[] {
+function read(file: string, text: string, folder: string): Setting[] {
   const { program } = parseScript(
     /\.(json|toml)$/.test(file) ? "settings.js" : file,
     /\.(json|toml)$/.test(file) ? `(${text}\n)` : text,
@@ -64,4 +63,14 @@ export function settingsIn(file: string, text: string, folder: string): Setting[
     return false;
   });
   return settings;
+}
+
+/** `folder` is where the runner is started. A file that is too intricate to read may load anything. */
+export function settingsIn(file: string, text: string, folder: string): Setting[] {
+  try {
+    return read(file, text, folder);
+  } catch (error) {
+    if (error instanceof RangeError) return [{ keys: ["preload"], value: UNKNOWN }];
+    throw error;
+  }
 }
