@@ -1,7 +1,9 @@
 /** What a container is given and told to do in each mode, and what may come out of it. It is pure. */
+import { basename } from "node:path";
 import { AssayError } from "../lib/error.ts";
 import type { BundleKind } from "../lib/evidence/bundle.ts";
 import { qualificationBundle, rowBundle, runBundle } from "../lib/selection/driver/bundles.ts";
+import { PACKAGES } from "../lib/selection/driver/dependencies.ts";
 import { WORK } from "./confinement.ts";
 import type { LaunchRequest } from "./request.ts";
 
@@ -9,7 +11,6 @@ export const TRUSTED = "/trusted";
 export const DOCUMENTS = "/input/documents";
 export const EXPORT = `${WORK}/out`;
 const CLONE = "/input/clone";
-const DEPENDENCIES = "/input/dependencies";
 const CHECKOUT = `${WORK}/checkout`;
 
 /** The clone may be another user's, which git accepts only from a file of settings. */
@@ -78,12 +79,14 @@ export function workFor(request: LaunchRequest): Work {
       bundle,
     };
   }
-  if (dependencies !== undefined) folders.set(DEPENDENCIES, dependencies);
+  // JavaScript's runtimes find packages only in a folder of this name.
+  const supplied = dependencies && `/input/${basename(dependencies) === PACKAGES ? PACKAGES : "modules"}`;
+  if (supplied) folders.set(supplied, dependencies);
   const pinned = {
     source: required(request.source, "--source", request),
     profile: `${DOCUMENTS}/profile.json`,
     runtime: `${WORK}/runtime`,
-    dependencies: dependencies && DEPENDENCIES,
+    dependencies: supplied,
   };
   if (mode === "freeze") {
     const { rows, seed, inject } = request;
