@@ -11,8 +11,9 @@ import type { Engine } from "./engine.ts";
 import type { ContainerProfile } from "./profile.ts";
 
 const Figure = z.number().optional();
+const Pages = z.object({ shmem: Figure, cache: Figure, active_file: Figure, inactive_file: Figure });
 const Sample = z.object({
-  memory_stats: z.object({ usage: Figure, max_usage: Figure, stats: z.object({ shmem: Figure }).optional() }),
+  memory_stats: z.object({ usage: Figure, max_usage: Figure, stats: Pages.optional() }),
   pids_stats: z.object({ current: Figure }),
 });
 
@@ -28,6 +29,16 @@ const COUNTERS = [
 ];
 /** A file system is full a little before its last block. */
 const FULL = 0.95;
+
+/** Under cgroup v1 the engine gives no `shmem`. It is the part of the page cache that no disk backs. */
+function tmpfsBytes({
+  shmem,
+  cache,
+  active_file = 0,
+  inactive_file = 0,
+}: z.infer<typeof Pages> = {}): number | undefined {
+  return shmem ?? (cache === undefined ? undefined : Math.max(0, cache - active_file - inactive_file));
+}
 
 export interface Measured {
   usage: Usage;
@@ -53,7 +64,7 @@ export async function watchUsage(
       const { memory_stats: memory, pids_stats: pids } =
         Sample.safeParse(Bun.JSONL.parseChunk(`${line}\n`).values[0]).data ?? {};
       note("memoryBytes", memory?.max_usage ?? memory?.usage);
-      note("tmpfsBytes", memory?.stats?.shmem);
+      note("tmpfsBytes", tmpfsBytes(memory?.stats));
       note("pids", pids?.current);
     });
 
