@@ -1,6 +1,6 @@
 /** What the launcher is asked, and what that needs to be granted. It is loaded before the sandbox exists. */
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { combine, type Permissions } from "../lib/host/grants.ts";
 import { inspect, realPath } from "../lib/host/paths.ts";
 import { isBuiltIn, type Request } from "../lib/selection/driver/request.ts";
@@ -29,17 +29,19 @@ export function dockerConfig(): string {
 }
 
 export function launchPermissions(request: LaunchRequest): Permissions {
-  const { containerMode, root, out, trusted, profile, corpus, qualification, dependencies, evidence = [] } = request;
+  const { containerMode, root, trusted, profile, corpus, qualification, dependencies, evidence = [] } = request;
+  // Without its final slash, with which a grant would have the sandbox make the folder.
+  const out = realPath(request.out);
   // The engine's socket is the only connection that it makes.
   const engine = { read: [join(dockerConfig(), "contexts")], env: ["DOCKER_CONFIG", "HOME", "USERPROFILE"], net: true };
   if (containerMode === "profile")
     return combine(engine, { read: profile && !isBuiltIn(profile) ? [profile] : [], write: [out] });
   requireApart(
-    realPath(out),
+    out,
     [root, trusted ?? [], dependencies ?? [], evidence].flat().map((path) => realPath(path)),
   );
   const read = [trusted, profilePath(request), corpus, qualification].filter((path) => path !== undefined);
   // A grant would have the sandbox make the folder above, before anything has been checked.
-  const output = inspect(realPath(join(out, "..")))?.isDirectory() ? [out] : [];
+  const output = inspect(dirname(out))?.isDirectory() ? [out] : [];
   return combine(engine, { read: [...read, ...output], write: output, temp: true });
 }

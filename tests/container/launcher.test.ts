@@ -7,6 +7,7 @@ import { containerFor, differences } from "../../container/confinement.ts";
 import { endpointOf, socketOf } from "../../container/context.ts";
 import { isSameSource, mountSource, requireApart } from "../../container/host-paths.ts";
 import { ContainerProfile } from "../../container/profile.ts";
+import { launchPermissions } from "../../container/request.ts";
 import { digestBytes } from "../../lib/evidence/digest.ts";
 import { createHost } from "../../lib/host/host.ts";
 import { portable } from "../../lib/host/platform.ts";
@@ -142,3 +143,12 @@ test("without the kernel's help, output is still installed whole, replaces nothi
   await expect(files.install(folder.join("other"), () => {})).rejects.toThrow("no permission");
   expect(existsSync(folder.join("other"))).toBe(false);
 });
+
+test.each(["run", "profile"])(
+  "in mode %s, a final slash on --out does not have the sandbox make it",
+  (containerMode) => {
+    using folder = tempFolder();
+    const { write } = launchPermissions({ containerMode, root: folder.join("clone"), out: `${folder.join("out")}/` });
+    expect(write).toEqual([folder.join("out")]);
+  },
+);
