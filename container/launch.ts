@@ -153,7 +153,7 @@ export async function launch(host: Host, request: LaunchRequest): Promise<ExitSt
       const session = outcome.value;
       if (!Bun.deepEquals(hashExecutables(files, trusted), executables))
         session.errors.push({ code: "drift", message: "a trusted executable changed during the launch" });
-      const exported = await retain(files, out, work, session);
+      const exported = await retain(files, out, profile, work, session);
       files.write(join(out, "export.json"), formatDocument(Export, exported));
       report(host, out, session, exported);
       return statusOf(exported);

@@ -9,6 +9,7 @@ import { memoryView } from "../lib/memory-view.ts";
 import { Corpus } from "../lib/selection/driver/documents.ts";
 import type { Reason } from "../lib/trace/vocabulary.ts";
 import { EXPORT_SCHEMA, type Export } from "./documents.ts";
+import type { ContainerProfile } from "./profile.ts";
 import type { Session } from "./session.ts";
 import { incidentsIn } from "./usage.ts";
 import type { Work } from "./work.ts";
@@ -33,13 +34,22 @@ function refusals(files: ReadonlyMap<string, Uint8Array>, { bundle }: Work): Rea
   }
 }
 
-export async function retain(files: Files, out: string, work: Work, session: Session): Promise<Export> {
+export async function retain(
+  files: Files,
+  out: string,
+  profile: ContainerProfile,
+  work: Work,
+  session: Session,
+): Promise<Export> {
   const { driver, usage } = session;
   const printed = [
     driver?.stderr,
     ...[...session.files].flatMap(([name, bytes]) => (/\.std(out|err)$/.test(name) ? [bytes] : [])),
   ];
-  const all = [...session.incidents, ...printed.flatMap((bytes) => incidentsIn(new TextDecoder().decode(bytes)))];
+  const all = [
+    ...session.incidents,
+    ...printed.flatMap((bytes) => incidentsIn(new TextDecoder().decode(bytes), usage, profile)),
+  ];
   const incidents = [...Map.groupBy(all, ({ code }) => code).values()].map(([first]) => first as Reason);
   const errors = session.errors.length > 0 ? session.errors : refusals(session.files, work);
   const folder = work.bundle?.folder;

@@ -106,15 +106,22 @@ export async function watchUsage(
   };
 }
 
-/** What shows only in what was printed. A refusal that tested code keeps quiet about is still a refusal, and leaves no record. */
-export function incidentsIn(output: string): Reason[] {
+/**
+ * What shows only in what was printed. A refusal that tested code keeps quiet about is still a refusal, and leaves no record.
+ * Honest tests print such errors too, so a path counts only from its root, and a full tmpfs only if memory could have held one.
+ */
+export function incidentsIn(output: string, { memoryBytes }: Usage, { limits }: ContainerProfile): Reason[] {
   const refusal = "(?:read-only file system|permission denied|operation not permitted|EROFS|EACCES)";
-  const refused = (place: string): RegExp =>
-    new RegExp(`${place}[^\\n]{0,200}${refusal}|${refusal}[^\\n]{0,200}${place}`, "i");
+  const refused = (path: string): RegExp => {
+    // Go's events are JSON, in which a path may follow an escaped line break or tab.
+    const place = String.raw`/(?<=(?:^|[^\w.-]|\\[nt])/)${path}`;
+    return new RegExp(`${place}[^\\n]{0,200}${refusal}|${refusal}[^\\n]{0,200}${place}`, "i");
+  };
   const signs: [RegExp, string, string][] = [
-    [/no space left on device|ENOSPC/i, "tmpfs-limit", "the output says that the tmpfs was full"],
-    [refused("/(?:trusted|input)/"), "write-refused", "the output says that a write to a trusted mount was refused"],
-    [refused("/work/out\\b"), "write-refused", "the output says that a write to the export was refused"],
+    [refused("(?:trusted|input)/"), "write-refused", "the output says that a write to a trusted mount was refused"],
+    [refused("work/out\\b"), "write-refused", "the output says that a write to the export was refused"],
   ];
+  if (memoryBytes === null || memoryBytes >= limits.tmpfsBytes / 2)
+    signs.unshift([/no space left on device|ENOSPC/i, "tmpfs-limit", "the output says that the tmpfs was full"]);
   return signs.filter(([sign]) => sign.test(output)).map(([, code, message]) => ({ code, message }));
 }

@@ -8,6 +8,7 @@ import { endpointOf, socketOf } from "../../container/context.ts";
 import { isSameSource, mountSource, requireApart } from "../../container/host-paths.ts";
 import { ContainerProfile } from "../../container/profile.ts";
 import { launchPermissions } from "../../container/request.ts";
+import { incidentsIn } from "../../container/usage.ts";
 import { digestBytes } from "../../lib/evidence/digest.ts";
 import { createHost } from "../../lib/host/host.ts";
 import { portable } from "../../lib/host/platform.ts";
@@ -152,3 +153,15 @@ test.each(["run", "profile"])(
     expect(write).toEqual([folder.join("out")]);
   },
 );
+
+test.each([
+  ["(pass) reports ENOSPC", 1, []],
+  ["write a: no space left on device", 8, ["tmpfs-limit"]],
+  ["open testdata/input/a: permission denied", 1, []],
+  ["EACCES: permission denied, open '/work/checkout/trusted/a'", 1, []],
+  ["EROFS: read-only file system, open '/trusted/assay-select'", 1, ["write-refused"]],
+  [String.raw`{"Output":"failed:\n/work/out/a: permission denied"}`, 1, ["write-refused"]],
+])("the output %j, at a peak of %d GiB, shows %j", (output, peak, codes) => {
+  const found = incidentsIn(output, { memoryBytes: peak * 2 ** 30 }, ContainerProfile.parse(profile));
+  expect(found.map(({ code }) => code)).toEqual(codes);
+});
