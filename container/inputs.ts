@@ -5,7 +5,7 @@ import { AssayError } from "../lib/error.ts";
 import { type Digest, digestBytes } from "../lib/evidence/digest.ts";
 import { formatDocument } from "../lib/evidence/document.ts";
 import type { Files } from "../lib/host/files.ts";
-import { realPath } from "../lib/host/paths.ts";
+import { inspect, realPath } from "../lib/host/paths.ts";
 import { Profile } from "../lib/selection/driver/profile.ts";
 import type { Mount } from "./confinement.ts";
 import { mountSource } from "./host-paths.ts";
@@ -26,6 +26,24 @@ export function hashExecutables(files: Files, trusted: string): Record<string, D
     });
   };
   return Object.fromEntries(TRUSTED_EXECUTABLES.map((name) => [name, digestOf(name)]));
+}
+
+/** Only the clone's own folder is mounted, so all its objects must lie within it. */
+export function requireClone(root: string): void {
+  const top = realPath(root);
+  const dotGit = inspect(join(top, ".git"));
+  const objects = join(top, dotGit ? ".git" : "", "objects");
+  const faults: [boolean, string][] = [
+    [dotGit?.isDirectory() === false, "keeps its git folder elsewhere, as a linked work tree or a submodule does"],
+    [!inspect(objects)?.isDirectory(), "is not the top folder of a git clone that you can read"],
+    [Boolean(inspect(join(objects, "info", "alternates"))?.size), "borrows objects from another repository"],
+  ];
+  const [, why] = faults.find(([holds]) => holds) ?? [];
+  if (why === undefined) return;
+  throw new AssayError("clone-unfit", {
+    message: `${top} ${why}`,
+    hint: "Give --root a clone of its own, such as `git clone --no-local` makes.",
+  });
 }
 
 /** `staging` is an empty temporary folder. */

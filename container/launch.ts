@@ -15,7 +15,7 @@ import { containerFor, differences } from "./confinement.ts";
 import { endpointOf } from "./context.ts";
 import { CLEANUP_SCHEMA, Cleanup, Export, INSPECTION_SCHEMA, Inspection } from "./documents.ts";
 import { Engine } from "./engine.ts";
-import { hashExecutables, mountsFor } from "./inputs.ts";
+import { hashExecutables, mountsFor, requireClone } from "./inputs.ts";
 import { ContainerProfile } from "./profile.ts";
 import { dockerConfig, type LaunchRequest, profilePath } from "./request.ts";
 import { retain } from "./retain.ts";
@@ -76,6 +76,7 @@ export async function launch(host: Host, request: LaunchRequest): Promise<ExitSt
   const profile = readProfile(host, request);
   const { controlSeconds, launcherSeconds } = profile.deadlines;
   const executables = hashExecutables(files, trusted);
+  requireClone(request.root);
   requireNew(host, out);
 
   return withInterruption((interruption) =>

@@ -6,7 +6,7 @@ import { MAX_ARCHIVE_BYTES, readArchive } from "./archive.ts";
 import type { Engine, Executed } from "./engine.ts";
 import type { ContainerProfile } from "./profile.ts";
 import { type Measured, watchUsage } from "./usage.ts";
-import { ENVIRONMENT, EXPORT, type Work } from "./work.ts";
+import { ENVIRONMENT, EXPORT, type Step, type Work } from "./work.ts";
 
 /** Of what the driver prints. A whole run's summary, as JSON, fits many times over. */
 const MAX_REPORT_BYTES = 2 ** 25;
@@ -25,13 +25,16 @@ export async function runSession(
   work: Work,
   stop: AbortSignal,
 ): Promise<Session> {
-  const insist = async (command: string[], maxStdoutBytes?: number): Promise<Buffer> => {
+  const insist = async ({ command, hint }: Step, maxStdoutBytes?: number): Promise<Buffer> => {
     const { status, stdout, stderr } = await engine.execute(container, { command, env: ENVIRONMENT, maxStdoutBytes });
     if (status === 0) return stdout;
+    const said = `${stderr.length > 0 ? stderr : stdout}`.trim().slice(-400);
     throw new AssayError("container-step-failed", {
-      message: `${command.join(" ")} exited with status ${status} in the container: ${`${stderr.length > 0 ? stderr : stdout}`.trim().slice(-400)}`,
-      hint: `The image needs git, tar and coreutils, and the user ${profile.user} must be able to read all that is mounted.`,
-      fault: "instrument",
+      message: `${command.join(" ")} exited with status ${status} in the container${said && `: ${said}`}`,
+      hint:
+        hint ??
+        `The image needs git, tar and coreutils, and the user ${profile.user} must be able to read all that is mounted.`,
+      fault: hint ? "input" : "instrument",
     });
   };
   const errors: Reason[] = [];
@@ -43,7 +46,11 @@ export async function runSession(
 
   await engine.start(container);
   const finish = await watchUsage(engine, container, profile);
-  for (const command of [["ls", ...work.folders.keys()], ...work.preparation, ["mkdir", EXPORT]]) await insist(command);
+  const readable = {
+    command: ["ls", ...work.folders.keys()],
+    hint: `The user ${profile.user} must be able to read all that is mounted: \`chmod -R a+rX\` it, or set "user" in the profile.`,
+  };
+  for (const step of [readable, ...work.preparation]) await insist(step);
   const driver = await engine
     .execute(container, {
       command: work.driver,
@@ -56,7 +63,7 @@ export async function runSession(
   // The engine's own way to copy files out passes over a tmpfs in silence.
   const exported = async (): Promise<Map<string, Uint8Array>> =>
     readArchive(
-      await insist(["tar", "--create", "--file=-", `--directory=${EXPORT}`, "."], MAX_ARCHIVE_BYTES),
+      await insist({ command: ["tar", "--create", "--file=-", `--directory=${EXPORT}`, "."] }, MAX_ARCHIVE_BYTES),
       work.expected,
     );
   const files = driver && (await exported().catch(noted));

@@ -5,7 +5,7 @@ import type { BundleKind } from "../lib/evidence/bundle.ts";
 import { qualificationBundle, rowBundle, runBundle } from "../lib/selection/driver/bundles.ts";
 import { PACKAGES } from "../lib/selection/driver/dependencies.ts";
 import { WORK } from "./confinement.ts";
-import type { LaunchRequest } from "./request.ts";
+import { type LaunchRequest, TRUSTED_EXECUTABLES } from "./request.ts";
 
 export const TRUSTED = "/trusted";
 export const DOCUMENTS = "/input/documents";
@@ -22,13 +22,19 @@ export const ENVIRONMENT = {
   GIT_CONFIG_NOSYSTEM: "1",
 };
 
+export interface Step {
+  command: string[];
+  /** Set when its failure shows a wrong input, to say what to do about it. */
+  hint?: string;
+}
+
 export interface Work {
   /** Folders of this machine, by where they are mounted. */
   folders: Map<string, string>;
   /** Files of this machine, by their name among the documents. */
   documents: Map<string, string>;
   /** Commands that come before the driver. */
-  preparation: string[][];
+  preparation: Step[];
   driver: string[];
   /** The paths that the export may hold. */
   expected: RegExp;
@@ -61,7 +67,11 @@ export function workFor(request: LaunchRequest): Work {
   const documents = new Map<string, string>();
   const document = (name: string, path: string): string => documents.set(name, path) && `${DOCUMENTS}/${name}`;
   const corpus = (): string => document("corpus.json", required(request.corpus, "--corpus", request));
-  const start = { folders, documents, preparation: [["mkdir", ENVIRONMENT.TMPDIR]] };
+  const runnable = TRUSTED_EXECUTABLES.map((name) => ({
+    command: ["test", "-r", `${TRUSTED}/${name}`, "-a", "-x", `${TRUSTED}/${name}`],
+    hint: "The profile's user must be able to read and run the executables: `chmod a+rx` them.",
+  }));
+  const start = { folders, documents, preparation: [...runnable, { command: ["mkdir", ENVIRONMENT.TMPDIR, EXPORT] }] };
   const driver = (named: Parameters<typeof flags>[0]): string[] => [
     `${TRUSTED}/assay-pr-tests`,
     ...flags({ mode, root: CLONE, out: EXPORT, format, ...named }),
@@ -113,8 +123,12 @@ export function workFor(request: LaunchRequest): Work {
   // Files come from the objects, so the clone's own line endings and edits play no part.
   const target = commit(request.target, "--target", request);
   const cloning = [
-    ["git", "clone", "--quiet", "--shared", "--no-checkout", "--template=", CLONE, CHECKOUT],
-    ["git", "-C", CHECKOUT, "checkout", "--quiet", "--detach", target],
+    { command: ["git", "clone", "--quiet", "--shared", "--no-checkout", "--template=", CLONE, CHECKOUT] },
+    {
+      command: ["git", "-C", CHECKOUT, "cat-file", "-e", `${target}^{commit}`],
+      hint: "Check --target, or fetch that commit into the clone.",
+    },
+    { command: ["git", "-C", CHECKOUT, "checkout", "--quiet", "--detach", target] },
   ];
   const event = {
     base: request.base,

@@ -6,6 +6,7 @@ import { readArchive } from "../../container/archive.ts";
 import { containerFor, differences } from "../../container/confinement.ts";
 import { endpointOf, socketOf } from "../../container/context.ts";
 import { isSameSource, mountSource, requireApart } from "../../container/host-paths.ts";
+import { requireClone } from "../../container/inputs.ts";
 import { ContainerProfile } from "../../container/profile.ts";
 import { launchPermissions } from "../../container/request.ts";
 import { incidentsIn } from "../../container/usage.ts";
@@ -15,6 +16,7 @@ import { portable } from "../../lib/host/platform.ts";
 import { memoryView } from "../../lib/memory-view.ts";
 import { assay } from "../support/assay.ts";
 import { thrownBy } from "../support/errors.ts";
+import { scratchRepository } from "../support/repository.ts";
 import { tempFolder } from "../support/temp.ts";
 
 test("a context names a socket or a pipe, as Windows saves it too", () => {
@@ -164,4 +166,16 @@ test.each([
 ])("the output %j, at a peak of %d GiB, shows %j", (output, peak, codes) => {
   const found = incidentsIn(output, { memoryBytes: peak * 2 ** 30 }, ContainerProfile.parse(profile));
   expect(found.map(({ code }) => code)).toEqual(codes);
+});
+
+test("a clone must hold its own objects", () => {
+  using repository = scratchRepository({ "docs/README.md": "" });
+  using folder = tempFolder();
+  repository.git("clone", "--quiet", "--bare", ".", folder.join("bare"));
+  repository.git("clone", "--quiet", "--shared", ".", folder.join("shared"));
+  repository.git("worktree", "add", "--quiet", folder.join("linked"));
+  for (const root of [repository.path, folder.join("bare")]) expect(requireClone(root)).toBeUndefined();
+  expect(() => requireClone(folder.join("shared"))).toThrow("borrows objects");
+  expect(() => requireClone(folder.join("linked"))).toThrow("linked work tree");
+  expect(() => requireClone(repository.join("docs"))).toThrow("not the top folder");
 });

@@ -358,7 +358,12 @@ test("an image with a volume of its own is refused before it starts, and an unre
   chmodSync(closed.path, 0o700);
   expect(
     await engine.launch("freeze", "--root", closed.path, "--target", closed.git("rev-parse", "HEAD"), ...profile()),
-  ).toMatchObject({ status: 4, stderr: expect.stringContaining("must be able to read") });
+  ).toMatchObject({ status: 2, stderr: expect.stringContaining("must be able to read") });
+  chmodSync(closed.path, 0o755);
+  expect(await engine.launch("run", "--root", closed.path, "--target", "1".repeat(40), ...profile())).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("Check --target"),
+  });
 });
 
 test("an image from a registry is pinned by its digest there", async () => {
