@@ -46,8 +46,9 @@ export class Engine {
     private readonly controlSeconds: number,
     private readonly stop?: AbortSignal,
   ) {
-    // Without `host`, dockerode would let DOCKER_HOST override the socket.
-    this.docker = new Docker({ socketPath: socket, host: undefined, protocol: "http" });
+    // Where no sandbox hides it, dockerode parses it, and then reads the certificates that other variables name.
+    delete process.env.DOCKER_HOST;
+    this.docker = new Docker({ socketPath: socket });
   }
 
   /** Names what is missing, the engine or the image, with the next step. */

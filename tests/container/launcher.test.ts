@@ -5,6 +5,7 @@ import { pack } from "tar-stream";
 import { readArchive } from "../../container/archive.ts";
 import { containerFor, differences } from "../../container/confinement.ts";
 import { endpointOf, socketOf } from "../../container/context.ts";
+import { Engine } from "../../container/engine.ts";
 import { isSameSource, mountSource, requireApart } from "../../container/host-paths.ts";
 import { requireClone } from "../../container/inputs.ts";
 import { ContainerProfile } from "../../container/profile.ts";
@@ -178,4 +179,13 @@ test("a clone must hold its own objects", () => {
   expect(() => requireClone(folder.join("shared"))).toThrow("borrows objects");
   expect(() => requireClone(folder.join("linked"))).toThrow("linked work tree");
   expect(() => requireClone(repository.join("docs"))).toThrow("not the top folder");
+});
+
+test("DOCKER_HOST plays no part where no sandbox hides it", async () => {
+  using folder = tempFolder();
+  const socket = folder.join("engine.sock");
+  const image = { Os: "linux", Architecture: "amd64" };
+  using _ = Bun.serve({ unix: socket, fetch: () => Response.json(image) });
+  process.env.DOCKER_HOST = "not an address";
+  expect(await new Engine(socket, 10).image("image", "context")).toEqual(image);
 });
