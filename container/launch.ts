@@ -18,9 +18,9 @@ import { Engine } from "./engine.ts";
 import { hashExecutables, mountsFor, requireClone } from "./inputs.ts";
 import { ContainerProfile } from "./profile.ts";
 import { dockerConfig, type LaunchRequest, profilePath } from "./request.ts";
-import { retain } from "./retain.ts";
+import { CONTAINED, retain } from "./retain.ts";
 import { runSession, type Session } from "./session.ts";
-import { workFor } from "./work.ts";
+import { EXPORT, workFor } from "./work.ts";
 
 const failure = (code: string, message: string, hint: string): AssayError =>
   new AssayError(code, { message, hint, fault: "instrument" });
@@ -49,7 +49,7 @@ function statusOf({ status, incidents, errors }: Export): ExitStatus {
   return (isWhole ? Object.values(Exit).find((each) => each === status) : undefined) ?? Exit.instrument;
 }
 
-function report(host: Host, out: string, { driver }: Session, { usage, incidents, errors }: Export): void {
+function report(host: Host, out: string, { driver }: Session, { usage, incidents, errors, files }: Export): void {
   const megabytes = (bytes: number | null): string =>
     bytes === null ? "an unknown amount" : `${Math.round(bytes / 2 ** 20)} MiB`;
   host.stderr(driver?.stderr ?? "");
@@ -59,7 +59,10 @@ function report(host: Host, out: string, { driver }: Session, { usage, incidents
   host.progress(
     `The container ran for ${usage.seconds.toFixed(0)} s, with at most ${megabytes(usage.memoryBytes)} of memory and ${megabytes(usage.tmpfsBytes)} on its tmpfs, and was removed.`,
   );
-  host.progress(`What it had in /work/out is in ${out}.`);
+  const place = files[0]?.path.startsWith(`${CONTAINED}/`) ? join(out, CONTAINED) : out;
+  host.progress(
+    files.length > 0 ? `What it had in ${EXPORT} is in ${place}.` : `Only the launcher's own records are in ${out}.`,
+  );
 }
 
 export async function launch(host: Host, request: LaunchRequest): Promise<ExitStatus> {

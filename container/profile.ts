@@ -7,6 +7,13 @@ export const CONTAINER_PROFILE_SCHEMA = "assay.container-profile/v1";
 
 const GIB = 2 ** 30;
 const positive = (usual: number) => z.int().positive().default(usual);
+/** A timer that is set for longer fires at once. */
+const seconds = (usual: number) =>
+  z
+    .int()
+    .positive()
+    .max(Math.floor(2 ** 31 / 1000))
+    .default(usual);
 
 export const ContainerProfile = z.strictObject({
   schema: z.literal(CONTAINER_PROFILE_SCHEMA),
@@ -31,9 +38,9 @@ export const ContainerProfile = z.strictObject({
   /** For one request to the engine, for the driver, and for the whole launch. */
   deadlines: z
     .strictObject({
-      controlSeconds: positive(2 * 60),
-      testSeconds: positive(75 * 60),
-      launcherSeconds: positive(80 * 60),
+      controlSeconds: seconds(2 * 60),
+      testSeconds: seconds(75 * 60),
+      launcherSeconds: seconds(80 * 60),
     })
     .prefault({}),
   tests: Profile,

@@ -15,7 +15,7 @@ import { incidentsIn } from "./usage.ts";
 import type { Work } from "./work.ts";
 
 /** Where a bundle goes when the container met a limit, so that no campaign takes it for a row. */
-const CONTAINED = "contained";
+export const CONTAINED = "contained";
 /** A run that never planned has neither. */
 const OPTIONAL = ["plan.stdout", "selection.stdout"];
 

@@ -73,10 +73,14 @@ function refuseStrayFlags(command: Command): void {
   if (isContained && !options.dockerContext)
     command.error("error: --mode container needs '--docker-context', such as default or desktop-linux");
   const mode = isContained ? options.containerMode : options.mode;
+  if (isContained && mode !== "profile" && options.image !== undefined)
+    command.error("error: option '--image' belongs to --container-mode profile; a launch uses its profile's image");
   for (const [name, modes] of Object.entries(MODES_OF)) {
     if (command.getOptionValue(name) === undefined || modes.some((each) => each === mode)) continue;
     const flag = command.options.find((option) => option.attributeName() === name)?.long;
-    command.error(`error: option '${flag}' belongs to --mode ${modes.join(" or ")}`);
+    command.error(
+      `error: option '${flag}' belongs to ${isContained ? "--container-mode" : "--mode"} ${modes.join(" or ")}`,
+    );
   }
 }
 

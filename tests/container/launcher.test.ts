@@ -120,16 +120,22 @@ test("every difference from the profile is named", () => {
   ]);
 });
 
-test.each([{ image: "golang:1.26" }, { user: "0:0" }, { limits: { memoryBytes: 0 } }, { network: true }])(
-  "a profile with %j is refused",
-  (change) => {
-    expect(ContainerProfile.safeParse({ ...profile, ...change }).success).toBe(false);
-  },
-);
+test.each([
+  { image: "golang:1.26" },
+  { user: "0:0" },
+  { limits: { memoryBytes: 0 } },
+  { deadlines: { testSeconds: 9999999 } },
+  { network: true },
+])("a profile with %j is refused", (change) => {
+  expect(ContainerProfile.safeParse({ ...profile, ...change }).success).toBe(false);
+});
 
 test("flags of the other side are refused", async () => {
   const said = async (...flags: string[]) => (await assay(["pr-tests", "--out", "unused", ...flags])).stderr;
   expect(await said("--trusted", "bin")).toContain("'--trusted' belongs to --mode container");
+  const contained = ["--mode", "container", "--docker-context", "none"];
+  expect(await said(...contained, "--image", "a")).toContain("belongs to --container-mode profile");
+  expect(await said(...contained, "--row", "1")).toContain("belongs to --container-mode shadow");
   expect(await said("--mode", "container")).toContain("needs '--docker-context'");
   expect(await said("--mode", "container", "--docker-context", "none", "--planner", "a")).toContain(
     "'--planner' does not go with",
