@@ -54,3 +54,12 @@ export function summarizeRuntime(hardware: string | null, timings: readonly Timi
     noiseMs: noise(timings),
   };
 }
+
+/** How a program ended. */
+export const Ending = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("exited"), code: z.int() }),
+  z.object({ kind: z.literal("signalled"), signal: z.string() }),
+  z.object({ kind: z.literal("timed-out") }),
+  z.object({ kind: z.literal("overflowed"), stream: z.enum(["stdout", "stderr"]) }),
+  z.object({ kind: z.literal("not-started"), reason: z.string() }),
+]);

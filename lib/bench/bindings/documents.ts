@@ -1,6 +1,7 @@
 /** What is recorded of a build and a binding, and the raw capture from which a peer can be replayed. */
 import { z } from "zod";
 import { Digest } from "../../evidence/digest.ts";
+import { Ending } from "../../measure/runtime.ts";
 
 export const RAW_CAPTURE_SCHEMA = "assay.raw-capture/v1";
 
@@ -24,14 +25,6 @@ export const BindingIdentity = z.object({
   replayed: z.boolean(),
 });
 export type BindingIdentity = z.infer<typeof BindingIdentity>;
-
-const Ending = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("exited"), code: z.int() }),
-  z.object({ kind: z.literal("signalled"), signal: z.string() }),
-  z.object({ kind: z.literal("timed-out") }),
-  z.object({ kind: z.literal("overflowed"), stream: z.enum(["stdout", "stderr"]) }),
-  z.object({ kind: z.literal("not-started"), reason: z.string() }),
-]);
 
 export const RawReply = z.object({
   /** The question: the fixture's digest and the sink as it was asked. */

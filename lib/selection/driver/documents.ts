@@ -4,7 +4,7 @@ import { Digest } from "../../evidence/digest.ts";
 import { Gate } from "../../measure/gates.ts";
 import { Measurement } from "../../measure/measurement.ts";
 import { Rate } from "../../measure/rate.ts";
-import { Milliseconds } from "../../measure/runtime.ts";
+import { Ending, Milliseconds } from "../../measure/runtime.ts";
 import { Reason } from "../../trace/vocabulary.ts";
 import { Profile } from "./profile.ts";
 
@@ -66,14 +66,6 @@ export const Corpus = z.object({
   rows: z.array(Pair).min(1),
 });
 export type Corpus = z.infer<typeof Corpus>;
-
-const Ending = z.discriminatedUnion("kind", [
-  z.object({ kind: z.literal("exited"), code: z.int() }),
-  z.object({ kind: z.literal("signalled"), signal: z.string() }),
-  z.object({ kind: z.literal("timed-out") }),
-  z.object({ kind: z.literal("overflowed"), stream: z.enum(["stdout", "stderr"]) }),
-  z.object({ kind: z.literal("not-started"), reason: z.string() }),
-]);
 
 /** A program that ran. Its output lies in the raw files beside this document. */
 export const Step = z.object({
