@@ -1,8 +1,11 @@
 /** What a container is given and told to do in each mode, and what may come out of it. It is pure. */
+
 import { basename } from "node:path";
+import { COMMIT_ID } from "../lib/commit-id.ts";
 import { AssayError } from "../lib/error.ts";
 import type { BundleKind } from "../lib/evidence/bundle.ts";
 import { qualificationBundle, rowBundle, runBundle } from "../lib/selection/driver/bundles.ts";
+import { rowName } from "../lib/selection/driver/corpus.ts";
 import { PACKAGES } from "../lib/selection/driver/dependencies.ts";
 import { WORK } from "./confinement.ts";
 import { type LaunchRequest, TRUSTED_EXECUTABLES } from "./request.ts";
@@ -51,7 +54,7 @@ function required<Value>(value: Value | undefined, flag: string, { containerMode
 }
 
 function commit(value: string | undefined, flag: string, request: LaunchRequest): string {
-  if (/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(required(value, flag, request))) return value as string;
+  if (COMMIT_ID.test(required(value, flag, request))) return value as string;
   throw new AssayError("bad-usage", {
     message: `${flag} ${value} is not a full commit id`,
     hint: "Give what `git rev-parse` prints.",
@@ -112,7 +115,7 @@ export function workFor(request: LaunchRequest): Work {
   }
   if (mode === "shadow") {
     const row = required(request.row, "--row", request);
-    const folder = `row-${`${row}`.padStart(3, "0")}`;
+    const folder = rowName(row);
     return {
       ...start,
       driver: driver({ ...pinned, checkout: CHECKOUT, corpus: corpus(), row }),

@@ -1,6 +1,8 @@
 /** `assay pr-tests`: runs a pull request's tests, and the campaigns that earn it the right to skip some. */
+
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { CONTAINER_MODES, type LaunchRequest, launchPermissions } from "../container/request.ts";
+import { COMMIT_ID } from "../lib/commit-id.ts";
 import type { Host } from "../lib/host/host.ts";
 import { defineScript, Exit, type ExitStatus } from "../lib/host/script.ts";
 import {
@@ -56,7 +58,7 @@ function shard(text: string): Request["shard"] {
 }
 
 function commit(text: string): string {
-  if (/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(text)) return text;
+  if (COMMIT_ID.test(text)) return text;
   throw new InvalidArgumentError("Give a full commit id.");
 }
 

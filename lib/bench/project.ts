@@ -1,6 +1,8 @@
 /** `assay.toml`: a project's corpus, the analyzers to run on it, and what each of them may do. */
+
 import { join } from "node:path";
 import { z } from "zod";
+import { COMMIT_ID } from "../commit-id.ts";
 import { AssayError } from "../error.ts";
 import { Digest } from "../evidence/digest.ts";
 import { checkDocument } from "../evidence/document.ts";
@@ -10,7 +12,7 @@ import { DEFAULT_BASELINE, PROJECT_FILE } from "./project-file.ts";
 
 export const PROJECT_SCHEMA = "assay.project/v1";
 
-export const Commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, "expected a full commit id in lower case");
+export const Commit = z.string().regex(COMMIT_ID, "expected a full commit id in lower case");
 
 const Text = z.string().min(1);
 const Argv = z.tuple([Text], z.string(), { error: 'expected a list, such as ["./analyzer", "{target}"]' });

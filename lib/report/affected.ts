@@ -29,8 +29,9 @@ export function renderPlan(plan: Plan, format: "text" | "json"): string {
   if (format === "json") return formatDocument(Plan, plan);
   const { scope, reasons, base, changed, selected, skipped, compile } = plan;
   const total = count(selected.length + skipped.length, "unit");
+  const advice = scope === "full" ? `run the full suite of ${total}` : `run ${selected.length} of ${total}`;
   const lines = [
-    `${count(changed.length, "path")} changed since ${base.slice(0, 12)}: ${scope === "full" ? `run the full suite of ${total}` : `run ${selected.length} of ${total}`}`,
+    `${count(changed.length, "path")} changed since ${base.slice(0, 12)}: ${advice}`,
     ...reasons.map(({ code, message }) => `  ${code}: ${message}`),
     ...(scope === "full" ? [] : selected).flatMap(({ unit, trace }) => [
       "",

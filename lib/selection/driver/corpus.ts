@@ -54,7 +54,8 @@ export async function readCorpus(files: FileView, repository: Repository, path: 
   return corpus;
 }
 
-export const rowFolder = (parent: string, { row }: Pair): string => join(parent, `row-${`${row}`.padStart(3, "0")}`);
+export const rowName = (row: number): string => `row-${`${row}`.padStart(3, "0")}`;
+export const rowFolder = (parent: string, { row }: Pair): string => join(parent, rowName(row));
 
 /** Returns a reader that replays a retained row, and refuses one of another corpus, pair or identity. */
 export function rowReader(files: FileView, corpus: Corpus): (folder: string, pair: Pair) => Campaign["rows"][number] {

@@ -1,5 +1,7 @@
 /** What the driver stores: the corpus, what it observed of each test run, and what follows from that. */
+
 import { z } from "zod";
+import { COMMIT_ID } from "../../commit-id.ts";
 import { Digest } from "../../evidence/digest.ts";
 import { Gate } from "../../measure/gates.ts";
 import { Measurement } from "../../measure/measurement.ts";
@@ -16,7 +18,7 @@ export const ROW_SCHEMA = "assay.pr-tests.row/v1";
 export const CAMPAIGN_SCHEMA = "assay.pr-tests.campaign/v1";
 export const QUALIFICATION_SCHEMA = "assay.pr-tests.qualification/v1";
 
-export const Commit = z.string().regex(/^([0-9a-f]{40}|[0-9a-f]{64})$/, "expected a full commit id");
+export const Commit = z.string().regex(COMMIT_ID, "expected a full commit id");
 const Count = z.int().nonnegative();
 const RowNumber = z.int().positive();
 const Units = z.array(z.string());
