@@ -2,9 +2,10 @@
 import { dirname, resolve, sep } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 import { AssayError } from "../lib/error.ts";
+import type { Host } from "../lib/host/host.ts";
 import { realPath } from "../lib/host/paths.ts";
 import { collect, defineScript, Exit } from "../lib/host/script.ts";
-import { DECLARABLE, type Declared } from "../lib/reach/request.ts";
+import { DECLARABLE, type Declared, INSTALL_VARIABLES, MODES, type SourceRequest } from "../lib/reach/request.ts";
 
 interface Options {
   target: string;
@@ -15,6 +16,8 @@ interface Options {
   libraryPath?: string[];
   entry?: string[];
   assume?: Declared[];
+  mode?: SourceRequest["mode"];
+  tags?: string[];
   failOn: "finding" | "undecided";
 }
 
@@ -22,6 +25,8 @@ const EXAMPLES = `
 Examples:
   assay reach /usr/bin/curl --sink inflateGetHeader --sink libcrypto.so.3:BN_mod_sqrt
   assay reach rootfs/usr/sbin/nginx --root rootfs --all --format json
+  assay reach my-app --sink lodash:template --sink src/legacy.js:40
+  assay reach my-service --entry cmd/server --mode imports --sink 'golang.org/x/net/html:*'
 
 Exit status: 0 every sink is proven unreached, 1 one has a witness, 2 bad input, 3 one is undecided.`;
 
@@ -30,13 +35,28 @@ export default defineScript<Options>({
   description: "Say whether a function can run in a program, with a witness or a proof",
   flags(command) {
     command
-      .argument("<target>", "an x86-64 ELF program or shared library", nonEmpty)
-      .option("--sink <sink>", "NAME, 0xADDRESS, OBJECT:NAME or OBJECT:0xADDRESS (repeatable)", collect)
+      .argument(
+        "<target>",
+        "an x86-64 ELF program or library, or a folder of JavaScript, TypeScript, Python or Go",
+        nonEmpty,
+      )
+      .option(
+        "--sink <sink>",
+        "NAME, 0xADDRESS, OBJECT:NAME, OBJECT:0xADDRESS, FILE:LINE or PACKAGE:EXPORT (repeatable)",
+        collect,
+      )
       .option("--all", "list every function with its outcome")
       .option("--graph <file>", "also write every function and its witness's last step, for `assay determinism`")
       .option("--root <folder>", "the file system in which libraries are looked up", nonEmpty, "/")
-      .option("--library-path <folder>", "also look here, as LD_LIBRARY_PATH would (repeatable)", collect)
+      .option("--library-path <folder>", "also look for libraries or dependencies here (repeatable)", collect)
       .option("--entry <entry>", "start here instead of at the target's own entry points (repeatable)", collect)
+      .addOption(
+        new Option(
+          "--mode <mode>",
+          "for source: whether a function can run (default), or its module be loaded",
+        ).choices(MODES),
+      )
+      .option("--tags <tags>", "for Go: build tags, with commas (repeatable)", collect)
       .addOption(repeatableChoice("--assume <assumption>", "declare what cannot be checked (repeatable)", DECLARABLE))
       .addOption(
         new Option("--fail-on <level>", "what makes the exit status non-zero")
@@ -49,42 +69,68 @@ export default defineScript<Options>({
   permissions: ({ target, root, libraryPath = [], graph }) => ({
     read: [dirname(realPath(target)), root, ...libraryPath],
     write: graph === undefined ? [] : [graph],
+    env: INSTALL_VARIABLES,
   }),
-  async run({ target, sink = [], all, graph, root, libraryPath = [], entry = [], assume = [], failOn, format }, host) {
+  async run(options, host) {
+    const { sink = [], all, graph, failOn, format } = options;
     if (sink.length === 0 && !all && graph === undefined) {
       throw new AssayError("no-sink", {
         message: "nothing was asked",
         hint: "Name a function with --sink, or list them all with --all.",
       });
     }
-    const [{ reach }, { summarise }, { ReachReport }, { formatDocument }, { renderReach }] = await Promise.all([
-      import("../lib/reach/reach.ts"),
-      import("../lib/reach/verdict.ts"),
-      import("../lib/reach/documents.ts"),
-      import("../lib/evidence/document.ts"),
-      import("../lib/report/reach.ts"),
-    ]);
-    const report = reach(
-      {
-        target: absolute(target),
-        sinks: sink,
-        all: all ?? false,
-        root: absolute(root),
-        libraryPath: libraryPath.map(absolute),
-        entries: entry,
-        assume,
-      },
-      host.files,
-    );
+    const [report, { summarise }, { ReachReport, SourceReport }, { formatDocument }, { renderReach }] =
+      await Promise.all([
+        analyse(options, host),
+        import("../lib/reach/verdict.ts"),
+        import("../lib/reach/documents.ts"),
+        import("../lib/evidence/document.ts"),
+        import("../lib/report/reach.ts"),
+      ]);
     if (graph !== undefined) {
       const { GraphFile } = await import("../lib/reach/graph-file.ts");
       host.files.write(realPath(graph), formatDocument(GraphFile, report.graph()));
     }
-    host.stdout(format === "json" ? formatDocument(ReachReport, report) : renderReach(report));
+    if (format !== "json") host.stdout(renderReach(report));
+    else
+      host.stdout("languages" in report ? formatDocument(SourceReport, report) : formatDocument(ReachReport, report));
     const { finding, undecided } = summarise(report);
     return finding ? Exit.finding : undecided && failOn === "undecided" ? Exit.undecided : Exit.clean;
   },
 });
+
+async function analyse(options: Options, host: Host) {
+  const { target, sink = [], all, root, libraryPath = [], entry = [], assume = [], mode, tags } = options;
+  const request = {
+    target: absolute(target),
+    sinks: sink,
+    all: all ?? false,
+    libraryPath: libraryPath.map(absolute),
+    entries: entry,
+  };
+  const isSource = host.files.kind(realPath(target)) === "directory";
+  const misplaced = isSource ? assume.length > 0 && "--assume" : (mode && "--mode") || (tags && "--tags");
+  if (misplaced) {
+    throw new AssayError("flag-not-applicable", {
+      message: `${misplaced} is for ${isSource ? "native code" : "a folder of source"}, which ${target} is not`,
+      hint: "Leave the flag out.",
+    });
+  }
+  if (!isSource) {
+    const { reach } = await import("../lib/reach/reach.ts");
+    return reach({ ...request, root: absolute(root), assume }, host.files);
+  }
+  const { reachSource } = await import("../lib/reach/source.ts");
+  return reachSource(
+    {
+      ...request,
+      mode: mode ?? "semantic",
+      tags: (tags ?? []).flatMap((list) => list.split(/[\s,]+/)).filter(Boolean),
+      environment: Object.fromEntries(INSTALL_VARIABLES.map((name) => [name, host.env(name) || undefined])),
+    },
+    host.files,
+  );
+}
 
 /** An unset shell variable would otherwise name the working directory. */
 function nonEmpty(value: string): string {

@@ -120,6 +120,11 @@ export class Solver {
     return { from: this.parent[node]!, step: this.steps[this.step[node]!]! };
   }
 
+  /** The `site` of that last step. */
+  siteOf(node: number): number {
+    return this.site[node]!;
+  }
+
   /** The path from a root to a reached node. */
   witness(node: number): Link[] {
     const links: Link[] = [];

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { Digest } from "../evidence/digest.ts";
 import { Address, Entry, ReachTrace } from "../trace/trace.ts";
 import { Assumption, Coverage, Outcome, Reason } from "../trace/vocabulary.ts";
+import { MODES } from "./request.ts";
 
 export const REACH_SCHEMA = "assay.reach/v1";
 
@@ -42,3 +43,23 @@ export const ReachReport = z.object({
   assumptions: z.array(Assumption),
 });
 export type ReachReport = z.infer<typeof ReachReport>;
+
+export const SourceFunction = z.object({
+  name: z.string(),
+  outcome: Outcome,
+  /** Relative to the target. */
+  file: z.string(),
+  line: z.int(),
+  column: z.int(),
+  endLine: z.int(),
+});
+export type SourceFunction = z.infer<typeof SourceFunction>;
+
+/** The answer for a folder of source. Its one object is that folder. */
+export const SourceReport = ReachReport.extend({
+  functions: z.compile(z.array(SourceFunction)).optional(),
+  mode: z.enum(MODES),
+  /** Those that were found, each with how many of its modules may be loaded. */
+  languages: z.array(z.object({ language: z.string(), modules: z.int() })),
+});
+export type SourceReport = z.infer<typeof SourceReport>;

@@ -18,3 +18,16 @@ export interface ReachRequest {
   entries: readonly string[];
   assume: readonly Declared[];
 }
+
+export const MODES = ["semantic", "imports"] as const;
+
+/** The variables that say where a source target's dependencies are installed. */
+export const INSTALL_VARIABLES = ["GOMODCACHE", "GOPATH", "HOME", "VIRTUAL_ENV"] as const;
+
+/** For a folder of source. Its entries are paths relative to it, and its library path holds installed dependencies. */
+export interface SourceRequest extends Pick<ReachRequest, "target" | "sinks" | "all" | "libraryPath" | "entries"> {
+  mode: (typeof MODES)[number];
+  /** Go's build tags. */
+  tags: readonly string[];
+  environment: Partial<Record<(typeof INSTALL_VARIABLES)[number], string>>;
+}

@@ -2,17 +2,23 @@
 import type { Answer } from "../graph/answer.ts";
 import { type ReachTrace, TRACE_SCHEMA } from "../trace/trace.ts";
 import { impliedCoverage, type Judgment, type Reason } from "../trace/vocabulary.ts";
-import type { ReachReport, SinkResult } from "./documents.ts";
+import type { ReachReport, SinkResult, SourceReport } from "./documents.ts";
 
 const INDIRECT: Reason = {
   code: "indirect-path",
   message: "the path passes through a pointer, which live code holds and may never call",
 };
 
+const AMBIGUOUS: Reason = {
+  code: "indirect-path",
+  message: "the path passes through a callback or a call with several targets, and may never be taken",
+};
+
 export function toResult(sink: string, answer: Answer, digests: ReachTrace["digests"]): SinkResult {
   const path = "path" in answer ? answer.path : undefined;
   const isExact = answer.outcome === "reachable" && answer.path.hops.every((hop) => hop.target === "complete");
-  const reasons = "reasons" in answer ? answer.reasons : isExact ? [] : [INDIRECT];
+  const indirect = path && "file" in path.entry ? AMBIGUOUS : INDIRECT;
+  const reasons = "reasons" in answer ? answer.reasons : isExact ? [] : [indirect];
   const judgment: Judgment = isExact
     ? "unguarded"
     : answer.outcome === "present_unreached"
@@ -42,7 +48,10 @@ export function toResult(sink: string, answer: Answer, digests: ReachTrace["dige
 }
 
 /** A witness is a finding. With no sink asked, the report is a listing, and can only be undecided. */
-export function summarise({ results, functions, blindSpots }: ReachReport): { finding: boolean; undecided: boolean } {
+export function summarise({ results, functions, blindSpots }: ReachReport | SourceReport): {
+  finding: boolean;
+  undecided: boolean;
+} {
   const outcomes = (results.length > 0 ? results : (functions ?? [])).map(({ outcome }) => outcome);
   return {
     finding: results.some(({ outcome }) => outcome === "reachable"),

@@ -1,10 +1,13 @@
 /** `assay reach` as text: for each sink its shortest witness, or why there is none and on what assumptions. */
-import type { FunctionResult, ReachReport, SinkResult } from "../reach/documents.ts";
+import type { FunctionResult, ReachReport, SinkResult, SourceFunction, SourceReport } from "../reach/documents.ts";
 import type { Hop } from "../trace/trace.ts";
 import type { Assumption, Reason } from "../trace/vocabulary.ts";
 import { count, printable } from "./text.ts";
 
+type Report = ReachReport | SourceReport;
+
 const SHOWN_ENTRIES = 3;
+const SHOWN_SOURCE_ENTRIES = 20;
 /** A longer name does not push the other rows' locations out of line. */
 const NAME_COLUMN = 48;
 
@@ -22,6 +25,12 @@ const STEPS: Record<string, string> = {
   unwinder: "unwinds with",
   dlopen: "loads",
   lookup: "looks up",
+  import: "imports",
+  "implicit-call": "implicitly calls",
+  callback: "passes on",
+  dispatch: "may dispatch to",
+  reference: "holds",
+  load: "may load",
   "blind-spot": "might reach",
 };
 
@@ -29,6 +38,7 @@ const STEPS: Record<string, string> = {
 const ENTRIES: Record<string, string> = {
   program: "entry point",
   declared: "entry point",
+  script: "entry point",
   data: "unbounded data",
   lookup: "loader looks up",
   resolver: "loader runs",
@@ -36,13 +46,13 @@ const ENTRIES: Record<string, string> = {
   "blind-spot": "might reach",
 };
 
-export function renderReach(report: ReachReport): string {
+export function renderReach(report: Report): string {
   const { results, functions } = report;
   const proofs = results.flatMap((result) => (result.trace.assumptions ? [result.trace.assumptions] : []));
   const proves = proofs.length > 0 || functions?.some(({ outcome }) => outcome === "present_unreached");
   const blocks = [
     functions ? functionTable(functions, report) : [],
-    header(report),
+    "languages" in report ? sourceHeader(report) : header(report),
     ...results.map((result) => describeResult(result, report.assumptions)),
     functions?.length ? [tally(functions)] : [],
     proves ? ["Every proof above assumes:", ...report.assumptions.map(item)] : [],
@@ -60,6 +70,16 @@ function header({ objects, entries }: ReachReport): string[] {
   const more = entries.length > SHOWN_ENTRIES ? ` and ${count(entries.length - SHOWN_ENTRIES, "more", "more")}` : "";
   return [
     `${objects[0]?.name} with ${count(objects.length - 1, "library", "libraries")}, entered at ${names.join(", ")}${more}`,
+  ];
+}
+
+function sourceHeader({ objects, entries, languages, mode }: SourceReport): string[] {
+  const loaded = languages.map(({ language, modules }) => count(modules, `${language} module`)).join(" and ");
+  const hidden = entries.length - SHOWN_SOURCE_ENTRIES;
+  return [
+    `${objects[0]?.name} with ${loaded}, in ${mode} mode, entered at:`,
+    ...entries.slice(0, SHOWN_SOURCE_ENTRIES).map((entry) => `  ${"file" in entry ? entry.file : ""} (${entry.kind})`),
+    ...(hidden > 0 ? [`  and ${count(hidden, "more", "more")}, which --format json lists`] : []),
   ];
 }
 
@@ -85,7 +105,7 @@ function describeResult(
 }
 
 function place(hop: Hop): string {
-  if ("file" in hop) return `${hop.file}:${hop.line}`;
+  if ("file" in hop) return `${hop.file}:${hop.line}${hop.site ? `, from ${hop.site}` : ""}`;
   return hop.address === "0x0" ? hop.object : `${hop.object}:${hop.address}`;
 }
 
@@ -97,14 +117,15 @@ function item({ code, message }: Reason): string {
   return `  ${code}: ${message}`;
 }
 
-function functionTable(functions: FunctionResult[], { objects }: ReachReport): string[] {
+function functionTable(functions: (FunctionResult | SourceFunction)[], { objects }: Report): string[] {
   const names = new Map(objects.map(({ name, path }) => [path, name]));
-  return functions.map(
-    ({ outcome, object, start, name }) => `${outcome.padEnd(23)}  ${names.get(object)}:${start}  ${name}`,
-  );
+  return functions.map((each) => {
+    const where = "file" in each ? `${each.file}:${each.line}` : `${names.get(each.object)}:${each.start}`;
+    return `${each.outcome.padEnd(23)}  ${where}  ${each.name}`;
+  });
 }
 
-function tally(functions: FunctionResult[]): string {
+function tally(functions: (FunctionResult | SourceFunction)[]): string {
   const parts = [...Map.groupBy(functions, ({ outcome }) => outcome)]
     .sort(([, a], [, b]) => b.length - a.length)
     .map(
@@ -115,7 +136,7 @@ function tally(functions: FunctionResult[]): string {
 }
 
 /** Those that no result has named, in brief: nearly every program has some, and they bore on no sink. */
-function blindSpots({ blindSpots: all, results }: ReachReport): string[] {
+function blindSpots({ blindSpots: all, results }: Report): string[] {
   const named = new Set(results.flatMap(({ reasons }) => reasons.map((reason) => reason.message)));
   const kinds = Map.groupBy(
     all.filter(({ message }) => !named.has(message)),

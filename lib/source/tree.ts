@@ -20,6 +20,8 @@ export class SourceTree {
   private readonly places = new Map<string, { path: string; kind: FileKind | undefined }>();
   private readonly listings = new Map<string, ReadonlySet<string>>();
   private readonly documents = new Map<string, unknown>();
+  /** Is told of every file that is read. */
+  onRead: ((path: string, bytes: Uint8Array) => void) | undefined;
 
   /** `regular` are real paths that are known to be files, which spares asking. */
   constructor(
@@ -59,7 +61,29 @@ export class SourceTree {
 
   /** Undefined when it cannot be read. */
   text(path: string): string | undefined {
-    return attempt(() => DECODER.decode(this.files.read(path)));
+    const bytes = this.bytes(path);
+    return bytes && DECODER.decode(bytes);
+  }
+
+  /** Undefined when it cannot be read. */
+  bytes(path: string): Uint8Array | undefined {
+    const bytes = attempt(() => this.files.read(path));
+    if (bytes) this.onRead?.(path, bytes);
+    return bytes;
+  }
+
+  /** The real paths of the files beneath a folder, sorted. `enters` is asked of each folder's path as it was reached. */
+  filesUnder(folder: string, enters: (path: string) => boolean = () => true): string[] {
+    const found = new Set<string>();
+    const folders = new Set([this.locate(folder).path]);
+    for (const each of folders) {
+      for (const name of this.names(each)) {
+        const { path, kind } = this.locate(join(each, name));
+        if (kind === "file") found.add(path);
+        else if (kind === "directory" && name !== ".git" && enters(join(each, name))) folders.add(path);
+      }
+    }
+    return [...found].sort();
   }
 
   /** A JSON object, comments allowed. Undefined when there is none. */
