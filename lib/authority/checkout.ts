@@ -3,9 +3,9 @@
  * here, from a checkout that is pristine. Ignored files are not looked at, except in the corpus, whose digest is
  * that of what would be measured.
  */
-import { posix, relative, resolve, sep } from "node:path";
-import { loadCorpus } from "../bench/corpus.ts";
+import { posix, relative, sep } from "node:path";
 import type { Plan } from "../bench/lifecycle/documents.ts";
+import { projectSource } from "../bench/lifecycle/source.ts";
 import { parseSettings, type Settings } from "../bench/project.ts";
 import { PROJECT_FILE } from "../bench/project-file.ts";
 import { AssayError } from "../error.ts";
@@ -103,7 +103,7 @@ export function corpusDigest({ cohorts, cases }: { cohorts: Plan["cohorts"]; cas
 
 /** The digest of the corpus that a run in this checkout would measure now. */
 export function currentCorpus(files: FileView, { folder, settings }: Checkout): Digest {
-  const { cohorts, cases } = loadCorpus(files, resolve(folder, settings.corpus));
+  const { cohorts, cases } = projectSource(files, { folder, settings }).corpus;
   return corpusDigest({
     cohorts,
     cases: cases.map((each) => ({ ...each, fixtureDigest: each.question.fixture.digest })),

@@ -2,6 +2,7 @@
 import { z } from "zod";
 import { AssayError } from "../error.ts";
 import { Digest } from "../evidence/digest.ts";
+import { TOP_LEVEL } from "../source/ir.ts";
 import { Address, ReachTrace } from "../trace/trace.ts";
 import { Coverage, Outcome, Reason } from "../trace/vocabulary.ts";
 import { GateKind } from "./labels.ts";
@@ -15,6 +16,11 @@ export const WitnessHop = z.object({
   data: z.literal(true).optional(),
 });
 export type WitnessHop = z.infer<typeof WitnessHop>;
+
+/** Every module's top level has one name, so a witness calls it by its file. */
+export function namedByFile<Hop extends { function?: unknown; file?: unknown }>(hop: Hop): Hop {
+  return hop.function === TOP_LEVEL && typeof hop.file === "string" ? { ...hop, function: hop.file } : hop;
+}
 
 export const Answer = z.object({
   outcome: Outcome,

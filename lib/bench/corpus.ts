@@ -21,13 +21,14 @@ import {
   type Sink,
 } from "./manifest.ts";
 import { functionName } from "./signature.ts";
+import { loadSourceFixture } from "./source-fixture.ts";
 import type { Landmarks } from "./witness.ts";
 
 export interface Question {
   fixture: Fixture;
   /** As `assay reach --sink` takes it. */
   sink: string;
-  /** The same in parts, for analyzers that take no address, or no name. `object` is a file of the fixture. */
+  /** The same in parts, for analyzers that take no address, or no name. `object` is a file or a package. */
   name: string;
   object: string;
   address: string | undefined;
@@ -64,12 +65,19 @@ export function asksAbout({ sink, name, object, address }: Question, words: stri
   );
 }
 
-function askedAs({ object, address, signature }: Sink): string {
-  const place = address ? normalAddress(address) : functionName(signature);
-  return object ? `${object}:${place}` : place;
+function questionOf({ object, address: written, signature, sourceLine }: Sink, fixture: Fixture): Question {
+  const name = functionName(signature);
+  const address = written && !fixture.mode ? normalAddress(written) : undefined;
+  const place = (fixture.mode ? sourceLine : address) ?? name;
+  const sink = object ? `${object}:${place}` : `${place}`;
+  return { fixture, sink, name, object: object ?? (fixture.mode ? "" : posix.basename(fixture.target)), address };
 }
 
-function landmarksOf(manifest: Manifest, target: string): Landmarks {
+function landmarksOf(manifest: Manifest, { target, mode }: Fixture): Landmarks {
+  if (mode) {
+    const names = manifest.sinks.flatMap(({ expectedPaths }) => expectedPaths?.flat().map(functionName) ?? []);
+    return { places: [], complete: true, names: [...new Set(names)].sort() };
+  }
   const places: { name: string; object?: string; address?: string | null }[] = [
     ...(manifest.entrypoints ?? []),
     ...manifest.sinks.map(({ signature, object, address }) => ({ name: signature, object, address })),
@@ -84,15 +92,9 @@ function landmarksOf(manifest: Manifest, target: string): Landmarks {
 }
 
 function casesOf(manifest: Manifest, fixture: Fixture, cohort: string): Case[] {
-  const landmarks = landmarksOf(manifest, fixture.target);
+  const landmarks = landmarksOf(manifest, fixture);
   return manifest.sinks.map((sink) => {
-    const question = {
-      fixture,
-      sink: askedAs(sink),
-      name: functionName(sink.signature),
-      object: sink.object ?? posix.basename(fixture.target),
-      address: sink.address ? normalAddress(sink.address) : undefined,
-    };
+    const question = questionOf(sink, fixture);
     const label = {
       expected: sink.expected,
       expectedPaths: sink.expectedPaths?.map((path) => path.map(functionName)) ?? null,
@@ -135,9 +137,9 @@ function readIndex(files: FileView, root: string): Omit<Corpus, "cases"> {
   return { version: index.version ?? index.corpusVersion ?? "unversioned", cohorts };
 }
 
-function cohortOf({ cohort }: Manifest, cohorts: readonly Cohort[], path: string): string {
+function cohortOf({ cohort }: Manifest, cohorts: readonly Cohort[], path: string): Cohort {
   const found = cohorts.find(({ id }) => cohort === undefined || id === cohort);
-  if (found) return found.id;
+  if (found) return found;
   throw new AssayError("unknown-cohort", {
     message: `${path} names the cohort ${cohort}, which ${INDEX_FILE} does not declare`,
     hint: `Declare it there, or use one of: ${cohorts.map(({ id }) => id).join(", ")}.`,
@@ -159,6 +161,17 @@ export function requireSidecars({ cohorts, cases }: Corpus): void {
   }
 }
 
+/** The ids of the cohorts that are `wanted`, in the corpus's order; all of them by default. */
+export function cohortsAmong({ cohorts }: Corpus, wanted: readonly string[] | undefined, who: string): string[] {
+  const known = cohorts.map(({ id }) => id);
+  const unknown = wanted?.find((id) => !known.includes(id));
+  if (unknown === undefined) return known.filter((id) => wanted?.includes(id) ?? true);
+  throw new AssayError("unknown-cohort", {
+    message: `${who} names the cohort ${unknown}, which the corpus does not have`,
+    hint: `Use one of: ${known.join(", ")}.`,
+  });
+}
+
 function claim(owners: Map<string, string>, what: string, id: string, owner: string): void {
   const earlier = owners.get(id);
   if (earlier !== undefined) {
@@ -178,7 +191,7 @@ export function loadCorpus(files: FileView, root: string): Corpus {
     const problem = kind === "directory" ? `holds no ${MANIFEST_FILE}` : kind ? "is not a folder" : "does not exist";
     throw new AssayError("corpus-missing", {
       message: `${root} ${problem}`,
-      hint: `Give a folder that has a ${MANIFEST_FILE} and a binary for each sample, at any depth.`,
+      hint: `Give a folder that has a ${MANIFEST_FILE} and a binary or source for each sample, at any depth.`,
     });
   }
 
@@ -190,7 +203,12 @@ export function loadCorpus(files: FileView, root: string): Corpus {
     claim(sampleIds, "sampleId", manifest.sampleId, path);
     const sinkIds = new Map<string, string>();
     for (const [at, { sinkId }] of manifest.sinks.entries()) claim(sinkIds, "sinkId", sinkId, `${path} (sinks.${at})`);
-    return casesOf(manifest, loadFixture(files, path, manifest, names), cohortOf(manifest, index.cohorts, path));
+    const cohort = cohortOf(manifest, index.cohorts, path);
+    const isSource = manifest.sourceFolder !== undefined && manifest.binary === undefined;
+    const fixture = isSource
+      ? loadSourceFixture(files, path, manifest, cohort)
+      : loadFixture(files, path, manifest, names);
+    return casesOf(manifest, fixture, cohort.id);
   });
   const order = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
   cases.sort((a, b) => order(a.sampleId, b.sampleId) || order(a.sinkId, b.sinkId));

@@ -7,11 +7,16 @@ import { dirname, join, posix } from "node:path";
 import { AssayError } from "../error.ts";
 import { type Digest, digestBytes, digestJson } from "../evidence/digest.ts";
 import type { FileView } from "../file-view.ts";
+import type { SourceRequest } from "../reach/request.ts";
 import type { Manifest } from "./manifest.ts";
 
 export interface Fixture {
-  /** The program's path among `files`. */
+  /** The program's path among `files`, or the folder of source that holds them all. */
   target: string;
+  /** Set for source alone: what is asked of it. */
+  mode?: SourceRequest["mode"];
+  /** What a trace of this fixture calls its target. */
+  targetDigest: Digest;
   /** By path relative to the manifest. */
   files: ReadonlyMap<string, Uint8Array>;
   digest: Digest;
@@ -29,7 +34,7 @@ function chooseTarget(binaries: readonly string[], manifestPath: string): string
   if (only === undefined) {
     throw new AssayError("binary-missing", {
       message: `${manifestPath} has no ELF, PE or Mach-O file beside it`,
-      hint: 'Put the program in that folder, or name it in the manifest\'s "binary" field.',
+      hint: 'Put the program in that folder, or name it in the manifest\'s "binary" field. Source needs "sourceFolder".',
     });
   }
   if (candidates.length > 1) {
@@ -48,6 +53,17 @@ function namedTarget(binary: string, names: readonly string[], manifestPath: str
     message: `${manifestPath} names the binary ${binary}, which is not in the sample's folder`,
     hint: "Put it beside the manifest or beneath it, and give its relative path.",
   });
+}
+
+export function mismatch(path: string): AssayError {
+  return new AssayError("digest-mismatch", {
+    message: `${path} is missing, or is not the file that its manifest describes`,
+    hint: "Restore the file, or check the labels against the new one and update its digest.",
+  });
+}
+
+export function digestsOf(files: ReadonlyMap<string, Uint8Array>): Record<string, Digest> {
+  return Object.fromEntries([...files].map(([name, bytes]) => [name, digestBytes(bytes)]));
 }
 
 /** `names` are the sample's files, relative to its manifest. */
@@ -69,14 +85,10 @@ export function loadFixture(
 
   const shown = new Map([...binaries].filter(([name]) => LIBRARY.test(name)));
   shown.set(target, binaries.get(target) ?? files.read(path(target)));
-  const digests = Object.fromEntries([...shown].map(([name, bytes]) => [name, digestBytes(bytes)]));
+  const digests = digestsOf(shown);
   for (const [name, digest] of Object.entries(manifest.digests ?? {})) {
     if (!shown.has(name) && !LIBRARY.test(name)) continue;
-    if (digests[name] === digest) continue;
-    throw new AssayError("digest-mismatch", {
-      message: `${path(name)} is missing, or is not the file that its manifest describes`,
-      hint: "Restore the file, or check the labels against the new one and update its digest.",
-    });
+    if (digests[name] !== digest) throw mismatch(path(name));
   }
-  return { target, files: shown, digest: digestJson({ target, digests }) };
+  return { target, files: shown, targetDigest: digests[target] as Digest, digest: digestJson({ target, digests }) };
 }

@@ -63,6 +63,7 @@ export async function initProject(
     });
   const corpus = allSamples ? new Map<string, Uint8Array | string>(starter) : firstSample(starter);
   corpus.set(".gitattributes", "# Digests cover these bytes, so no checkout may convert them.\n* -text\n");
+  if (allSamples) corpus.set(".gitignore", "# Folders such as vendor and venv are part of the samples.\n!*/\n");
   await files.install(join(folder, CORPUS), (staged) => {
     for (const [name, content] of corpus) files.write(join(staged, name), content);
   });

@@ -40,8 +40,10 @@ const Sink = z
   .object({
     sinkId: Name,
     signature: Name,
-    /** The file name of the library that holds the sink, when the program itself does not. */
+    /** The file name of the library that holds the sink, when the program itself does not. In source, its file or package. */
     object: Name.optional(),
+    /** Asks by this line of the file `object`, in place of the name. */
+    sourceLine: z.int().positive().optional(),
     address: Hexadecimal.nullish(),
     cveId: z.string().nullish(),
     expected: Expected,
@@ -49,7 +51,9 @@ const Sink = z
     expectedUnreachableReasons: z.array(UnreachableReason).nullish(),
     inputs: z.array(RecordedInput).optional(),
   })
-  .superRefine(({ expected, expectedUnreachableReasons }, context) => {
+  .superRefine(({ expected, expectedUnreachableReasons, object, sourceLine }, context) => {
+    if (sourceLine !== undefined && object === undefined)
+      context.addIssue({ code: "custom", path: ["sourceLine"], message: 'name its file in "object"' });
     const reasons = expectedUnreachableReasons ?? [];
     const refuse = (message: string): void =>
       context.addIssue({ code: "custom", path: ["expectedUnreachableReasons"], message });
@@ -84,6 +88,10 @@ export const Manifest = z.object({
 
   /** The program to analyse, relative to the manifest. */
   binary: Name.optional(),
+  /** In place of `binary`: the folder of source to analyse, in the mode of the cohort. */
+  sourceFolder: Name.optional(),
+  /** Run in that folder, in order, to check the labels. The last is the program, and is given each input. */
+  sourceCommands: z.array(z.array(z.string()).min(1)).optional(),
   /** Where the functions of `expectedPaths` lie, so that a witness without names can be checked. */
   functions: z
     .array(z.object({ name: Name, object: Name.optional(), address: Hexadecimal, size: z.int().positive().optional() }))

@@ -6,29 +6,36 @@ import { posix } from "node:path";
 import { AssayError } from "../error.ts";
 import { digestJson } from "../evidence/digest.ts";
 import { memoryView } from "../memory-view.ts";
+import type { ReachReport } from "../reach/documents.ts";
 import { reach } from "../reach/reach.ts";
-import type { Answer } from "./answer.ts";
+import { type Answer, namedByFile } from "./answer.ts";
 import type { Question } from "./corpus.ts";
 import { isGate } from "./labels.ts";
 
 const FOLDER = "/sample";
 
-function analyse({ fixture, sink }: Question): Answer {
+/** Go's default would be this machine's platform. */
+const TAGS = ["linux", "amd64"];
+
+async function ask({ fixture, sink }: Question): Promise<Pick<ReachReport, "results">> {
+  const { mode } = fixture;
+  const files = memoryView(FOLDER, fixture.files);
+  const request = { target: posix.join(FOLDER, fixture.target), sinks: [sink], all: false, entries: [] };
+  if (mode) {
+    const { reachSource } = await import("../reach/source.ts");
+    return reachSource({ ...request, mode, libraryPath: [], tags: TAGS, environment: {} }, files);
+  }
   const folders = [...fixture.files.keys()].map((name) => posix.join(FOLDER, posix.dirname(name)));
-  const request = {
-    target: posix.join(FOLDER, fixture.target),
-    sinks: [sink],
-    all: false,
-    root: null,
-    libraryPath: [...new Set(folders)].sort(),
-    entries: [],
-    assume: ["system-boundary"],
-  } as const;
-  const [result] = reach(request, memoryView(FOLDER, fixture.files)).results;
-  if (!result) throw new Error(`no result for ${sink}`);
+  const libraryPath = [...new Set(folders)].sort();
+  return reach({ ...request, root: null, libraryPath, assume: ["system-boundary"] }, files);
+}
+
+async function analyse(question: Question): Promise<Answer> {
+  const [result] = (await ask(question)).results;
+  if (!result) throw new Error(`no result for ${question.sink}`);
   const { outcome, coverage, reasons, trace } = result;
   const gates = [...new Set(trace.guards.map(({ kind }) => kind))].filter(isGate).sort();
-  return { outcome, coverage, reasons, hops: trace.hops, gates, proofHash: digestJson(trace), trace };
+  return { outcome, coverage, reasons, hops: trace.hops.map(namedByFile), gates, proofHash: digestJson(trace), trace };
 }
 
 /** Input that `reach` refuses, such as another architecture, is an answer of `no_analysis`. */
@@ -36,7 +43,7 @@ export async function ownAnalyzer(question: Question): Promise<Answer> {
   // A turn of the event loop between samples lets an interruption through.
   await new Promise(setImmediate);
   try {
-    return analyse(question);
+    return await analyse(question);
   } catch (error) {
     if (!(error instanceof AssayError) || error.fault !== "input") throw error;
     const reasons = [{ code: error.code, message: error.message }];

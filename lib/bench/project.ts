@@ -44,7 +44,7 @@ const Binding = z
     command: Argv.optional(),
     /** A pinned raw capture, in place of running the command. */
     replay: z.strictObject({ file: Text, digest: Digest }).optional(),
-    format: z.enum(["json", "sarif"]).default("json"),
+    format: z.enum(["json", "sarif", "osv-scanner", "semgrep"]).default("json"),
     /** The exit statuses after which its reply counts. */
     exits: z.array(z.int()).default([0, 1, 3]),
     timeout: seconds(60),
@@ -72,6 +72,8 @@ export const Settings = z
   .strictObject({
     schema: z.literal(PROJECT_SCHEMA),
     corpus: Text,
+    /** Measure only these of its cohorts. Those that the baseline requires are still required. */
+    cohorts: z.array(Identifier).min(1).optional(),
     baseline: Text.default(DEFAULT_BASELINE),
     build: Build.optional(),
     binding: z.array(Binding).min(1),

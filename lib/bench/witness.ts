@@ -13,6 +13,8 @@ export interface Landmarks {
   places: { name: string; object: string; address: string }[];
   /** Whether that is every function of the expected paths. */
   complete: boolean;
+  /** In source: the declared names on the expected paths. An analyzer may qualify them with dots. */
+  names?: string[];
 }
 
 /** A witness in the manifest's terms. The numbers are positions in `pathFound`. */
@@ -25,7 +27,11 @@ export interface NamedPath {
 
 const STRIPPED_NAME = /^sub_[0-9a-f]+$/;
 
-function landmarkAt(hop: WitnessHop, { places }: Landmarks): string | undefined {
+function landmarkAt(hop: WitnessHop, { places, names }: Landmarks): string | undefined {
+  if (names) {
+    const spelled = `.${functionName(hop.function)}`;
+    return names.filter((name) => spelled.endsWith(`.${name}`)).sort((a, b) => b.length - a.length)[0];
+  }
   const { address: at, object: file } = hop;
   if (at === undefined || file === undefined) return undefined;
   return places.find(({ object, address }) => address === at && object === posix.basename(file))?.name;

@@ -85,3 +85,26 @@ test("a log of a failed run is a crash, whatever it holds", () => {
     sarif([{ kind: "pass", locations: [at("ns::sink")] }], { invocations: [{ executionSuccessful: false }] });
   expect(thrownBy(failed).code).toBe("crashed");
 });
+
+test.each([
+  [[true], "reachable"],
+  [[false], "present_unreached"],
+  [[false, true], "reachable"],
+  [[false, undefined], "no_analysis"],
+  [[], "no_analysis"],
+])("osv-scanner's groups, called %j, are %s", (called, outcome) => {
+  const groups = called.map((each) => (each === undefined ? {} : { experimental_analysis: { id: { called: each } } }));
+  expect(read("osv-scanner", { results: [{ packages: [{ groups }] }] }).outcome).toBe(outcome);
+});
+
+test("a Semgrep match is a finding with no path, no match is no proof, and an error is a crash", () => {
+  const match = (line: number) => ({ path: "main.go", start: { line } });
+  expect(read("semgrep", { results: [match(9), match(3)], errors: [{ level: "warn" }] })).toMatchObject({
+    outcome: "reachable",
+    hops: [],
+    reasons: [{ message: "main.go:3" }, { message: "main.go:9" }],
+  });
+  expect(read("semgrep", { results: [], errors: [] }).outcome).toBe("no_analysis");
+  expect(thrownBy(() => read("semgrep", { results: [], errors: [{ level: "error" }] })).code).toBe("crashed");
+  expect(thrownBy(() => read("semgrep", { results: [] })).code).toBe("unparsable");
+});

@@ -21,7 +21,7 @@ const MAX_REPLY_BYTES = 16 * 2 ** 20;
 const KEPT_BYTES = 64 * 2 ** 10;
 const SHOWN_LINES = 5;
 
-const PLACEHOLDER = /\{(target|fixture|sink|name|address|object|output)\}/g;
+const PLACEHOLDER = /\{(target|fixture|mode|sink|name|address|object|output)\}/g;
 /** A runtime that may not read its own library reports it as missing. */
 const LACKS_GRANT = /denied|not permitted|EACCES|no module named|cannot find (module|package)/i;
 
@@ -82,6 +82,7 @@ export class CommandAnalyzer {
     const values = {
       target: join(folders.fixture, fixture.target),
       fixture: folders.fixture,
+      mode: fixture.mode ?? "",
       sink,
       name,
       object,

@@ -3,13 +3,13 @@ import { z } from "zod";
 import { AssayError } from "../../error.ts";
 import { ReachTrace } from "../../trace/trace.ts";
 import { Coverage, Outcome, Reason } from "../../trace/vocabulary.ts";
-import { type Said, WitnessHop } from "../answer.ts";
+import { namedByFile, type Said, WitnessHop } from "../answer.ts";
 import { asksAbout, type Question } from "../corpus.ts";
 import { GateKind, isGate } from "../labels.ts";
 
 /** A function's name will do, and a step is exact unless it says otherwise. */
 const Hop = z.preprocess(
-  (hop) => (typeof hop === "string" ? { function: hop } : hop),
+  (hop) => (typeof hop === "string" ? { function: hop } : hop && namedByFile(hop)),
   WitnessHop.extend({ target: WitnessHop.shape.target.default("complete") }),
 );
 

@@ -9,8 +9,10 @@ import type { Question } from "../corpus.ts";
 import type { Binding } from "../project.ts";
 import type { RawCapture, RawReply } from "./documents.ts";
 import { JsonReply, saidInJson } from "./json-reply.ts";
+import { OsvScannerReply, saidByOsvScanner } from "./osv-scanner-reply.ts";
 import { scrub } from "./places.ts";
 import { SarifLog, saidInSarif } from "./sarif-reply.ts";
+import { SemgrepReply, saidBySemgrep } from "./semgrep-reply.ts";
 
 const FAILURES: Record<RawReply["ending"]["kind"], FailureKind> = {
   exited: "crashed",
@@ -27,9 +29,16 @@ const SILENCE: Said = {
 
 function parse(reply: string, question: Question, format: Binding["format"]): Said | undefined {
   const [bytes, origin] = [Buffer.from(reply), { name: "the reply" }];
-  return format === "sarif"
-    ? saidInSarif(parseDocument(SarifLog, bytes, origin), question)
-    : saidInJson(parseDocument(JsonReply, bytes, origin), question);
+  switch (format) {
+    case "json":
+      return saidInJson(parseDocument(JsonReply, bytes, origin), question);
+    case "sarif":
+      return saidInSarif(parseDocument(SarifLog, bytes, origin), question);
+    case "osv-scanner":
+      return saidByOsvScanner(parseDocument(OsvScannerReply, bytes, origin));
+    case "semgrep":
+      return saidBySemgrep(parseDocument(SemgrepReply, bytes, origin));
+  }
 }
 
 export function answerOf(

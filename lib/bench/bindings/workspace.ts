@@ -13,6 +13,7 @@ import type { Permissions } from "../../host/grants.ts";
 import type { Host } from "../../host/host.ts";
 import { covers, inspect, programOnPath, realPath } from "../../host/paths.ts";
 import { walk } from "../../walk.ts";
+import { filesBeneath } from "../listing.ts";
 import { MANIFEST_FILE } from "../manifest.ts";
 import type { Build, Project } from "../project.ts";
 import { PROJECT_FILE } from "../project-file.ts";
@@ -165,13 +166,4 @@ function runsAmong(paths: readonly string[]): string[] {
   const present = new Set(paths);
   const folders = paths.filter((path) => basename(path) === BUNDLE_MANIFEST).map((path) => dirname(path));
   return folders.filter((folder) => RUN_FILES.every((name) => present.has(join(folder, name))));
-}
-
-/** Files and links, without following any. */
-function filesBeneath(files: Files, folder: string): string[] {
-  return files.list(folder).flatMap((name) => {
-    const kind = files.kind(join(folder, name));
-    if (kind === "directory") return filesBeneath(files, join(folder, name)).map((inner) => `${name}/${inner}`);
-    return kind === "other" ? [] : [name];
-  });
 }

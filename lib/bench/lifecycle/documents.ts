@@ -40,6 +40,7 @@ export const PlannedCase = z.object({
   landmarks: z.object({
     places: z.array(z.object({ name: z.string(), object: z.string(), address: z.string() })),
     complete: z.boolean(),
+    names: z.array(z.string()).optional(),
   }),
 });
 export type PlannedCase = z.infer<typeof PlannedCase>;

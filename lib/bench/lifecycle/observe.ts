@@ -1,13 +1,10 @@
 /** Runs every binding over its cohorts in two passes, in an isolated workspace. It judges nothing. */
 import { posix } from "node:path";
-import { AssayError } from "../../error.ts";
-import { digestBytes } from "../../evidence/digest.ts";
 import type { Host } from "../../host/host.ts";
 import { type Prepared, prepareBindings } from "../bindings/prepare.ts";
 import type { Isolation } from "../bindings/workspace.ts";
 import { type Capture, capture } from "../capture.ts";
-import { type Case, type Corpus, requireSidecars } from "../corpus.ts";
-import type { Binding } from "../project.ts";
+import { type Case, cohortsAmong, requireSidecars } from "../corpus.ts";
 import {
   OBSERVATIONS_SCHEMA,
   type Observation,
@@ -31,7 +28,9 @@ export interface Observed {
 
 export function observe(host: Host, { folder, settings, corpus }: Source, options: Isolation): Promise<Observed> {
   requireSidecars(corpus);
-  const cohorts = new Map(settings.binding.map((binding) => [binding.name, cohortsOf(binding, corpus)]));
+  const cohorts = new Map(
+    settings.binding.map(({ name, cohorts }) => [name, cohortsAmong(corpus, cohorts, `the binding ${name}`)]),
+  );
   return host.files.withTemporaryFolder(async (workspace) => {
     const { build, bindings } = await prepareBindings(
       host,
@@ -106,16 +105,6 @@ export function observe(host: Host, { folder, settings, corpus }: Source, option
   });
 }
 
-function cohortsOf({ name, cohorts }: Binding, corpus: Corpus): string[] {
-  const known = corpus.cohorts.map(({ id }) => id);
-  const unknown = cohorts?.find((id) => !known.includes(id));
-  if (unknown === undefined) return known.filter((id) => cohorts?.includes(id) ?? true);
-  throw new AssayError("unknown-cohort", {
-    message: `the binding ${name} names the cohort ${unknown}, which the corpus does not have`,
-    hint: `Use one of: ${known.join(", ")}.`,
-  });
-}
-
 function planned({
   sampleId,
   sinkId,
@@ -126,10 +115,7 @@ function planned({
   landmarks,
   labelDigest,
 }: Case): PlannedCase {
-  const target = {
-    name: posix.basename(fixture.target),
-    digest: digestBytes(fixture.files.get(fixture.target) as Uint8Array),
-  };
+  const target = { name: posix.basename(fixture.target), digest: fixture.targetDigest };
   return {
     sampleId,
     sinkId,

@@ -5,7 +5,7 @@ import { parseDocument } from "../../evidence/document.ts";
 import type { FileView } from "../../file-view.ts";
 import { findCheckout, openRepository } from "../../host/git.ts";
 import type { Host } from "../../host/host.ts";
-import { type Corpus, loadCorpus } from "../corpus.ts";
+import { type Corpus, cohortsAmong, loadCorpus } from "../corpus.ts";
 import { PROJECT_SCHEMA, type Project, parseSettings, Settings } from "../project.ts";
 import { PROJECT_FILE } from "../project-file.ts";
 import { Checkpoint } from "./checkpoint.ts";
@@ -28,7 +28,14 @@ export function embeddedSource(corpus: Corpus): Source {
 }
 
 export function projectSource(files: FileView, { folder, settings }: Project): Source {
-  return { folder, settings, corpus: loadCorpus(files, resolve(folder, settings.corpus)) };
+  const whole = loadCorpus(files, resolve(folder, settings.corpus));
+  const chosen = new Set(cohortsAmong(whole, settings.cohorts, PROJECT_FILE));
+  const cohorts = whole.cohorts.filter(({ id }) => chosen.has(id));
+  return {
+    folder,
+    settings,
+    corpus: { ...whole, cohorts, cases: whole.cases.filter(({ cohort }) => chosen.has(cohort)) },
+  };
 }
 
 export function baselinePath({ folder, settings }: Project): string {
