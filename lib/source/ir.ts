@@ -53,6 +53,8 @@ export interface Parameter {
    * `named-rest` takes the remaining named ones. A default is an assignment at the start of the body.
    */
   kind: "positional" | "rest" | "all" | "named" | "named-rest";
+  /** In a language that has named arguments: it cannot be passed by name. */
+  isUnnamed?: true;
 }
 
 export interface Argument {

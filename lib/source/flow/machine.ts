@@ -45,7 +45,7 @@ export abstract class Machine {
   /** Activations of functions that are not live yet. */
   private readonly waiting = new Map<Routine, Frame[]>();
   private ready: (() => void)[] = [];
-  private calls: { call: Call; orElse: () => void }[] = [];
+  private expected: { call: Call; orElse: () => void }[] = [];
 
   constructor(
     readonly graph: CallGraph,
@@ -104,7 +104,7 @@ export abstract class Machine {
    * `orElse` then treats it as a call to unseen code.
    */
   expectTarget(call: Call, orElse: () => void): void {
-    this.calls.push({ call, orElse });
+    this.expected.push({ call, orElse });
   }
 
   /** The activation of a module's top level. It runs once `graph` finds that routine live. */
@@ -268,8 +268,8 @@ export abstract class Machine {
   }
 
   private giveUpOnCalls(): boolean {
-    const lost = this.calls.filter(({ call }) => call.targets === 0);
-    this.calls = [];
+    const lost = this.expected.filter(({ call }) => call.targets === 0);
+    this.expected = [];
     for (const { call, orElse } of lost)
       this.graph.minorBlind(
         { code: "unresolved-call", site: call.site, what: "calls something that was not found" },

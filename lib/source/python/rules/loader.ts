@@ -1,0 +1,246 @@
+/**
+ * The blind spots that load or run code: computed imports, evaluated text, native extensions, missing modules and files
+ * that do not parse. Each taints what it could reach.
+ *
+ * A name or a text of which nothing is known could reach anything, and in the target's own code, or when it comes from
+ * the command line or the environment, that is the answer. In a dependency it is otherwise taken to name something
+ * that the program mentions, and every proof then lists that as an assumption.
+ */
+import { basename, dirname, join } from "node:path";
+import { PYTHON } from "../../../facts/python.ts";
+import type { BlindSpot, Site } from "../../calls/graph.ts";
+import { Steps } from "../../calls/steps.ts";
+import { fits, type Pattern } from "../../flow/keys.ts";
+import { type Cell, UNKNOWN, type Value } from "../../flow/values.ts";
+import type { Node } from "../../ir.ts";
+import { isAuxiliary } from "../layout/entries.ts";
+import type { Location } from "../layout/finder.ts";
+import type { PythonMachine } from "./machine.ts";
+import { ModuleGroup, ModuleObject, type Place } from "./objects.ts";
+
+const DOTTED = /[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*/g;
+const WHOLE_NAME = /^[A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)*$/;
+const IMPORT_IN_TEXT = /\b(?:from|import)\s+([A-Za-z_][\w.]*)/g;
+const LOADS_BY_NAME = /\b(?:eval|exec|import_module|__import__)\b/;
+
+const topName = ({ name }: Location): string => name.split(".")[0] as string;
+
+export class Loader {
+  /** The packages in which something unknown was taken to name only what the program mentions. */
+  readonly trusted = new Set<string>();
+  /** What was imported and is not installed. */
+  readonly absent = new Set<string>();
+  private readonly groups = new Map<string, ModuleGroup>();
+
+  constructor(private readonly m: PythonMachine) {}
+
+  isOwn({ site }: Pick<Place, "site">): boolean {
+    return this.m.finder.environment.isOwn(site.routine.module.path);
+  }
+
+  /** Nothing can be proven any more. */
+  giveUp(spot: BlindSpot): void {
+    this.m.graph.blind(spot, () => {
+      this.m.graph.everything ??= spot;
+    });
+  }
+
+  /** Loads modules for code that is not followed, which may use all that is in them. */
+  expose(locations: Iterable<Location>, site: Site): void {
+    for (const each of locations)
+      this.m.escapes.thing(this.m.imports.load(each, site, Steps.load), { site, step: Steps.callback });
+  }
+
+  /** Reports what a newly loaded module hides. */
+  inspect(object: ModuleObject, importer: Site): void {
+    const { m } = this;
+    const { location, source } = object;
+    const { tree } = m.finder.environment;
+    const hidden = location.binary ?? (source?.fault === undefined ? undefined : source.path);
+    if (hidden === undefined) return;
+    m.cells.add(m.heap.anyField(object), UNKNOWN);
+    const name = m.finder.environment.nameOf(hidden);
+    const spot = location.binary
+      ? { code: "native-extension", site: importer, what: `loads ${name}, which is compiled` }
+      : { code: "unparsed-file", site: importer, what: `loads ${name}, which ${source?.fault}` };
+    // Such code can import only what it names.
+    m.graph.blind(spot, () => {
+      const bytes = tree.bytes(hidden);
+      const text = bytes && Buffer.from(bytes).toString("latin1");
+      if (text === undefined || (!hidden.match(/\.(?:so|pyd)$/) && LOADS_BY_NAME.test(text))) return this.giveUp(spot);
+      const words = new Set(text.match(DOTTED));
+      const siblings = m.finder
+        .beneath(m.finder.ofFolder(dirname(location.folders[0] ?? hidden)))
+        .filter((each) => words.has(each.name.replace(/.*\./, "")));
+      const isSource = !location.binary || hidden.endsWith(".pyc");
+      const named = [...words]
+        .filter((word) => isSource || word.includes(".") || text.includes(`\0${word}\0`))
+        .flatMap((word) => this.named(word));
+      const beneath = isSource
+        ? named.flatMap((each) => m.finder.beneath(each).filter((inner) => words.has(inner.name.replace(/.*\./, ""))))
+        : [];
+      this.expose(
+        [location, ...named, ...beneath, ...(isSource || location.name.includes(".") ? siblings : [])],
+        importer,
+      );
+    });
+  }
+
+  /**
+   * A module that is not installed. If the program cannot start without it, it runs somewhere that has it, and there
+   * it could use any dependency.
+   */
+  missing(name: string, { site }: Place, node: Node | undefined): void {
+    const { m } = this;
+    const isNeeded = node !== undefined && m.sources.isNeededToStart(node);
+    this.absent.add(name);
+    if (!isNeeded && !this.isOwn({ site })) return;
+    m.graph.blind({ code: "missing-dependency", site, what: `imports ${name}, which is not installed` }, () => {
+      if (!isNeeded || m.imports.registry.fields?.get(name)?.isWritten) return;
+      const { environment } = m.finder;
+      this.expose(
+        m.finder.all().filter(({ file, binary }) => !environment.isOwn((file ?? binary) as string)),
+        site,
+      );
+    });
+  }
+
+  /** A submodule that has no file. */
+  unfound(parent: ModuleObject, name: string, { site }: Place): void {
+    const { m } = this;
+    const spot = {
+      code: "missing-dependency",
+      site,
+      what: `imports ${parent.location.name}.${name}, which has no file`,
+    };
+    if (this.isOwn({ site })) m.graph.blind(spot, () => {});
+  }
+
+  /** The modules that a name may stand for, of which only a pattern is known. */
+  computed(pattern: Pattern, names: Cell | undefined, place: Place): ModuleGroup {
+    const { m } = this;
+    const { prefix, suffix, shape } = pattern;
+    const spot = {
+      code: "computed-import",
+      site: place.site,
+      what: `imports a module whose name is computed (${prefix}…${suffix})`,
+    };
+    const fitting = (): ModuleGroup =>
+      this.group(`${prefix}\0${suffix}\0${shape}`, spot, shape === undefined, (add) => {
+        for (const each of m.finder.all()) if (fits(pattern, each.name)) add(each);
+      });
+    if (prefix || suffix || shape !== undefined || this.isOwn(place)) return fitting();
+    const group = new ModuleGroup(m.cells.unbounded());
+    m.cells.flow(this.mentioned(spot, true).members, group.members);
+    this.onInput(names, () => m.cells.flow(fitting().members, group.members));
+    return group;
+  }
+
+  /** Text that is evaluated and is not known. */
+  evaluated(text: Cell | undefined, namespaces: Cell | undefined, place: Place): void {
+    const { m } = this;
+    const spot = { code: "eval", site: place.site, what: "evaluates text as code" };
+    if (this.isOwn(place)) return void this.giveUp(spot);
+    this.onInput(text, () => this.giveUp(spot));
+    m.graph.blind(spot, () => {
+      m.escape(namespaces, place);
+      m.escape(this.mentioned(spot, false).members, place);
+    });
+  }
+
+  /** The modules that code in this package is taken to load when it computes a name, or with `byName` false evaluates text. */
+  mentioned(spot: BlindSpot, byName: boolean): ModuleGroup {
+    const { m } = this;
+    const { finder, sources } = m;
+    const home = this.homeOf(spot.site);
+    const isSelfContained = PYTHON.selfContained.has(home.name.replace(/.*\./, ""));
+    this.trusted.add(home.name);
+    return this.group(`${home.name}\0${byName}`, spot, true, (add) => {
+      if (byName)
+        for (const each of finder.beneath(home))
+          if (!/\.(?:__main__|tests?|testing|conftest)(?:\.|$)/.test(each.name)) add(each);
+      if (!isSelfContained) for (const each of this.ownModules()) add(each);
+      if (byName && !isSelfContained) for (const word of sources.configuredNames()) this.named(word).forEach(add);
+      m.cells.each(m.imports.loaded.members, (each) => {
+        if (!(each instanceof ModuleObject) || !each.source) return;
+        const isHome = topName(each.location) === topName(home);
+        const isOwn = finder.environment.isOwn(each.source.path);
+        if (!isHome && (isSelfContained || !byName)) return;
+        for (const text of each.source.literals) {
+          if (!byName) for (const [, name] of text.matchAll(IMPORT_IN_TEXT)) this.named(name as string).forEach(add);
+          else if (WHOLE_NAME.test(text) && (isHome || isOwn || /[.:]/.test(text))) this.named(text).forEach(add);
+        }
+      });
+    });
+  }
+
+  /** The target's own modules, apart from its tests and its build scripts. */
+  ownModules(): Location[] {
+    const { environment } = this.m.finder;
+    return environment.ownFiles
+      .filter((path) => environment.isOwn(path) && !isAuxiliary(environment, path))
+      .map((path) => this.m.finder.ofFile(path));
+  }
+
+  /** The modules that a reference such as `package.module.Class` or `module:name` starts with. */
+  named(reference: string): Location[] {
+    const { finder } = this.m;
+    const [first = "", ...rest] = (reference.split(":")[0] as string).split(".");
+    let found = finder.known(first);
+    for (const part of rest) {
+      const next = found.flatMap((each) => finder.child(each, part));
+      if (next.length === 0) break;
+      found = next;
+    }
+    return found;
+  }
+
+  /** The files that a path may name, of which only the end may be known. */
+  filesAt(path: string | Pattern): Location[] {
+    const { finder } = this.m;
+    const end = basename(typeof path === "string" ? path : path.suffix);
+    const isWhole = typeof path === "string" || path.suffix.includes("/");
+    return finder.environment
+      .files()
+      .filter((file) => file.endsWith(isWhole ? join("/", end) : end))
+      .map((file) => finder.ofFile(file));
+  }
+
+  /** Calls `action` if the text may come from the command line, the environment or standard input. */
+  onInput(cell: Cell | undefined, action: () => void, seen = new Set<Value>()): void {
+    this.m.cells.each(cell, (value) => {
+      if (seen.size === seen.add(value).size) return;
+      if (value === this.m.natives.input) action();
+      else if (value.kind === "joined") for (const part of value.parts) this.onInput(part, action, seen);
+    });
+  }
+
+  /** The package that a place is in: the one at the top, or the one that is vendored there. */
+  private homeOf({ routine }: Site): Location {
+    const { finder, imports } = this.m;
+    const { location } = imports.objectOf(routine.module);
+    const parts = location.name.split(".");
+    const depth = parts.findLastIndex((part, at) => PYTHON.vendorFolders.has(part) && at < parts.length - 1) + 2;
+    let path = location.folders[0] ?? location.file ?? "/";
+    for (let at = parts.length; at > depth; at--) path = dirname(path);
+    return parts.length > depth ? finder.ofFolder(path) : location;
+  }
+
+  private group(
+    key: string,
+    spot: BlindSpot,
+    isListed: boolean,
+    fill: (add: (location: Location) => void) => void,
+  ): ModuleGroup {
+    const { m } = this;
+    const isNew = !this.groups.has(key);
+    const group = this.groups.getOrInsertComputed(key, () => new ModuleGroup(m.cells.unbounded()));
+    const action = (): void => {
+      if (isNew && !m.graph.everything)
+        fill((location) => m.cells.add(group.members, m.imports.load(location, spot.site, Steps.load)));
+    };
+    if (isListed) m.graph.blind(spot, action);
+    else m.graph.minorBlind(spot, action);
+    return group;
+  }
+}

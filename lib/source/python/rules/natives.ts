@@ -1,0 +1,91 @@
+/**
+ * The standard library, which is a declared boundary. What the fact pack gives no model is `platform`: it is handed its
+ * arguments, may call them, and may give back anything. Text from outside the program is `input`, which is the same but traceable.
+ */
+import { PYTHON } from "../../../facts/python.ts";
+import { fits, type Pattern } from "../../flow/keys.ts";
+import { type Cell, UNKNOWN, type Value } from "../../flow/values.ts";
+import { BUILT_IN_MODELS, type Model } from "./builtins.ts";
+import { LOADING_MODELS } from "./loaders.ts";
+import type { PythonMachine } from "./machine.ts";
+import { type Arguments, Native, type Place, type PythonCall } from "./objects.ts";
+import { WRAPPING_MODELS } from "./wrappers.ts";
+
+const MODELS: Record<string, Model> = { ...BUILT_IN_MODELS, ...WRAPPING_MODELS, ...LOADING_MODELS };
+
+export class Natives {
+  private readonly known = new Map<string, Native>();
+  readonly platform = new Native("<platform>", undefined);
+  readonly input = new Native("<input>", "input");
+  readonly slice = new Native("<slice>", undefined);
+  readonly builtins = this.named("builtins");
+  readonly object = this.named("builtins.object");
+  readonly type = this.named("builtins.type");
+
+  constructor(private readonly m: PythonMachine) {}
+
+  /** By its dotted name. */
+  named(written: string): Native {
+    const name = PYTHON.aliases.get(written) ?? written;
+    const model =
+      PYTHON.models.get(name) ??
+      (PYTHON.parents.has(name) ? undefined : PYTHON.models.get(name.replace(/[^.]*$/, "*")));
+    if (model === "input") return this.input;
+    if (!model && !PYTHON.parents.has(name)) return this.platform;
+    return this.known.getOrInsertComputed(name, () => new Native(name, model));
+  }
+
+  member(owner: Native, name: string): Cell | undefined {
+    const { cells, imports } = this.m;
+    if (owner === this.input || owner === this.platform) return cells.only(owner);
+    if (owner === this.builtins && !PYTHON.builtins.has(name)) return undefined;
+    if (owner === this.object || owner === this.type) return cells.only(this.methodOfObject(name) ?? this.platform);
+    const member = this.named(`${owner.native}.${name}`);
+    return cells.only(member.model === "modules" ? imports.registry : member);
+  }
+
+  /** A member whose name is computed. Among the built-in functions are those that evaluate and import. */
+  anyMember(owner: Value, pattern: Pattern, place: Place, result: Cell): void {
+    const { cells, attributes } = this.m;
+    cells.add(result, UNKNOWN);
+    if (!(owner instanceof Native) || !this.m.loader.isOwn(place)) return;
+    for (const [name, model] of PYTHON.models) {
+      const last = name.slice(name.lastIndexOf(".") + 1);
+      if (model in LOADING_MODELS && name === `${owner.native}.${last}` && fits(pattern, last))
+        cells.flow(attributes.of(owner, last, place), result);
+    }
+  }
+
+  methodOfObject(name: string): Native | undefined {
+    return PYTHON.models.has(`builtins.object.${name}`) ? this.named(`builtins.object.${name}`) : undefined;
+  }
+
+  isType({ model }: Native): boolean {
+    return model === "type";
+  }
+
+  /** Whether it gives a subclass no method that could call the subclass's own. */
+  isBare({ model }: Native): boolean {
+    return model === "type" || model === "bare";
+  }
+
+  /** Whether a subscript of it is a type again. */
+  isGeneric({ model, native }: Native): boolean {
+    return model === "generic" || model === "bare" || model === "type" || PYTHON.generics.has(native as string);
+  }
+
+  /** Whether it does more with its arguments than unseen code could. */
+  loads({ model }: Native): boolean {
+    return model !== undefined && model in LOADING_MODELS;
+  }
+
+  call(native: Native, call: PythonCall, given: Arguments): void {
+    const { m } = this;
+    const model = native.model === undefined ? undefined : MODELS[native.model];
+    const argument = (at: number | undefined, name?: string): Cell | undefined =>
+      m.calls.argument(given, at, name, call);
+    const give = (cell: Cell | undefined): void => m.cells.flow(cell, call.result);
+    if (model) model({ m, call, given, argument, give, name: native.native as string });
+    else m.calls.unseen(call, given, native === this.input ? native : UNKNOWN);
+  }
+}
