@@ -30,8 +30,8 @@ export interface EntryPoint {
 
 /** The code that a `PACKAGE:EXPORT` stands for, in every installed copy of the package. */
 export interface Exported {
-  /** Every file of the package. */
-  files: readonly string[];
+  /** Every file of the package. Undefined when they are not known, so that `doubt` always stands. */
+  files?: readonly string[];
   /** Empty when it has no such export. */
   routines: readonly Routine[];
   /** Set when the export may also be something that is not among them. Only "never loaded" is then a proof. */

@@ -26,6 +26,9 @@ export class GoFile {
   /** Marked so that no build takes it, as a generator is. Every other constraint may hold somewhere. */
   readonly isIgnored: boolean;
   readonly isMalformed: boolean;
+  readonly packageName: string;
+  /** The comments before the package clause. */
+  readonly preamble: string;
   readonly lineOf: (offset: number) => number;
   /** The string literals that went into a path. */
   readonly understood: [number, number][] = [];
@@ -44,8 +47,9 @@ export class GoFile {
     };
     const clause = tokens.next().value;
     this.isMalformed = clause?.text !== "package";
-    this.isIgnored = /^\/\/(go:build| \+build) ignore\s*$/m.test(text.slice(0, clause?.start));
-    tokens.next();
+    this.preamble = text.slice(0, clause?.start);
+    this.isIgnored = /^\/\/(go:build| \+build) ignore\s*$/m.test(this.preamble);
+    this.packageName = tokens.next().value?.text ?? "";
     for (let token = next(); token?.text === "import"; token = next()) {
       const first = next();
       const isGroup = first?.text === "(";
@@ -58,6 +62,15 @@ export class GoFile {
         });
       }
     }
+  }
+
+  /** Whether it may import more than `imports` lists, which takes a syntax error. */
+  hasStrayImport(): boolean {
+    const last = this.text
+      .matchAll(/^[ \t]*import\b/gm)
+      .toArray()
+      .at(-1);
+    return last !== undefined && this.lineOf(last.index) > (this.imports.at(-1)?.line ?? 0);
   }
 
   /** Each pattern of its `//go:embed` lines. */

@@ -4,7 +4,7 @@ import { ancestors, isWithin, type SourceTree } from "../tree.ts";
 import { stringValue } from "./tokens.ts";
 
 /** The arguments of each directive of a `go.mod` or `go.work`, with blocks spelt out. */
-function directives(text: string, verb: string): string[][] {
+export function directives(text: string, verb: string): string[][] {
   let block: string | undefined;
   return text.split("\n").flatMap((line) => {
     const words = (line.match(/"[^"]*"|`[^`]*`|\/\/.*|[()]|[^\s()]+/g) ?? [])
@@ -17,7 +17,7 @@ function directives(text: string, verb: string): string[][] {
 }
 
 /** The cache spells a capital as `!` and its lower case. */
-const escaped = (text: string): string => text.replace(/[A-Z]/g, (letter) => `!${letter.toLowerCase()}`);
+export const escaped = (text: string): string => text.replace(/[A-Z]/g, (letter) => `!${letter.toLowerCase()}`);
 
 export class GoModules {
   /** The folders of the modules whose tests `go test` would run from the root. */
