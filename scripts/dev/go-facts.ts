@@ -67,6 +67,8 @@ function dropImplied({ imports }: Found): void {
   }
 }
 for (const facts of found.values()) dropImplied(facts);
+// The compiler makes these generic, though their declarations do not say so.
+for (const name of ["Slice", "SliceData"]) found.get("unsafe")?.generics.add(name);
 
 const pack = JSON.parse(readFileSync(PACK, "utf8"));
 const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items.sort() : undefined);

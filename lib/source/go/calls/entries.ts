@@ -14,7 +14,7 @@ export interface Starts {
 }
 
 const AUXILIARY =
-  /(^|\/)(examples?|samples?|demos?|docs?|tools?|hack|scripts?|internal|gen\w*|tests?|e2e|bench\w*|fuzz\w*)(\/|$)/;
+  /^(?!cmd\/)(.*\/)?(examples?|samples?|demos?|docs?|tools?|hack|scripts?|internal|gen\w*|tests?|e2e|bench\w*|fuzz\w*)(\/|$)/;
 const TEST = /^(Test|Benchmark|Fuzz|Example)(?!\p{Ll})/u;
 
 /** `folders` are the target's own that hold Go files. */

@@ -276,7 +276,7 @@ class BodyReader extends SelectorReader {
     if (name === "new") return { type: pointerTo(first.type) };
     if (name === "min" || name === "max") return mostTelling(passed);
     if (name === "panic") this.flow(first, ANY, line);
-    if (name === "copy") this.body.hasCall = true;
+    if (name === "copy" || name === "append") this.body.hasCall = true;
     if (name === "append" && !written.at(-1)?.spread)
       for (const each of rest) this.flow(each, this.resolver.elementOf(first.type), line);
     return name === "make" || name === "append" ? { type: first.type } : name === "recover" ? { type: ANY } : PLAIN;

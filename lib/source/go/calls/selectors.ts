@@ -59,7 +59,14 @@ export abstract class SelectorReader {
   protected global({ name, line }: NodeOf<"global">, call: Call | undefined): Operand {
     const { names } = this.resolver;
     const declarations = names.declared(name, this.routine.unit);
-    if (declarations.length > 0) return this.declared(declarations, line, call);
+    if (declarations.length > 0) {
+      const found = this.declared(declarations, line, call);
+      // A build that lacks the declaration has the built-in function instead.
+      const isSometimes = ({ unit }: GoRoutine): boolean => names.program.fileOf(unit.module)?.inclusion !== "always";
+      return BUILTIN.test(name) && found.routines?.every(isSometimes)
+        ? { type: this.resolver.lose(found.type) }
+        : found;
+    }
     const type = predeclaredType(name);
     if (type) return { type, isType: true };
     if (BUILTIN.test(name)) return { type: UNKNOWN, builtin: name };
@@ -159,7 +166,8 @@ export abstract class SelectorReader {
     if (!found || !owners.some(matches)) return;
     const last = call?.node.arguments.at(-1);
     const written = name === "MethodByName" && last?.value.op === "constant" ? String(last.value.value) : undefined;
-    const subject = found.does === "method" ? receiver.reflects : call?.passed.at(-1)?.type;
+    const given = call?.passed.at(-1)?.type;
+    const subject = found.does === "method" ? receiver.reflects : given?.kind === "tuple" ? given.items.at(-1) : given;
     this.use({ kind: "dynamic", call: found, what: name, subject, name: written, line });
   }
 }

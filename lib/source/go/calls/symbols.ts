@@ -61,8 +61,11 @@ export class Symbols {
       });
     };
     for (const each of bodies.members.resolver.names.scopeOf(owner).declarations.get(local) ?? []) {
+      const isOutside = path === "" || isStandard(path);
+      const isUnset = each.kind === "value" && each.variable?.owner.body.op === "primitive";
+      if (isUnset && isOutside) continue;
       if (each.kind !== "function" || !each.routine.isExternal) joined(site);
-      else if (!isStandard(path)) {
+      else if (!isOutside) {
         const [{ routine }, earlier] = [each, this.bodies.get(each.routine)];
         const action = (): void => {
           earlier?.();

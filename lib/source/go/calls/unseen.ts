@@ -2,6 +2,7 @@
  * What code that is not followed could reach: a library's callers, reflection, templates, plug-ins, and packages or
  * files that are missing or broken. Go lets such code name only what is exported, or what is in its own package.
  */
+import { GO_FACTS } from "../../../facts/go.ts";
 import type { Step } from "../../../graph/solver.ts";
 import type { BlindSpot, Site } from "../../calls/graph.ts";
 import { Steps } from "../../calls/steps.ts";
@@ -112,6 +113,7 @@ export class Unseen {
       for (const build of owner.builds) {
         if (!isReadable) this.exposeAll(build, build.sources(), () => true, site);
         for (const { 1: path = "" } of header.text.matchAll(/["`]([\w.~-][\w.~/-]*)(?=["`])/g)) {
+          dispatch.linkStandard(path);
           for (const each of program.find(path, build, owner.folder) ?? []) {
             program.link(each, build);
             this.live.load(each, site);
@@ -119,6 +121,7 @@ export class Unseen {
           }
         }
       }
+      if (/["`]plugin["`]/.test(header.text)) this.plugin(site);
       if (!this.isSemantic) return;
       for (const each of [owner, ...imported]) {
         for (const unit of program.unitsOf(each)) {
@@ -129,8 +132,8 @@ export class Unseen {
         }
       }
       for (const word of words) if (isExported(word)) dispatch.ask(word, undefined, site);
-      if (/\b(Method|Methods|MethodByName|Execute|ExecuteTemplate|Register|RegisterName)\b/.test(header.text))
-        dispatch.callAnyExported(site);
+      const findsByName = GO_FACTS.dynamic.some(({ does, names }) => does !== "plugin" && names.some(isNamed));
+      if (findsByName) dispatch.callAnyExported(site);
     });
   }
 

@@ -117,7 +117,14 @@ export class Build {
           .names(folder)
           .values()
           .some((name) => name.endsWith(".go"));
-      return source && hasCode ? [{ folder, source }] : [];
+      // A folder with a `go.mod` of its own is no part of the module around it.
+      const isInModule = this.release > 0 && place !== undefined && source !== undefined && source.kind !== "installed";
+      const isApart =
+        isInModule &&
+        ancestors(place, source.folder)
+          .slice(0, -1)
+          .some((each) => this.tree.names(each).has("go.mod"));
+      return source && hasCode && !isApart ? [{ folder, source }] : [];
     };
     if (this.release === 0) {
       // Without modules, an import may be relative, and every `vendor` above the importer counts.

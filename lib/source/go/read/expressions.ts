@@ -1,7 +1,7 @@
 /** Lowers Go's expressions and types, with every local name resolved. `unit.ts` lists the primitives. */
 import { constant, declare, type Member, NOTHING, type Node, primitive, read } from "../../ir.ts";
 import { stringValue } from "../tokens.ts";
-import { child, children, type Syntax } from "./syntax.ts";
+import { child, children, countBelow, type Syntax } from "./syntax.ts";
 import type { GoRoutine, GoVariable } from "./unit.ts";
 
 /** Every later pass recurses over the result, so this bounds them all. */
@@ -38,13 +38,7 @@ export abstract class ExpressionLowerer {
   protected abstract functionLiteral(node: Syntax): Node;
 
   lineAt(offset: number): number {
-    let [low, high] = [0, this.lineStarts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if ((this.lineStarts[middle] as number) <= offset) low = middle;
-      else high = middle;
-    }
-    return low + 1;
+    return countBelow(this.lineStarts, offset + 1);
   }
 
   protected columnAt(offset: number): number {

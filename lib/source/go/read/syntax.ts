@@ -3,6 +3,7 @@
  * A file with any syntax error gives no tree at all, since recovery may drop code unseen.
  */
 import type { Parser, Tree } from "web-tree-sitter";
+import { argumentsAt, type Token, tokensOf } from "../tokens.ts";
 
 export interface Syntax {
   type: string;
@@ -24,9 +25,58 @@ export const children = (node: Syntax, field: string): Syntax[] => node.children
 /** The tree, or the offset of the first error. */
 export function parseGo(parser: Parser, text: string): Syntax | number {
   const found = parseExactly(parser, `${text}\n`);
-  // The grammar takes the argument of `new` or `make` for a type, but it may be a value. Names are read from `text`.
-  if (typeof found !== "number" || !/\b(new|make)\s*\(/.test(text)) return found;
-  return parseExactly(parser, `${text.replace(/\b(new|make)\b/g, (word) => word.toUpperCase())}\n`);
+  return typeof found === "number" ? parseMended(parser, text) : found;
+}
+
+/**
+ * The grammar refuses two things that Go allows: a value as the argument of `new` or `make`, and a `var` or `const` group
+ * whose last line ends at its parenthesis. This hides the first and adds the semicolon, then takes the offsets back.
+ */
+function parseMended(parser: Parser, text: string): Syntax | number {
+  const [parts, added, isGroup]: [string[], number[], boolean[]] = [[], [], []];
+  let [copied, previous] = [0, ""];
+  const tokens = [...tokensOf(text)];
+  for (const [at, { text: token, start, first }] of tokens.entries()) {
+    if (token === "(") isGroup.push(previous === "var" || previous === "const");
+    const endsGroup = token === ")" && isGroup.pop() && !first && previous !== ";" && previous !== "(";
+    previous = token;
+    const isBuiltin = (token === "new" || token === "make") && tokens[at + 1]?.text === "(";
+    if (!endsGroup && !(isBuiltin && mayBeValue(argumentsAt(tokens, at + 1)[0] ?? []))) continue;
+    parts.push(text.slice(copied, start), endsGroup ? ";)" : token.toUpperCase());
+    if (endsGroup) added.push(start + added.length);
+    copied = start + token.length;
+  }
+  const found = parseExactly(parser, `${parts.join("")}${text.slice(copied)}\n`);
+  const original = (offset: number): number => offset - countBelow(added, offset);
+  if (typeof found === "number") return original(found);
+  const pending = added.length > 0 ? [found] : [];
+  for (const node of pending) {
+    [node.start, node.end] = [original(node.start), original(node.end)];
+    for (const each of node.children) pending.push(each);
+  }
+  return found;
+}
+
+/** A type that starts with a name also parses as a value. Any other is one only with a literal's braces, or as a conversion. */
+function mayBeValue(tokens: readonly Token[]): boolean {
+  const words = tokens.map(({ text }) => text);
+  const start = words.find((word) => !/^[*(<-]$/.test(word)) ?? "";
+  if (!/^(\[|map|chan|func|struct|interface)$/.test(start)) return true;
+  const hasLiteral = words.some(
+    (word, at) => word === "{" && words[at - 1] !== "struct" && words[at - 1] !== "interface",
+  );
+  return hasLiteral || (words.at(-1) === ")" && words[0] !== "(" && !words.includes("func"));
+}
+
+/** How many of some ascending numbers are less than one. */
+export function countBelow(numbers: readonly number[], limit: number): number {
+  let [low, high] = [0, numbers.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((numbers[middle] as number) < limit) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 function parseExactly(parser: Parser, text: string): Syntax | number {
