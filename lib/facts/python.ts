@@ -52,4 +52,6 @@ export const PYTHON = {
   /** Methods that the standard library is known to call on what it is handed. It may call any other too. */
   hooks: new RegExp(`^(?:${words(pack.hooks).join("|")})$`),
   selfContained: setOf(pack.selfContained),
+  /** Import hooks that load nothing until the module that they stand in for is imported. */
+  shims: new Map(Object.entries(pack.shims)),
 };

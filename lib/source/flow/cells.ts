@@ -9,6 +9,8 @@ const MAX_TEXTS = 24;
 
 export class Cells {
   readonly unknown: Cell = this.holding(UNKNOWN);
+  /** Says which objects `UNKNOWN` may take the place of, because nothing more can come of following them. */
+  isSpent: ((thing: Thing) => boolean) | undefined;
   private queue: Cell[] = [];
   private readonly texts = new Map<string, Cell>();
 
@@ -92,6 +94,7 @@ export class Cells {
   /** What the cell takes for this value: the value, `UNKNOWN` if it is full, or nothing if it has the value already. */
   private admit(cell: Cell, value: Value): Value | undefined {
     if (cell.all) return cell.all.size === cell.all.add(value).size ? undefined : value;
+    if (value.kind === "thing" && value.hasEscaped && this.isSpent?.(value)) return UNKNOWN;
     if (cell.values.includes(value)) return undefined;
     if (value.kind !== "thing") return cell.values.length - cell.things < MAX_TEXTS ? value : UNKNOWN;
     if (cell.things < MAX_THINGS) {

@@ -92,6 +92,7 @@ export class PythonProject implements Project {
       const object = objects[at] as ModuleObject;
       const place = { site: { routine: this.module(object.location.file as string).top, line: 1 }, depth: 0 };
       if (start.kind === "program" || start.kind === "declared") m.imports.runAsMain(object);
+      if (at === 0) m.coarsenAfter(place.site);
       m.soon(() => {
         if (start.kind === "export") publish(m, object, place);
         if (!("reference" in start)) return;

@@ -25,6 +25,7 @@ const MAX_PACKAGE_DEPTH = 32;
 export class Finder {
   private readonly locations = new Map<string, Location>();
   private readonly binaries = new Map<string, Map<string, string>>();
+  private readonly filled = new Map<Location, boolean>();
   private strayFolders: Map<string, string[]> | undefined;
   private everything: Location[] | undefined;
 
@@ -42,19 +43,46 @@ export class Finder {
     const { sites, added } = this.environment;
     const installed = [...sites, ...added].flatMap((folder) => this.inFolder(folder, name, name) ?? []).filter(hasCode);
     if (installed.length > 0 || PYTHON.standardLibrary.has(name)) return installed;
-    return [...this.among(this.roots(), name, name), ...this.strays(name)];
+    const portions = this.among(this.roots(), name, name).filter((each) => this.holdsCode(each));
+    const isLoose = ({ file, binary, folders }: Location): boolean => {
+      const folder = dirname(folders[0] ?? file ?? (binary as string));
+      return (
+        this.environment.siteOf(folder) === undefined &&
+        (!isPackage(this.environment.tree, folder) || PYTHON.vendorFolders.has(basename(folder)))
+      );
+    };
+    return portions.length > 0 ? portions : this.strays(name).filter(isLoose);
   }
 
   /** As `top`, for a word that may be no module's name at all: only what is in a root counts. */
   known(name: string): Location[] {
-    const found = this.roots().flatMap((root) => this.inFolder(root, name, name) ?? []);
+    const found = this.roots()
+      .flatMap((root) => this.inFolder(root, name, name) ?? [])
+      .filter((each) => this.holdsCode(each));
     return PYTHON.standardLibrary.has(name) ? [] : found;
   }
 
   /** What the name could stand for once the program has changed `sys.path`. */
   strays(name: string): Location[] {
     this.strayFolders ??= this.indexFolders();
-    return (this.strayFolders.get(name) ?? []).flatMap((folder) => this.inFolder(folder, name, name) ?? []);
+    const places = this.strayFolders.get(name) ?? [];
+    return places
+      .flatMap(
+        (folder) =>
+          this.inFolder(
+            folder,
+            name,
+            isPackage(this.environment.tree, folder) ? this.dotted(join(folder, name)) : name,
+          ) ?? [],
+      )
+      .filter((each) => this.holdsCode(each));
+  }
+
+  /** The installed package in whose folder a stray module lies. */
+  vendorOf({ file, binary, folders }: Location): string | undefined {
+    const path = folders[0] ?? file ?? (binary as string);
+    const site = this.environment.siteOf(path);
+    return site && relative(site, path).split("/")[0];
   }
 
   /** A package may extend its `__path__`, so a submodule that it lacks is looked for under its name in every root. */
@@ -79,14 +107,23 @@ export class Finder {
 
   /** The package that a folder is. A root has no name. */
   ofFolder(folder: string): Location {
+    const name = this.dotted(folder);
+    return this.inFolder(dirname(folder), basename(folder), name) ?? { name, folders: [folder] };
+  }
+
+  /** The name of the module or package at a path without its extension. */
+  private dotted(folder: string): string {
     const { tree } = this.environment;
-    let top = folder;
+    let top = tree.locate(folder).kind === "directory" ? folder : dirname(folder);
     while (isPackage(tree, top) && dirname(top) !== top) top = dirname(top);
     const [root = top] = this.roots()
       .filter((each) => isWithin(each, top))
       .sort((a, b) => b.length - a.length);
-    const name = relative(root, folder).replaceAll("/", ".");
-    return this.inFolder(dirname(folder), basename(folder), name) ?? { name, folders: [folder] };
+    return relative(root, folder).replaceAll("/", ".");
+  }
+
+  private holdsCode(location: Location): boolean {
+    return hasCode(location) || this.filled.getOrInsertComputed(location, () => this.beneath(location).length > 0);
   }
 
   /** Every module that can be imported by name. */

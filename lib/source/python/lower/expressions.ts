@@ -217,6 +217,7 @@ export abstract class Expressions {
       return { op: "loop", each: { variable, over, locals: [] }, body: sequence([first, body()]), line };
     const start = this.module.functions.length;
     const rest = body();
+    if (this.scope.kind === "module") this.module.counters.add(first.variable.name);
     // A function that is made in the body sees the variable's later values too.
     const locals = this.module.functions.length === start && this.scope.kind !== "module" ? [first.variable] : [];
     return { op: "loop", each: { variable: first.variable, over, locals }, body: rest, line };

@@ -22,6 +22,8 @@ export interface PythonModule extends Module {
   exports?: string[];
   /** What it imports at the top level whatever happens. */
   needs: Set<Node>;
+  /** The variables of its top-level loops that no function mentions, which only the loop can have set when they are read. */
+  counters: Set<string>;
   /** Its short string literals, any of which could name a module. */
   literals: Set<string>;
 }
@@ -91,7 +93,9 @@ export class Names {
     return node;
   }
 
-  resolve(): void {
+  /** Gives the names of the top level that functions read. */
+  resolve(): Set<string> {
+    const shared = new Set<string>();
     for (const action of this.last) action();
     for (const { scope, node } of this.reads) {
       const { name, line } = node;
@@ -104,11 +108,13 @@ export class Names {
         const global = this.top.variables.get(name);
         const isHidden = global && scope.routine !== this.top.routine && this.top.certain.has(name);
         if (global) found.push(read(global));
+        if (global && scope.routine !== this.top.routine) shared.add(name);
         if (found.length === 0) continue;
         if (!global || (PYTHON.builtins.has(name) && !isHidden)) found.push({ ...node });
       }
       Object.assign(node, found.length === 1 ? found[0] : primitive("either", found, line));
     }
+    return shared;
   }
 
   private enclosing(scope: Scope, name: string): Variable | undefined {

@@ -27,6 +27,7 @@ export function lowerModule(parser: Parser, path: string, name: string, text: st
     globals: new Map(),
     needs: new Set<Node>(),
     literals: new Set<string>(),
+    counters: new Set<string>(),
   });
   const root = text === undefined ? "could not be read" : parseSyntax(parser, text);
   if (typeof root === "string") module.fault = root;
@@ -52,7 +53,7 @@ class Statements extends Definitions {
     const { top } = this.module;
     top.body = this.block(root);
     top.size = this.count + 1;
-    this.names.resolve();
+    for (const name of this.names.resolve()) this.module.counters.delete(name);
   }
 
   protected block(node: Syntax | undefined): Node {

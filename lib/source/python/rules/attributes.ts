@@ -100,6 +100,8 @@ export class Attributes {
       if (!declares(found.type, "__get__")) cells.add(result, found);
       return result;
     }
+    // It may be a function that unseen code has wrapped, which is given the object.
+    if (found === UNKNOWN) this.m.escape(self ?? type, place);
     if (!(found instanceof Descriptor)) return cells.only(found);
     if (found.form === "staticmethod") return this.own(found, "__func__");
     if (found.form === "property")
@@ -222,7 +224,7 @@ export class Attributes {
     if (thing instanceof Native) return void cells.flow(this.own(thing, name), result);
     if (thing instanceof ModuleGroup)
       return void cells.flow(
-        name === "__dict__" ? cells.only(m.reflection.viewOf(thing)) : this.read(thing.members, name, place),
+        name === "__dict__" ? cells.only(m.reflection.viewOf(thing)) : m.imports.memberOf(thing, name, place),
         result,
       );
     if (thing instanceof Super) return void this.fromSuper(thing, name, place, result);

@@ -59,6 +59,8 @@ function handOverObjects({ m, call }: Use, cell: Cell | undefined): void {
 export const BUILT_IN_MODELS: Record<string, Model> = {
   /** Looks at its arguments and gives a number, a boolean or nothing. */
   inspect: () => {},
+  /** Gives plain data, which as an attribute of a class is no method. */
+  data: ({ m, call, given }) => m.calls.unseen(call, given, m.natives.platform),
   bare: (use) => use.m.cells.add(use.call.result, use.m.natives.platform),
   generic: (use) => {
     use.m.annotations.note(everything(use));

@@ -2,6 +2,7 @@
 import { Steps } from "../../calls/steps.ts";
 import type { Exit } from "../../flow/escape.ts";
 import { Cell, type Closure, ELEMENT, type Frame, type Thing, UNKNOWN, type Value } from "../../flow/values.ts";
+import type { Parameter } from "../../ir.ts";
 import type { PythonMachine } from "./machine.ts";
 import {
   type Arguments,
@@ -88,8 +89,11 @@ export class Calls {
     this.m.cells.add(call.result, result);
   }
 
-  handOver({ positional, spread, loose, named, mappings }: Arguments, place: Place): void {
+  handOver(given: Arguments, place: Place): void {
+    const { positional, spread, loose, named, mappings } = given;
     const { m } = this;
+    if (given.isHandedOver) return;
+    given.isHandedOver = true;
     const held = [spread && m.containers.iterate(spread, place), mappings && m.containers.values(mappings, place)];
     for (const cell of [...positional, loose, ...held, ...(named?.values() ?? [])]) m.escape(cell, place);
   }
@@ -147,12 +151,12 @@ export class Calls {
     const { m } = this;
     const frame = m.enter(call, closure, (entered) => m.cells.flow(this.resultOf(entered), call.result));
     const { parameters } = frame.routine;
-    parameters.forEach(({ variable, kind }, at) => {
+    const bind = ({ variable, kind }: Parameter, at: number): void => {
       const cell = m.cellOf(variable, frame);
       if (kind === "positional" || kind === "named")
-        return m.cells.flow(this.argument(given, kind === "named" ? undefined : at, variable.name, call), cell);
+        return void m.cells.flow(this.argument(given, kind === "named" ? undefined : at, variable.name, call), cell);
       const container = m.containers.once(cell, kind === "rest" ? "tuple" : "dict");
-      if (kind === "rest") return this.collect(container, given, at, call);
+      if (kind === "rest") return void this.collect(container, given, at, call);
       // A name that a parameter has lands here too if that parameter is positional only.
       for (const [name, value] of given.named ?? [])
         if (
@@ -163,7 +167,8 @@ export class Calls {
         )
           m.heap.store(container, name, value);
       m.containers.include(container, given.mappings, call);
-    });
+    };
+    parameters.forEach(bind);
   }
 
   private collect(tuple: Container, given: Arguments, from: number, place: Place): void {

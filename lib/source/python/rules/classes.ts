@@ -18,7 +18,7 @@ const ROOT = "<root>";
 /** Another such name, which finds the platform's bases that use their subclasses at once, as `Enum` does. */
 const REGISTRY = "<registry>";
 /** Deep enough for no copy to be made. */
-const SHARED = 1 << 8;
+export const SHARED = 1 << 8;
 const MAX_INSTANCES = 3;
 /** For a class whose instances wrap functions, which must not be mixed up. */
 const MAX_WRAPPERS = 400;

@@ -3,11 +3,14 @@
  * are kept apart; the elements of a list are not. A copy of a mapping only refers to it.
  */
 import { ANY_FIELD } from "../../flow/heap.ts";
-import { fixedText } from "../../flow/keys.ts";
+import { ANY_TEXT, fixedText, type Spelling } from "../../flow/keys.ts";
 import { Cell, ELEMENT, type Thing, UNKNOWN, type Value } from "../../flow/values.ts";
 import { passing } from "./calls.ts";
 import type { PythonMachine } from "./machine.ts";
 import { Class, Container, Instance, isOpaque, isText, Native, type Place, type PythonCall } from "./objects.ts";
+
+/** Past this many, the keys of a dictionary are any text. */
+const MAX_KEYS = 64;
 
 type Visitor = (key: string | undefined, value: Cell | undefined) => void;
 
@@ -145,7 +148,7 @@ export class Containers {
   }
 
   read(container: Container, key: Cell | undefined, place: Place, result: Cell): void {
-    const { cells, keys } = this.m;
+    const { cells } = this.m;
     if (container.form !== "dict") {
       // The key may be a slice that was made elsewhere, whose result is a sequence again.
       if (key && key.passed >= 0)
@@ -156,7 +159,7 @@ export class Containers {
       cells.flow(this.at(container, ELEMENT, place), result);
       this.m.operators.hash(key, place);
     }
-    keys.spell(key, (spelling) =>
+    this.spell(container, key, (spelling) =>
       cells.flow(
         typeof spelling === "string" ? this.at(container, spelling, place) : this.valuesOf(container, place),
         result,
@@ -165,14 +168,14 @@ export class Containers {
   }
 
   put(container: Container, key: Cell | undefined, value: Cell | undefined, place: Place): void {
-    const { cells, heap, keys } = this.m;
+    const { cells, heap } = this.m;
     if (container.form !== "dict") return void heap.store(container, ELEMENT, value);
     if (fixedText(key) === undefined && !container.facade) {
       heap.store(container, ELEMENT, value);
       cells.flow(key, container.keys);
       this.m.operators.hash(key, place);
     }
-    keys.spell(key, (spelling) => {
+    this.spell(container, key, (spelling) => {
       if (typeof spelling === "string") this.putAt(container, spelling, value, place);
       else if (spelling.shape === undefined || !container.facade) this.putAt(container, undefined, value, place);
     });
@@ -239,7 +242,11 @@ export class Containers {
       if (container.facade) return cells.flow(container.facade.keys, result);
       cells.flow(container.keys, result);
       const names: Value = { kind: "names", of: container, hidden: true, inherited: false };
-      heap.watch(container, () => cells.add(result, names));
+      let count = 0;
+      const isLarge = (container.fields?.size ?? 0) > MAX_KEYS;
+      heap.watch(container, () =>
+        isLarge || count++ > MAX_KEYS ? cells.flow(this.m.anyText, result) : cells.add(result, names),
+      );
       cells.flow(this.iterate(this.includesOf(container), place), result);
     });
   }
@@ -251,6 +258,17 @@ export class Containers {
     container.views.set(name, result);
     this.m.soon(() => fill(result));
     return result;
+  }
+
+  /** Only a namespace is worth spelling a built key out for. */
+  private spell(container: Container, key: Cell | undefined, listener: (spelling: Spelling) => void): void {
+    if (container.facade) return void this.m.spell(key, listener);
+    let isAny = false;
+    this.m.cells.each(key, (value) => {
+      if (isAny) return;
+      isAny = value.kind !== "text";
+      listener(value.kind === "text" ? value.text : ANY_TEXT);
+    });
   }
 
   private at(container: Container, key: string, place: Place): Cell {

@@ -8,7 +8,7 @@ import { ANY_FIELD } from "../../flow/heap.ts";
 import { Cell, UNKNOWN } from "../../flow/values.ts";
 import type { Module, Node } from "../../ir.ts";
 import { isPackage } from "../layout/environment.ts";
-import { hasCode, type Location } from "../layout/finder.ts";
+import type { Location } from "../layout/finder.ts";
 import type { PythonMachine } from "./machine.ts";
 import { Container, ModuleGroup, ModuleObject, Native, type Place } from "./objects.ts";
 
@@ -18,6 +18,9 @@ export interface Imported {
   last: Cell;
 }
 
+/** Stands among the imported names for any module that is made from a spec. */
+export const SPEC = "<spec>";
+
 export class Imports {
   /** Every module that is loaded. */
   readonly loaded: ModuleGroup;
@@ -25,6 +28,7 @@ export class Imports {
   readonly registry = new Container("dict");
   private readonly objects = new Map<Location, ModuleObject>();
   private readonly byModule = new Map<Module, ModuleObject>();
+  private readonly wanted = new Map<string, Cell>();
   private readonly byName = new Map<string, Cell>();
   /** What to look for again if the program turns out to change `sys.path`. Undefined once it has. */
   private searches: (() => void)[] | undefined = [];
@@ -61,8 +65,9 @@ export class Imports {
     const frame = m.activate(source.top);
     for (const [name, { slot }] of source.globals) frame.cells[slot] = m.heap.store(object, name, undefined).cell;
     m.heap.watch(object, (field) => {
-      if (field === ANY_FIELD)
-        for (const { slot } of source.globals.values()) m.cells.flow(object.anyField, frame.cells[slot]);
+      if (field !== ANY_FIELD) return;
+      for (const [name, { slot }] of source.globals)
+        if (!source.counters.has(name)) m.cells.flow(object.anyField, frame.cells[slot]);
     });
     return object;
   }
@@ -164,9 +169,26 @@ export class Imports {
         for (const each of m.finder.beneath(from.location))
           if (!each.name.includes(".", from.location.name.length + 1)) take(lastPart(each.name));
         if (from.source?.globals.has("__getattr__"))
-          cells.flow(m.reflection.read(cells.only(from), cells.unknown, place), heap.anyField(into));
+          m.storeAnywhere(into, m.reflection.read(cells.only(from), cells.unknown, place), place);
       });
     });
+  }
+
+  /** An attribute of any module of a group. Only those that have the name, or compute their attributes, are asked. */
+  memberOf(group: ModuleGroup, name: string, place: Place): Cell | undefined {
+    const { cells, heap, attributes, anyText, natives } = this.m;
+    if (PYTHON.moduleAttributes.has(name))
+      return name === "__builtins__" ? cells.only(natives.builtins) : cells.union(anyText, cells.unknown);
+    const holders = (key: string): Cell => group.holders.getOrInsertComputed(key, () => cells.unbounded());
+    if (group.holders.size === 0)
+      cells.each(group.members, (member) => {
+        if (!(member instanceof ModuleObject)) return;
+        heap.watch(member, (field) => cells.add(holders(field.name), field === ANY_FIELD ? UNKNOWN : member));
+        cells.each(member.starred, () => cells.add(holders(ANY_FIELD.name), UNKNOWN));
+      });
+    return cells.union(
+      ...[name, "__getattr__", ANY_FIELD.name].map((key) => attributes.read(holders(key), name, place)),
+    );
   }
 
   /** What the import system puts in every module. */
@@ -187,6 +209,19 @@ export class Imports {
       this.searches = undefined;
       for (const search of searches) search();
     });
+  }
+
+  /** Does something once live code imports a name that has no dots. */
+  whenImported(name: string, action: () => void): void {
+    this.m.cells.each(this.wantedCell(name), action);
+  }
+
+  want(name: string): void {
+    this.m.cells.add(this.wantedCell(name), UNKNOWN);
+  }
+
+  private wantedCell(name: string): Cell {
+    return this.wanted.getOrInsertComputed(name, () => new Cell());
   }
 
   private named(name: string): Cell {
@@ -217,6 +252,7 @@ export class Imports {
     const take = (locations: Location[], step?: Step): void => {
       for (const each of locations) m.cells.add(result, this.load(each, place.site, step));
     };
+    this.want(name);
     const standard = this.standard(name);
     const found = m.finder.top(name);
     take(found);
@@ -225,7 +261,15 @@ export class Imports {
     m.cells.flow(standard, result);
     m.cells.flow(m.attributes.own(this.registry, name), result);
     if (standard) return result;
-    const search = (): void => take(m.finder.strays(name).filter(hasCode), Steps.load);
+    const importer = this.objectOf(place.site.routine.module).location.name.split(".")[0];
+    const search = (): void => {
+      for (const each of m.finder.strays(name)) {
+        // What an installed package vendors is put on the path by that package, and last.
+        const vendor = m.finder.vendorOf(each);
+        if (vendor === undefined || vendor === importer) take([each], Steps.load);
+        else if (found.length === 0) this.whenImported(vendor, () => take([each], Steps.load));
+      }
+    };
     if (this.searches) this.searches.push(search);
     else search();
     if (found.length + beside.length === 0) {

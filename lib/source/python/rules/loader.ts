@@ -19,6 +19,8 @@ import type { PythonMachine } from "./machine.ts";
 import { ModuleGroup, ModuleObject, type Place } from "./objects.ts";
 
 const DOTTED = /[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*/g;
+const C_STRING = /[A-Za-z_]\w*(?=\0)/g;
+const NEVER_IMPORTED = /\.(?:__main__|tests?|testing|conftest)(?:\.|$)/;
 const WHOLE_NAME = /^[A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)*$/;
 const IMPORT_IN_TEXT = /\b(?:from|import)\s+([A-Za-z_][\w.]*)/g;
 const LOADS_BY_NAME = /\b(?:eval|exec|import_module|__import__)\b/;
@@ -69,12 +71,13 @@ export class Loader {
       const text = bytes && Buffer.from(bytes).toString("latin1");
       if (text === undefined || (!hidden.match(/\.(?:so|pyd)$/) && LOADS_BY_NAME.test(text))) return this.giveUp(spot);
       const words = new Set(text.match(DOTTED));
+      const strings = new Set(text.match(C_STRING));
       const siblings = m.finder
         .beneath(m.finder.ofFolder(dirname(location.folders[0] ?? hidden)))
         .filter((each) => words.has(each.name.replace(/.*\./, "")));
       const isSource = !location.binary || hidden.endsWith(".pyc");
       const named = [...words]
-        .filter((word) => isSource || word.includes(".") || text.includes(`\0${word}\0`))
+        .filter((word) => isSource || word.includes(".") || strings.has(word))
         .flatMap((word) => this.named(word));
       const beneath = isSource
         ? named.flatMap((each) => m.finder.beneath(each).filter((inner) => words.has(inner.name.replace(/.*\./, ""))))
@@ -93,6 +96,7 @@ export class Loader {
   missing(name: string, { site }: Place, node: Node | undefined): void {
     const { m } = this;
     const isNeeded = node !== undefined && m.sources.isNeededToStart(node);
+    if (!node) return;
     this.absent.add(name);
     if (!isNeeded && !this.isOwn({ site })) return;
     m.graph.blind({ code: "missing-dependency", site, what: `imports ${name}, which is not installed` }, () => {
@@ -120,11 +124,7 @@ export class Loader {
   computed(pattern: Pattern, names: Cell | undefined, place: Place): ModuleGroup {
     const { m } = this;
     const { prefix, suffix, shape } = pattern;
-    const spot = {
-      code: "computed-import",
-      site: place.site,
-      what: `imports a module whose name is computed (${prefix}…${suffix})`,
-    };
+    const spot = m.spot("computed-import", place.site, "imports a module whose name is computed");
     const fitting = (): ModuleGroup =>
       this.group(`${prefix}\0${suffix}\0${shape}`, spot, shape === undefined, (add) => {
         for (const each of m.finder.all()) if (fits(pattern, each.name)) add(each);
@@ -155,22 +155,28 @@ export class Loader {
     const home = this.homeOf(spot.site);
     const isSelfContained = PYTHON.selfContained.has(home.name.replace(/.*\./, ""));
     this.trusted.add(home.name);
-    return this.group(`${home.name}\0${byName}`, spot, true, (add) => {
-      if (byName)
-        for (const each of finder.beneath(home))
-          if (!/\.(?:__main__|tests?|testing|conftest)(?:\.|$)/.test(each.name)) add(each);
+    const isIn = (location: Location, top: Location): boolean => topName(location) === topName(top);
+    const wide = this.group(`${home.name}\0${byName}`, spot, true, (add) => {
+      if (byName) for (const each of finder.beneath(home)) if (!NEVER_IMPORTED.test(each.name)) add(each);
       if (!isSelfContained) for (const each of this.ownModules()) add(each);
       if (byName && !isSelfContained) for (const word of sources.configuredNames()) this.named(word).forEach(add);
       m.cells.each(m.imports.loaded.members, (each) => {
         if (!(each instanceof ModuleObject) || !each.source) return;
-        const isHome = topName(each.location) === topName(home);
+        const isHome = isIn(each.location, home);
         const isOwn = finder.environment.isOwn(each.source.path);
         if (!isHome && (isSelfContained || !byName)) return;
         for (const text of each.source.literals) {
           if (!byName) for (const [, name] of text.matchAll(IMPORT_IN_TEXT)) this.named(name as string).forEach(add);
-          else if (WHOLE_NAME.test(text) && (isHome || isOwn || /[.:]/.test(text))) this.named(text).forEach(add);
+          else if (WHOLE_NAME.test(text) && (isOwn || /[.:]/.test(text)))
+            for (const found of this.named(text)) if (isOwn || isHome || isIn(found, each.location)) add(found);
         }
       });
+    });
+    const { module } = spot.site.routine;
+    return this.group(`${module.path}\0${byName}`, spot, false, (add) => {
+      m.cells.each(wide.members, (each) => each instanceof ModuleObject && add(each.location));
+      for (const text of byName ? sources.module(module.path).literals : [])
+        if (WHOLE_NAME.test(text)) this.named(text).forEach(add);
     });
   }
 

@@ -6,16 +6,19 @@ import { Cell, UNKNOWN } from "../../flow/values.ts";
 import { LOCALS } from "../lower/expressions.ts";
 import type { Model, Use } from "./builtins.ts";
 import { passing } from "./calls.ts";
+import { SPEC } from "./imports.ts";
 import { Container, ModuleGroup, ModuleObject } from "./objects.ts";
 
 /** Evaluated text may evaluate text in turn, itself included. */
 const MAX_EVALUATIONS = 2000;
+const NO_MODULE = /[/:<>\n]/;
 
 /** Imports by a name that may be relative to one of `packages`. */
 function importNamed(use: Use, names: Cell | undefined, packages?: Cell): { first: Cell; last: Cell } {
   const { m, call } = use;
   const [first, last] = [new Cell(), new Cell()];
   const absolute = (name: Spelling): void => {
+    if (NO_MODULE.test(typeof name === "string" ? name : name.prefix + name.suffix)) return;
     if (typeof name === "string") {
       const imported = name ? m.imports.import(name, call) : undefined;
       m.cells.flow(imported?.first, first);
@@ -123,6 +126,22 @@ function resolveMentioned(what: string): Model {
 
 export const LOADING_MODELS: Record<string, Model> = {
   importModule: (use) => use.give(importNamed(use, use.argument(0, "name"), use.argument(1, "package")).last),
+  /** Imports the packages around the module. The module itself waits for something that could run a spec. */
+  findSpec: (use) => {
+    const { m, call, given, argument } = use;
+    m.calls.unseen(call, given);
+    m.keys.spell(argument(0, "name"), (name) => {
+      const parent = /^([^.].*)\.[^.]*$/.exec(typeof name === "string" ? name : name.prefix)?.[1];
+      if (parent) importNamed(use, m.cells.text(parent));
+    });
+    m.imports.whenImported(SPEC, () =>
+      m.escape(importNamed(use, argument(0, "name"), argument(1, "package")).last, call),
+    );
+  },
+  fromSpec: ({ m, call, given }) => {
+    m.calls.unseen(call, given);
+    m.imports.want(SPEC);
+  },
   import: (use) => {
     const { m, call, given, argument, give } = use;
     const isRelative = given.positional.length > 4 || given.named?.has("level");

@@ -1,22 +1,23 @@
 /** The points-to machine with Python's rules. This file dispatches; each rule is in the module that is named for it. */
 import { PYTHON } from "../../../facts/python.ts";
-import type { CallGraph } from "../../calls/graph.ts";
+import type { Step } from "../../../graph/solver.ts";
+import type { BlindSpot, CallGraph, Site } from "../../calls/graph.ts";
 import { Steps } from "../../calls/steps.ts";
 import type { Exit } from "../../flow/escape.ts";
 import { ANY_TEXT, fixedText, type Spelling } from "../../flow/keys.ts";
-import { Machine } from "../../flow/machine.ts";
+import { type Call, Machine } from "../../flow/machine.ts";
 import { Cell, ELEMENT, type Frame, type Thing, UNKNOWN, type Value } from "../../flow/values.ts";
 import type { Mode } from "../../front-end.ts";
-import type { Argument, Node, NodeOf, Routine } from "../../ir.ts";
+import type { Argument, Module, Node, NodeOf, Routine } from "../../ir.ts";
 import type { Finder } from "../layout/finder.ts";
 import { textOf } from "../lower/strings.ts";
 import type { Sources } from "../sources.ts";
 import { Annotations } from "./annotations.ts";
 import { Attributes } from "./attributes.ts";
 import { Calls } from "./calls.ts";
-import { Classes } from "./classes.ts";
+import { Classes, SHARED } from "./classes.ts";
 import { Containers } from "./containers.ts";
-import { Imports } from "./imports.ts";
+import { Imports, SPEC } from "./imports.ts";
 import { Loader } from "./loader.ts";
 import { Natives } from "./natives.ts";
 import {
@@ -35,6 +36,9 @@ import {
 } from "./objects.ts";
 import { Operators } from "./operators.ts";
 import { Reflection } from "./reflection.ts";
+
+const MAX_NAMES = 160;
+const PATTERN_COST = 8;
 
 export class PythonMachine extends Machine {
   /** Some text, which unlike `UNKNOWN` is no object. */
@@ -56,6 +60,9 @@ export class PythonMachine extends Machine {
   readonly loader: Loader = new Loader(this);
   /** The subclasses of classes that have escaped, which escape too if anything unknown is asked for its own. */
   private readonly subclasses = this.cells.unbounded();
+  private readonly functionsByName = new Map<Module, Map<string, Routine>>();
+  private readonly spots = new Map<string, BlindSpot>();
+  private isCoarse = false;
   private latest: Place | undefined;
 
   constructor(
@@ -65,6 +72,29 @@ export class PythonMachine extends Machine {
   ) {
     super(graph, mode);
     this.finder = sources.finder;
+  }
+
+  /**
+   * Past the exact paths, an object that has escaped is no longer followed, and past the indirect ones no function is
+   * copied. Neither loses a call, and together they keep the weaker paths cheap.
+   */
+  coarsenAfter(site: Site): void {
+    this.graph.later(site, () => {
+      this.cells.isSpent = (thing) =>
+        !(
+          thing instanceof ModuleObject ||
+          thing instanceof ModuleGroup ||
+          thing instanceof Native ||
+          (thing instanceof Container && thing.facade)
+        );
+    });
+    this.graph.minorBlind({ code: "", site, what: "" }, () => {
+      this.isCoarse = true;
+    });
+  }
+
+  override newCall(site: Site, depth: number, step?: Step, result?: Cell): Call {
+    return super.newCall(site, this.isCoarse ? SHARED : depth, step, result);
   }
 
   /** Hands what a cell holds to code that is not followed. */
@@ -77,10 +107,41 @@ export class PythonMachine extends Machine {
     const place = given ?? (this.latest as Place);
     this.escapes.ask(name, place.site);
     this.annotations.hear(name, place);
+    if (name === "exec_module" || name === "load_module") this.imports.want(SPEC);
     if (name === "__subclasses__") this.escape(this.subclasses, place);
     if (name === "parse_args" || name === "parse_known_args") return this.cells.only(this.natives.input);
     if (!PYTHON.namespaceAttributes.has(name)) return this.cells.unknown;
     return this.cells.only(this.reflection.viewOf(this.imports.loaded));
+  }
+
+  /** Stores under a name that is not known. A class or a module has too many readers for each to be given the value. */
+  storeAnywhere(thing: Thing, value: Cell | undefined, place: Place): void {
+    const isShared = thing instanceof Class || thing instanceof ModuleObject;
+    if (isShared) this.escape(value, place);
+    this.cells.flow(isShared ? this.cells.unknown : value, this.heap.anyField(thing));
+  }
+
+  /** Spells out the names of attributes or keys. Many names count as any, and after that no pattern says more. */
+  spell(cell: Cell | undefined, listener: (spelling: Spelling) => void): void {
+    let [heard, isAny] = [0, false];
+    this.keys.spell(cell, (spelling) => {
+      const isText = typeof spelling === "string";
+      if (!isText && spelling.shape !== undefined && !spelling.prefix && !spelling.suffix) return;
+      heard += isText ? 1 : PATTERN_COST;
+      if (heard <= MAX_NAMES && (isText || (!isAny && (spelling.prefix || spelling.suffix))))
+        return void listener(spelling);
+      if (!isAny) listener(ANY_TEXT);
+      isAny = true;
+    });
+  }
+
+  /** Reports a blind spot once for its place, however many copies of the code there are. */
+  spot(code: string, site: Site, what: string): BlindSpot {
+    return this.spots.getOrInsertComputed(`${code} ${site.routine.module.path}:${site.line}`, () => ({
+      code,
+      site,
+      what,
+    }));
   }
 
   /** What an element or a part of this value may be, where it is text or is not known. */
@@ -123,7 +184,8 @@ export class PythonMachine extends Machine {
       ({ group }) => group,
     );
     this.cells.each(this.imports.loaded.members, (module) => {
-      const literals = module instanceof ModuleObject ? module.source?.literals : undefined;
+      const literals =
+        module instanceof ModuleObject && !PYTHON.shims.has(module.location.name) ? module.source?.literals : undefined;
       for (const [group, references] of literals ? groups : []) {
         const isOwn = this.loader.isOwn({
           site: { routine: (module as ModuleObject).source?.top as Routine, line: 1 },
@@ -145,6 +207,9 @@ export class PythonMachine extends Machine {
   }
 
   override evaluate(node: Node, frame: Frame): Cell | undefined {
+    // Once a blind spot could reach any function, what else it reaches changes no answer.
+    if (this.graph.everything) return undefined;
+    if (node.op === "get") this.keepOwnVersion(node, frame);
     if (node.op !== "branch") return super.evaluate(node, frame);
     const { test, whenTrue, whenFalse } = node;
     if (test.op === "constant") return this.evaluate(test.value ? whenTrue : whenFalse, frame);
@@ -231,6 +296,25 @@ export class PythonMachine extends Machine {
       (thing instanceof Native && this.natives.loads(thing) && exit.step !== Steps.blind && exit.step !== Steps.export)
     )
       escapes.escape(calls.call(cells.only(thing), calls.unknownArguments(), place), exit);
+  }
+
+  /**
+   * A method that keeps `self.name` as a value leaves its own class's `name` undecided, though every instance may
+   * override it. That is more cautious than the flow requires, and agrees with call graphs that go by the class.
+   */
+  private keepOwnVersion({ object, key, line }: NodeOf<"get">, { routine }: Frame): void {
+    if (object.op !== "variable" || object.variable !== routine.parameters[0]?.variable || !routine.name.includes("."))
+      return;
+    const named = this.functionsByName.getOrInsertComputed(
+      routine.module,
+      ({ functions }) => new Map(functions.map((each) => [each.name, each])),
+    );
+    const own = named.get(routine.name.replace(/[^.]*$/, () => textOf(key) as string));
+    if (!own || this.graph.strengthOf(own) !== undefined) return;
+    const site = { routine, line };
+    this.graph.minorBlind({ code: "overridden-method", site, what: "keeps a method that a subclass overrides" }, () =>
+      this.graph.reach(own, Steps.blind, site),
+    );
   }
 
   private global(name: string, module: ModuleObject, place: Place): Cell | undefined {

@@ -85,7 +85,10 @@ export class Natives {
     const argument = (at: number | undefined, name?: string): Cell | undefined =>
       m.calls.argument(given, at, name, call);
     const give = (cell: Cell | undefined): void => m.cells.flow(cell, call.result);
-    if (model) model({ m, call, given, argument, give, name: native.native as string });
-    else m.calls.unseen(call, given, native === this.input ? native : UNKNOWN);
+    if (!model) return void m.calls.unseen(call, given, native === this.input ? native : UNKNOWN);
+    const run = (): void => model({ m, call, given, argument, give, name: native.native as string });
+    const trigger = this.loads(native) && PYTHON.shims.get(m.imports.objectOf(call.site.routine.module).location.name);
+    if (trigger) m.imports.whenImported(trigger, run);
+    else run();
   }
 }

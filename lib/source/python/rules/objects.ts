@@ -34,6 +34,7 @@ export interface Arguments {
   hops?: number;
   /** For each function that was called as a method with them, its receivers. */
   receivers?: Map<Thing, Cell>;
+  isHandedOver?: true;
   /** The objects that have been called with them. */
   given?: Set<Value>;
 }
@@ -154,6 +155,9 @@ export class ModuleObject extends Thing {
 
 /** Any one of many modules. It stands for them in cells that could not hold them all. */
 export class ModuleGroup extends Thing {
+  /** Its members, by the names that they have. */
+  readonly holders = new Map<string, Cell>();
+
   constructor(readonly members: Cell) {
     super();
   }

@@ -34,7 +34,7 @@ export class Reflection {
     const { m } = this;
     const { cells, attributes } = m;
     const result = new Cell();
-    m.keys.spell(names, (name) => {
+    m.spell(names, (name) => {
       if (typeof name !== "string")
         return this.blind(name, place, () =>
           cells.each(objects, (value) => this.readFitting(value, name, place, result)),
@@ -58,7 +58,7 @@ export class Reflection {
     isPlain = false,
   ): void {
     const { m } = this;
-    m.keys.spell(names, (name) => {
+    m.spell(names, (name) => {
       if (typeof name === "string") return m.attributes.write(objects, name, stored, place, isPlain);
       if (name.shape === undefined || name.prefix || name.suffix)
         m.cells.each(objects, (value) => this.writeFitting(value, name, stored, place, isPlain));
@@ -68,7 +68,7 @@ export class Reflection {
   /** `delattr`. */
   delete(objects: Cell | undefined, names: Cell | undefined, place: Place): void {
     const { m } = this;
-    m.keys.spell(names, (name) => {
+    m.spell(names, (name) => {
       if (typeof name === "string") return m.attributes.delete(objects, name, place);
       m.cells.each(objects, (value) => {
         if (!(value instanceof Instance || value instanceof Class)) return;
@@ -92,6 +92,7 @@ export class Reflection {
         owner,
         keys: isGroup ? m.anyText : cells.only({ kind: "names", of: owner, hidden: true, inherited: false }),
         item: (key, place) => {
+          if (isGroup) return m.imports.memberOf(owner, key, place);
           const result = new Cell();
           eachOwner((thing) => {
             cells.flow(attributes.own(thing, key), result);
@@ -111,9 +112,9 @@ export class Reflection {
           else this.blind(ANY_TEXT, place, () => eachOwner(gather));
           return result;
         },
-        put: (key, value) =>
+        put: (key, value, place) =>
           eachOwner((thing) =>
-            key === undefined ? cells.flow(value, heap.anyField(thing)) : heap.store(thing, key, value),
+            key === undefined ? m.storeAnywhere(thing, value, place) : heap.store(thing, key, value),
           ),
       };
       return view;
@@ -186,11 +187,7 @@ export class Reflection {
   }
 
   private blind({ shape, prefix, suffix }: Pattern, { site }: Place, action: () => void): void {
-    const spot = {
-      code: "computed-attribute",
-      site,
-      what: `reads an attribute whose name is computed (${prefix}…${suffix})`,
-    };
+    const spot = this.m.spot("computed-attribute", site, "uses an attribute whose name is computed");
     if (shape === undefined) this.m.graph.blind(spot, action);
     else if (prefix || suffix) this.m.graph.minorBlind(spot, action);
   }
@@ -249,7 +246,7 @@ export class Reflection {
     if (value instanceof ModuleGroup)
       return void m.cells.each(value.members, (each) => this.writeFitting(each, pattern, stored, place, isPlain));
     if (value.kind !== "thing") return;
-    m.cells.flow(stored, m.heap.anyField(value));
+    m.storeAnywhere(value, stored, place);
     if (!(value instanceof Instance || value instanceof Class)) return;
     if (!isPlain) m.classes.send(value, "__setattr__", passing(m.anyText, stored), place);
     m.cells.each(m.attributes.typeOf(value), (type) => {

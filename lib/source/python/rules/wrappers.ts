@@ -17,7 +17,7 @@ function withOptions(use: Use, decorate: (call: PythonCall, target: Cell | undef
   const { m, call, argument } = use;
   const target = argument(0);
   decorate(call, target);
-  if (target && target.values.some((value) => value.kind === "thing")) return;
+  if (target?.values.some((value) => value.kind === "thing")) return;
   const decorator = new Callable((later, given) => decorate(later, m.calls.argument(given, 0, undefined, later)));
   const found = m.calls.within(call);
   // With an argument, only what it turns out to be says which it is.
