@@ -26,12 +26,22 @@ interface Demand {
   methods: readonly { key: string; arity: string }[];
 }
 
+/** A call of one method of an interface. With no site, the standard library makes it. */
+interface Ask {
+  key: string;
+  demand: Demand;
+  site: Site | undefined;
+}
+
 interface Asked {
   /** Every candidate that has the method, and those whose method nothing has yet been seen to call. */
   all: Candidate[];
   waiting: Set<Candidate>;
-  /** With no site, the standard library asks. */
-  asks: Map<string, { demand: Demand; site: Site | undefined }>;
+  asks: Map<string, Ask>;
+  /** The asks, for any method, whose interfaces have this one as their rarest. Only its candidates can meet them. */
+  anchored: Ask[];
+  /** The waiting candidates that may have methods which are not seen, and so may meet any ask. */
+  open: Set<Candidate>;
   byName?: Site;
 }
 
@@ -146,7 +156,13 @@ export class Dispatch {
   }
 
   private asked(key: string): Asked {
-    return this.byKey.getOrInsertComputed(key, () => ({ all: [], waiting: new Set(), asks: new Map() }));
+    return this.byKey.getOrInsertComputed(key, () => ({
+      all: [],
+      waiting: new Set(),
+      asks: new Map(),
+      anchored: [],
+      open: new Set(),
+    }));
   }
 
   private demandOf(through: TypeOf<"interface">): Demand {
@@ -173,8 +189,15 @@ export class Dispatch {
   private demand(key: string, demand: Demand, site: Site | undefined): void {
     const asked = this.asked(key);
     if (asked.asks.has(demand.id)) return;
-    asked.asks.set(demand.id, { demand, site });
-    for (const candidate of asked.waiting) this.match(candidate, key, demand, site);
+    const ask = { key, demand, site };
+    asked.asks.set(demand.id, ask);
+    const load = ({ all, anchored }: Asked): number => all.length + anchored.length;
+    const anchor = demand.methods
+      .map((each) => this.asked(each.key))
+      .reduce((a, b) => (load(b) < load(a) ? b : a), asked);
+    anchor.anchored.push(ask);
+    for (const candidate of asked.waiting.size <= anchor.all.length ? asked.waiting : [...anchor.all, ...asked.open])
+      this.match(candidate, ask);
   }
 
   private admit(type: Type, site: Site): void {
@@ -189,14 +212,19 @@ export class Dispatch {
         continue;
       }
       asked.waiting.add(candidate);
-      for (const ask of asked.asks.values())
-        if (asked.waiting.has(candidate)) this.match(candidate, key, ask.demand, ask.site);
+      if (candidate.isOpen) asked.open.add(candidate);
+    }
+    for (const key of candidate.keys) {
+      const { asks, anchored } = this.asked(key);
+      for (const ask of candidate.isOpen ? asks.values() : anchored) this.match(candidate, ask);
     }
   }
 
   /** The standard library's turn comes later, so that a witness shows the program's own call where there is one. */
-  private match(candidate: Candidate, key: string, { methods }: Demand, site: Site | undefined): void {
+  private match(candidate: Candidate, { key, demand: { methods }, site }: Ask): void {
     const { type, keys, isOpen } = candidate;
+    const { waiting, open } = this.asked(key);
+    if (!waiting.has(candidate)) return;
     if (!isOpen && !methods.every((each) => keys.has(each.key))) return;
     const fits = (each: Demand["methods"][number]): boolean => {
       if (!keys.has(each.key)) return true;
@@ -204,8 +232,9 @@ export class Dispatch {
       return opaque.length > 0 || types.some((one) => one.kind === "unknown" || arityOf(one) === each.arity);
     };
     if (!methods.every(fits)) return;
-    const { waiting } = this.asked(key);
+
     const call = (): void => {
+      open.delete(candidate);
       if (!waiting.delete(candidate)) return;
       this.work.push(() =>
         this.invoke(type, key, site ? Steps.dispatch : Steps.callback, site ?? candidate.site, false),
