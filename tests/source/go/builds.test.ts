@@ -121,6 +121,19 @@ func main() { gone.Take(T(0)) }`,
       expect(result).toMatchObject({ outcome: "no_analysis", reasons: [{ code: "missing-dependency" }] });
   });
 
+  test("one that only another platform lacks reaches no other dependency", async () => {
+    const files = { "go.mod": REQUIRES, [CACHED]: dep(), "a_windows.go": 'package main\nimport _ "example.com/gone"' };
+    await expectOutcomes(program(USES_DEP, files), { environment });
+    const { results } = await analyse(program(USES_DEP, files), { environment, tags: ["windows"], sinks: ["Spare"] });
+    expect(results[0]?.outcome).toBe("conditionally_reachable");
+  });
+
+  test("a missing one may be a folder of the target that no go.mod leads to", async () => {
+    const copy = "package dep\nfunc Used() {} // expect: conditionally_reachable\n";
+    await expectOutcomes({ "main.go": `package main\n${USES_DEP}`, "Dep/a.go": copy });
+    await expectOutcomes(program(USES_DEP, { "Dep/go.mod": "module example.com/Dep", "Dep/a.go": copy }));
+  });
+
   test("a missing one whose go.mod is cached reaches only what that requires", async () => {
     const more = { "../cache/cache/download/example.com/gone/@v/v1.0.0.mod": "module example.com/gone\ngo 1.22" };
     await expectOutcomes(lacking("present_unreached", more), { environment });

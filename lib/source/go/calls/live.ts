@@ -17,8 +17,10 @@ export class Live {
   readonly dispatch: Dispatch;
   readonly program: Program;
   private readonly loaded = new Set<Package>();
-  /** The files that the usual build links, and those others that have been loaded. */
-  private readonly open = new Set<SourceFile>();
+  /** The files that the usual build links. */
+  readonly usual = new Set<SourceFile>();
+  /** Those, and the others that have been loaded. */
+  private readonly open: Set<SourceFile>;
   private readonly waiting = new Map<SourceFile, (() => void)[]>();
 
   constructor(
@@ -32,16 +34,17 @@ export class Live {
       later: (site, action) => graph.later(site, action),
     });
     const seen = new Set<Package>();
-    for (const file of starts) this.open.add(file);
-    for (const { header, package: owner } of this.open) {
+    for (const file of starts) this.usual.add(file);
+    for (const { header, package: owner } of this.usual) {
       for (const each of [
         owner,
         ...header.imports.flatMap(({ path }) => this.program.imported(path, owner).packages),
       ]) {
-        if (!seen.has(each)) for (const file of each.files) if (file.inclusion !== "other") this.open.add(file);
+        if (!seen.has(each)) for (const file of each.files) if (file.inclusion !== "other") this.usual.add(file);
         seen.add(each);
       }
     }
+    this.open = new Set(this.usual);
   }
 
   topOf({ header }: SourceFile): Routine {

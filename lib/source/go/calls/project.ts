@@ -73,8 +73,9 @@ function assumptionsOf({ tags, mode }: Workspace, { libraries }: Starts): Assump
       message: `the Go code compiles as it is installed, for ${build}, with no test or ignored file but the entries${surface}`,
     },
     {
-      code: "go-module-cycles",
-      message: "a Go dependency that is missing imports the target's own module only if its go.mod says so",
+      code: "go-missing-packages",
+      message:
+        "a missing Go package imports the target's own module only if its go.mod says so, and nothing if only other platforms or tags need it",
     },
     {
       code: "go-standard-library",

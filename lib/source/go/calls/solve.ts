@@ -108,7 +108,7 @@ export class GoSolver {
       if (imported.isStandard) live.dispatch.linkStandard(path === "C" ? "runtime/cgo" : path);
       if (imported.isStandard && path !== "C") graph.reach(this.standard.moduleOf(path).top, Steps.import, at(line));
       if (path === "plugin" && !this.isSemantic) this.unseen.plugin(at(line));
-      this.unseen.missingPackage(imported, at(line));
+      this.unseen.missingPackage(imported, at(line), live.usual.has(file));
     }
     const isSuspect =
       !file.isReadable || file.header.isMalformed || file.header.imports.some(({ path }) => path === "");

@@ -73,8 +73,9 @@ export class Unseen {
     });
   }
 
-  missingPackage({ path, missing }: Imported, site: Site): void {
-    const { graph } = this.live;
+  /** Unless the usual build imports it, it is missing because the target was not installed for the builds that do. */
+  missingPackage({ path, missing }: Imported, site: Site, isUsual: boolean): void {
+    const { graph, dispatch, program } = this.live;
     if (missing.length === 0 || this.missing.has(`${path} ${missing[0]?.folder}`)) return;
     this.missing.add(`${path} ${missing[0]?.folder}`);
     const mayImport = (other: Package): boolean => {
@@ -87,11 +88,21 @@ export class Unseen {
     graph.blind(
       { code: "missing-dependency", site, what: `imports ${path}, which is not installed or cannot be read` },
       () => {
-        for (const build of missing) {
+        dispatch.callAnyExported(site);
+        for (const build of isUsual ? missing : []) {
+          // It may be meant for a module of the target that this build does not name.
+          for (const other of program.builds.values()) {
+            const holders =
+              other === build ? [] : other.owners(path).filter((each) => each.kind === "main" && each.path !== "");
+            this.exposeAll(other, holders, (each) => each.path === path, site);
+          }
           const [owner] = build.owners(path).filter((each) => each.path !== "");
           const required = owner && owner.kind !== "main" ? build.requiredBy(owner) : undefined;
           const isAllowed = (source: Source): boolean =>
-            source.kind === "main" ? owner?.kind === "main" || required?.has(source.path) === true : true;
+            source.kind !== "main" ||
+            source.path === "" ||
+            owner?.kind === "main" ||
+            required?.has(source.path) === true;
           const isRequired = (other: Package): boolean =>
             !required || build.owners(other.path).some((each) => required.has(each.path));
           const sources = [...build.sources(), ...build.trees].filter(isAllowed);
