@@ -11,6 +11,8 @@ export class Cells {
   readonly unknown: Cell = this.holding(UNKNOWN);
   /** Says which objects `UNKNOWN` may take the place of, because nothing more can come of following them. */
   isSpent: ((thing: Thing) => boolean) | undefined;
+  /** Says that a cell has no room for a value, for a language that widens sooner. */
+  isFull: ((cell: Cell, value: Value) => boolean) | undefined;
   private queue: Cell[] = [];
   private readonly texts = new Map<string, Cell>();
 
@@ -96,8 +98,9 @@ export class Cells {
     if (cell.all) return cell.all.size === cell.all.add(value).size ? undefined : value;
     if (value.kind === "thing" && value.hasEscaped && this.isSpent?.(value)) return UNKNOWN;
     if (cell.values.includes(value)) return undefined;
-    if (value.kind !== "thing") return cell.values.length - cell.things < MAX_TEXTS ? value : UNKNOWN;
-    if (cell.things < MAX_THINGS) {
+    const hasRoom = !this.isFull?.(cell, value);
+    if (value.kind !== "thing") return hasRoom && cell.values.length - cell.things < MAX_TEXTS ? value : UNKNOWN;
+    if (hasRoom && cell.things < MAX_THINGS) {
       cell.things++;
       return value;
     }

@@ -92,7 +92,7 @@ export class PythonProject implements Project {
       const object = objects[at] as ModuleObject;
       const place = { site: { routine: this.module(object.location.file as string).top, line: 1 }, depth: 0 };
       if (start.kind === "program" || start.kind === "declared") m.imports.runAsMain(object);
-      if (at === 0) m.coarsenAfter(place.site);
+      if (at === 0) m.widening.watch(graph, place.site);
       m.soon(() => {
         if (start.kind === "export") publish(m, object, place);
         if (!("reference" in start)) return;
@@ -111,7 +111,7 @@ export class PythonProject implements Project {
       [
         trusted.size > 0,
         "python-computed-names",
-        `what ${listed(trusted)} imports by a computed name, or evaluates, uses only its own package, the target's modules, and modules that the program's code or settings mention`,
+        `what ${listed(trusted)} imports or finds by a computed name, or evaluates, uses only its own package, the target's modules, and modules that the program's code or settings mention`,
       ],
       [
         absent.size > 0,

@@ -163,6 +163,7 @@ export class Classes {
     const again = prepend([], given);
     m.cells.each(made, (each) => {
       m.cells.add(call.result, each);
+      if (each === UNKNOWN) m.calls.handOver(given, call);
       // Of the classes that a shared `__new__` gives back, each has its own call.
       if (each instanceof Instance || (each instanceof Class && !each.isWritten))
         this.special(each, "__init__", initialising, again);
@@ -261,6 +262,7 @@ export class Classes {
     const { m } = this;
     for (const base of type.bases) m.cells.flow(base, m.heap.parentsOf(type));
     m.cells.each(m.heap.parentsOf(type), (base) => {
+      if (base === UNKNOWN) m.escape(m.cells.only(type), place);
       if (!(base instanceof Class)) return;
       m.cells.add(base.subclasses, type);
       m.cells.flow(base.meta, type.meta);

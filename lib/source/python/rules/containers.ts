@@ -228,7 +228,8 @@ export class Containers {
   }
 
   valuesOf(container: Container, place: Place): Cell {
-    const { cells, heap } = this.m;
+    const { cells, heap, imports } = this.m;
+    if (container === imports.registry) return container.facade?.values(place) as Cell;
     return this.view(container, " values", (result) => {
       if (container.facade) return cells.flow(container.facade.values(place), result);
       heap.watch(container, (field) => cells.flow(field === ANY_FIELD ? container.anyField : field.cell, result));

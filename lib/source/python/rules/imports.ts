@@ -40,7 +40,7 @@ export class Imports {
       owner: this.loaded,
       keys: m.anyText,
       item: (name) => cells.union(this.named(name), m.attributes.own(this.registry, name), this.standard(name)),
-      values: () => cells.union(cells.only(this.loaded), cells.unknown),
+      values: (place) => cells.union(cells.only(m.loader.loadedFor(place)), cells.unknown),
       put: (name, value, place) => {
         if (name !== undefined) return void heap.store(this.registry, name, value);
         // An import that finds no file gives `UNKNOWN`, which this may then be.
@@ -177,6 +177,7 @@ export class Imports {
   /** An attribute of any module of a group. Only those that have the name, or compute their attributes, are asked. */
   memberOf(group: ModuleGroup, name: string, place: Place): Cell | undefined {
     const { cells, heap, attributes, anyText, natives } = this.m;
+    if (group.wider) return this.memberOf(group.wider, name, place);
     if (PYTHON.moduleAttributes.has(name))
       return name === "__builtins__" ? cells.only(natives.builtins) : cells.union(anyText, cells.unknown);
     const holders = (key: string): Cell => group.holders.getOrInsertComputed(key, () => cells.unbounded());

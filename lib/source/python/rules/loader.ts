@@ -32,6 +32,7 @@ export class Loader {
   readonly trusted = new Set<string>();
   /** What was imported and is not installed. */
   readonly absent = new Set<string>();
+  private readonly imported = new Map<Location, Cell>();
   private readonly groups = new Map<string, ModuleGroup>();
 
   constructor(private readonly m: PythonMachine) {}
@@ -130,7 +131,8 @@ export class Loader {
         for (const each of m.finder.all()) if (fits(pattern, each.name)) add(each);
       });
     if (prefix || suffix || shape !== undefined || this.isOwn(place)) return fitting();
-    const group = new ModuleGroup(m.cells.unbounded());
+    const key = `at ${place.site.routine.module.path}:${place.site.line}`;
+    const group = this.groups.getOrInsertComputed(key, () => new ModuleGroup(m.cells.unbounded()));
     m.cells.flow(this.mentioned(spot, true).members, group.members);
     this.onInput(names, () => m.cells.flow(fitting().members, group.members));
     return group;
@@ -180,6 +182,30 @@ export class Loader {
     });
   }
 
+  /** The loaded modules that code here may find in `sys.modules` under a computed name, or behind a stack frame. */
+  loadedFor({ site }: Place): ModuleGroup {
+    const { m } = this;
+    if (this.isOwn({ site })) return m.imports.loaded;
+    const home = this.homeOf(site);
+    this.trusted.add(home.name);
+    return this.groups.getOrInsertComputed(`loaded ${home.name}`, () => {
+      const group = new ModuleGroup(m.cells.unbounded(), m.imports.loaded);
+      m.cells.each(m.imports.loaded.members, (each) => {
+        if (!(each instanceof ModuleObject)) return;
+        const isOwn = each.source && m.finder.environment.isOwn(each.source.path);
+        if (isOwn || topName(each.location) === topName(home)) m.cells.add(group.members, each);
+      });
+      m.cells.flow(this.importedBy(site), group.members);
+      return group;
+    });
+  }
+
+  /** What the package around a place has imported by a call. */
+  importedBy(site: Site): Cell {
+    const { cells } = this.m;
+    return this.imported.getOrInsertComputed(this.homeOf(site), () => cells.unbounded());
+  }
+
   /** The target's own modules, apart from its tests and its build scripts. */
   ownModules(): Location[] {
     const { environment } = this.m.finder;
@@ -212,11 +238,11 @@ export class Loader {
       .map((file) => finder.ofFile(file));
   }
 
-  /** Calls `action` if the text may come from the command line, the environment or standard input. */
+  /** Calls `action` if the text may come from the command line, the environment or standard input, other than through a blind spot. */
   onInput(cell: Cell | undefined, action: () => void, seen = new Set<Value>()): void {
     this.m.cells.each(cell, (value) => {
       if (seen.size === seen.add(value).size) return;
-      if (value === this.m.natives.input) action();
+      if (value === this.m.natives.input && !this.m.widening.sharesCalls) action();
       else if (value.kind === "joined") for (const part of value.parts) this.onInput(part, action, seen);
     });
   }

@@ -17,6 +17,12 @@ const NO_MODULE = /[/:<>\n]/;
 function importNamed(use: Use, names: Cell | undefined, packages?: Cell): { first: Cell; last: Cell } {
   const { m, call } = use;
   const [first, last] = [new Cell(), new Cell()];
+  const imported = m.loader.importedBy(call.site);
+  m.cells.each(last, (each) =>
+    each instanceof ModuleGroup
+      ? m.cells.flow(each.members, imported)
+      : each instanceof ModuleObject && m.cells.add(imported, each),
+  );
   const absolute = (name: Spelling): void => {
     if (NO_MODULE.test(typeof name === "string" ? name : name.prefix + name.suffix)) return;
     if (typeof name === "string") {
@@ -28,7 +34,7 @@ function importNamed(use: Use, names: Cell | undefined, packages?: Cell): { firs
     const group = m.loader.computed(name, names, call);
     m.cells.add(last, group);
     if (name.shape === undefined && !(top && m.finder.known(top).length > 0)) m.cells.add(last, m.natives.platform);
-    m.cells.flow(top ? m.imports.import(top, call).first : m.cells.only(m.imports.loaded), first);
+    m.cells.flow(top ? m.imports.import(top, call).first : m.cells.only(m.loader.loadedFor(call)), first);
   };
   m.keys.spell(names, (name) => {
     const start = typeof name === "string" ? name : name.prefix;
@@ -37,11 +43,7 @@ function importNamed(use: Use, names: Cell | undefined, packages?: Cell): { firs
     m.keys.spell(packages, (base) => {
       const level = /^\.*/.exec(start)?.[0].length ?? 0;
       const tail = start.slice(level);
-      if (typeof base !== "string")
-        return void (
-          base.shape === undefined &&
-          absolute({ prefix: "", suffix: typeof name === "string" ? `.${tail}` : name.suffix })
-        );
+      if (typeof base !== "string") return void (base.shape === undefined && absolute(ANY_TEXT));
       const head = base
         .split(".")
         .slice(0, level > 1 ? 1 - level : undefined)
@@ -227,7 +229,7 @@ export const LOADING_MODELS: Record<string, Model> = {
     m.loader.evaluated(undefined, undefined, call);
   },
   anyModule: ({ m, call, give }) => {
-    give(m.cells.only(m.imports.loaded));
+    give(m.cells.only(m.loader.loadedFor(call)));
     m.calls.unseen(call, passing());
   },
   changePath: ({ m, call }) => m.imports.widenSearch(call),

@@ -36,6 +36,7 @@ import {
 } from "./objects.ts";
 import { Operators } from "./operators.ts";
 import { Reflection } from "./reflection.ts";
+import { Widening } from "./widening.ts";
 
 const MAX_NAMES = 160;
 const PATTERN_COST = 8;
@@ -62,7 +63,7 @@ export class PythonMachine extends Machine {
   private readonly subclasses = this.cells.unbounded();
   private readonly functionsByName = new Map<Module, Map<string, Routine>>();
   private readonly spots = new Map<string, BlindSpot>();
-  private isCoarse = false;
+  readonly widening: Widening = new Widening(this.cells);
   private latest: Place | undefined;
 
   constructor(
@@ -74,27 +75,8 @@ export class PythonMachine extends Machine {
     this.finder = sources.finder;
   }
 
-  /**
-   * Past the exact paths, an object that has escaped is no longer followed, and past the indirect ones no function is
-   * copied. Neither loses a call, and together they keep the weaker paths cheap.
-   */
-  coarsenAfter(site: Site): void {
-    this.graph.later(site, () => {
-      this.cells.isSpent = (thing) =>
-        !(
-          thing instanceof ModuleObject ||
-          thing instanceof ModuleGroup ||
-          thing instanceof Native ||
-          (thing instanceof Container && thing.facade)
-        );
-    });
-    this.graph.minorBlind({ code: "", site, what: "" }, () => {
-      this.isCoarse = true;
-    });
-  }
-
   override newCall(site: Site, depth: number, step?: Step, result?: Cell): Call {
-    return super.newCall(site, this.isCoarse ? SHARED : depth, step, result);
+    return super.newCall(site, this.widening.sharesCalls ? SHARED : depth, step, result);
   }
 
   /** Hands what a cell holds to code that is not followed. */
@@ -111,7 +93,7 @@ export class PythonMachine extends Machine {
     if (name === "__subclasses__") this.escape(this.subclasses, place);
     if (name === "parse_args" || name === "parse_known_args") return this.cells.only(this.natives.input);
     if (!PYTHON.namespaceAttributes.has(name)) return this.cells.unknown;
-    return this.cells.only(this.reflection.viewOf(this.imports.loaded));
+    return this.cells.only(this.reflection.viewOf(this.loader.loadedFor(place)));
   }
 
   /** Stores under a name that is not known. A class or a module has too many readers for each to be given the value. */
@@ -320,10 +302,12 @@ export class PythonMachine extends Machine {
   private global(name: string, module: ModuleObject, place: Place): Cell | undefined {
     const { cells, attributes, natives } = this;
     const own = module.namespaces ? this.containers.entry(module.namespaces, name, place) : undefined;
+    if (name === "__name__" || name === "__package__")
+      return cells.union(own, this.imports.attributeOf(module, name), this.heap.field(module, name).cell);
     if (PYTHON.moduleAttributes.has(name)) return cells.union(own, attributes.of(module, name, place));
     return cells.union(
       own,
-      attributes.own(module, name),
+      PYTHON.builtins.has(name) ? this.heap.field(module, name).cell : attributes.own(module, name),
       attributes.read(module.starred, name, place),
       attributes.own(natives.builtins, name),
     );

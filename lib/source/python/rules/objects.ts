@@ -158,7 +158,11 @@ export class ModuleGroup extends Thing {
   /** Its members, by the names that they have. */
   readonly holders = new Map<string, Cell>();
 
-  constructor(readonly members: Cell) {
+  /** An attribute whose name is known is looked for in `wider`, if that is given. */
+  constructor(
+    readonly members: Cell,
+    readonly wider?: ModuleGroup,
+  ) {
     super();
   }
 }

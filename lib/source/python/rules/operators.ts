@@ -56,7 +56,9 @@ export class Operators {
         for (const each of operands) m.escape(each, place);
         return cells.only(m.natives.slice);
       case "append":
-        return void cells.each(first, (list) => list instanceof Container && heap.store(list, ELEMENT, second));
+        return void cells.each(first, (list) =>
+          list instanceof Container ? heap.store(list, ELEMENT, second) : m.escape(second, place),
+        );
       case "iterate":
         return containers.iterate(first, place);
       case "unpack":
