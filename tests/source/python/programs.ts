@@ -198,7 +198,8 @@ if __name__ == "__main__":
     "app/deep/leaf.py": "\ufefffrom ..tools import sibling\r\ndef go(): sibling()  # expect: reachable\r\n",
     ".venv/pyvenv.cfg": "",
     [`${SITE}/dep/__init__.py`]: "from ._impl import real as exported, unused\n",
-    [`${SITE}/dep/_impl.py`]: "def real(): pass  # expect: reachable\ndef unused(): pass  # expect: present_unreached\n",
+    [`${SITE}/dep/_impl.py`]:
+      "def real(): pass  # expect: reachable\ndef unused(): pass  # expect: present_unreached\n",
     [`${SITE}/idle.py`]: "def idle(): pass  # expect: present_unreached\nidle()\n",
   },
   "computed names taint only what fits": {
@@ -218,7 +219,8 @@ importlib.import_module(".fixed", "other").run()
 eval("evaluated()")
 `,
     "plugins/__init__.py": "",
-    "plugins/one.py": "def run(): pass  # expect: conditionally_reachable\ndef idle(): pass  # expect: present_unreached\n",
+    "plugins/one.py":
+      "def run(): pass  # expect: conditionally_reachable\ndef idle(): pass  # expect: present_unreached\n",
     "other/fixed.py": "def run(): pass  # expect: reachable\n",
     "other/idle.py": "def run(): pass  # expect: present_unreached\n",
   },

@@ -4,7 +4,8 @@ import { analyse, expectOutcomes } from "../../support/source.ts";
 const SITE = "venv/lib/python3.12/site-packages";
 const MAIN = { entries: ["main.py"] };
 const codes = (reasons) => reasons.map(({ code }) => code);
-const outcomes = async (files, sinks, request = MAIN) => (await analyse(files, { ...request, sinks })).results.map(({ outcome }) => outcome);
+const outcomes = async (files, sinks, request = MAIN) =>
+  (await analyse(files, { ...request, sinks })).results.map(({ outcome }) => outcome);
 
 describe("entry points", () => {
   const cli = "def main(): pass  # expect: reachable\ndef idle(): pass  # expect: present_unreached\n";
@@ -24,7 +25,8 @@ describe("entry points", () => {
     await expectOutcomes({
       "lib/__init__.py": "from ._core import offered\ndef _private(): pass  # expect: present_unreached\n",
       "lib/_core.py": "def offered(): pass  # expect: reachable\ndef kept(): pass  # expect: present_unreached\n",
-      "lib/more.py": 'class A:\n    def method(self): pass  # expect: reachable\nif __name__ == "__main__":\n    pass\n',
+      "lib/more.py":
+        'class A:\n    def method(self): pass  # expect: reachable\nif __name__ == "__main__":\n    pass\n',
     });
   });
 
@@ -45,17 +47,31 @@ describe("sinks", () => {
   };
 
   test("an export is found through re-exports, by import name or distribution name", async () => {
-    const sinks = ["yamlish:safe_load", "py-yamlish:safe_load", "yamlish:load", "yamlish:Loader.get", "yamlish.core:Loader", "idle:*", "yamlish:nothing"];
+    const sinks = [
+      "yamlish:safe_load",
+      "py-yamlish:safe_load",
+      "yamlish:load",
+      "yamlish:Loader.get",
+      "yamlish.core:Loader",
+      "idle:*",
+      "yamlish:nothing",
+    ];
     const [yes, no] = ["reachable", "present_unreached"];
     expect(await outcomes(files, sinks)).toEqual([yes, yes, no, no, no, no, "no_analysis"]);
   });
 
   test("a decorator's line runs with its module", async () => {
-    expect(await outcomes(files, ["yamlish/core.py:6", "yamlish/core.py:7"])).toEqual(["reachable", "present_unreached"]);
+    expect(await outcomes(files, ["yamlish/core.py:6", "yamlish/core.py:7"])).toEqual([
+      "reachable",
+      "present_unreached",
+    ]);
   });
 
   test("in imports mode a function has the answer of its module", async () => {
-    expect(await outcomes(files, ["yamlish:load", "idle:run"], { ...MAIN, mode: "imports" })).toEqual(["reachable", "present_unreached"]);
+    expect(await outcomes(files, ["yamlish:load", "idle:run"], { ...MAIN, mode: "imports" })).toEqual([
+      "reachable",
+      "present_unreached",
+    ]);
   });
 
   test("in imports mode an import in any function counts", async () => {
@@ -65,10 +81,14 @@ describe("sinks", () => {
 });
 
 describe("blind spots", () => {
-  const installed = (outcome) => ({ "venv/pyvenv.cfg": "", [`${SITE}/other.py`]: `def f(): pass  # expect: ${outcome}\n` });
+  const installed = (outcome) => ({
+    "venv/pyvenv.cfg": "",
+    [`${SITE}/other.py`]: `def f(): pass  # expect: ${outcome}\n`,
+  });
 
   test("a missing dependency may use what it is handed, and any installed one", async () => {
-    const main = "import gone\ndef given(): pass  # expect: reachable\ndef kept(): pass  # expect: present_unreached\ngone.run(given)\n";
+    const main =
+      "import gone\ndef given(): pass  # expect: reachable\ndef kept(): pass  # expect: present_unreached\ngone.run(given)\n";
     const report = await expectOutcomes({ "main.py": main, ...installed("conditionally_reachable") }, MAIN);
     expect(codes(report.blindSpots)).toContain("missing-dependency");
   });
@@ -83,7 +103,11 @@ describe("blind spots", () => {
     ["unparsed-file", "part.py", "import named\ndef broken(:\n"],
     ["native-extension", "part.cpython-312-x86_64-linux-gnu.so", "\x7fELF\0named\0"],
   ])("%s reaches the modules that it names", async (code, name, text) => {
-    const files = { "main.py": "import part\n", [name]: text, "named.py": "def f(): pass  # expect: conditionally_reachable\n" };
+    const files = {
+      "main.py": "import part\n",
+      [name]: text,
+      "named.py": "def f(): pass  # expect: conditionally_reachable\n",
+    };
     const report = await expectOutcomes({ ...files, ...installed("present_unreached") }, MAIN);
     expect(codes(report.blindSpots)).toContain(code);
   });
@@ -94,7 +118,8 @@ describe("blind spots", () => {
         "main.py": "pass\n",
         "venv/pyvenv.cfg": "",
         [`${SITE}/hook.pth`]: "extra\nimport hook; hook.install()\n",
-        [`${SITE}/extra/hook.py`]: "def install(): pass  # expect: reachable\ndef idle(): pass  # expect: present_unreached\n",
+        [`${SITE}/extra/hook.py`]:
+          "def install(): pass  # expect: reachable\ndef idle(): pass  # expect: present_unreached\n",
       },
       MAIN,
     );
@@ -106,6 +131,9 @@ describe("blind spots", () => {
     const arms = Array.from({ length: 5000 }, (_, at) => `elif x == ${at}: pass\n`).join("");
     const classes = Array.from({ length: 5000 }, (_, at) => `class C${at + 1}(C${at}): pass\n`).join("");
     const base = "class C0:\n    def f(self): pass  # expect: reachable\n";
-    await expectOutcomes({ "main.py": `${base}${classes}x = 1${" + 1".repeat(600)}\nif x: pass\n${arms}else: C5000().f()\n` }, MAIN);
+    await expectOutcomes(
+      { "main.py": `${base}${classes}x = 1${" + 1".repeat(600)}\nif x: pass\n${arms}else: C5000().f()\n` },
+      MAIN,
+    );
   });
 });

@@ -99,7 +99,7 @@ export abstract class Definitions extends Expressions {
       if (given) {
         const value = this.expression(given);
         const held = value.op === "constant" ? undefined : declare(outside.routine, "");
-        if (held) before.push({ op: "assign", variable: held, value, line });
+        if (held) before.push(primitive("default", [{ op: "assign", variable: held, value, line }], line));
         defaults.push({ op: "assign", variable, value: held ? read(held) : value, line });
       }
     }

@@ -263,6 +263,6 @@ export const BUILT_IN_MODELS: Record<string, Model> = {
     }),
   annotations: (use) => {
     use.m.annotations.read(use.call);
-    use.m.cells.add(use.call.result, UNKNOWN);
+    use.m.calls.unseen(use.call, use.name.endsWith("hints") ? passing() : use.given);
   },
 };

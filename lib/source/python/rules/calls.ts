@@ -157,7 +157,7 @@ export class Calls {
         return void m.cells.flow(this.argument(given, kind === "named" ? undefined : at, variable.name, call), cell);
       const container = m.containers.once(cell, kind === "rest" ? "tuple" : "dict");
       if (kind === "rest") return void this.collect(container, given, at, call);
-      // A name that a parameter has lands here too if that parameter is positional only.
+      // A name that a parameter has lands here only if that parameter is positional only.
       for (const [name, value] of given.named ?? [])
         if (
           !parameters.some(

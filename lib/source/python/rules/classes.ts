@@ -24,6 +24,8 @@ const MAX_INSTANCES = 3;
 const MAX_WRAPPERS = 400;
 
 export class Classes {
+  /** The tuples that `class` statements have given to metaclasses. */
+  private readonly writtenBases = new Set<Value | undefined>();
   private readonly peers = new Map<Thing, Cell>();
 
   constructor(private readonly m: PythonMachine) {}
@@ -70,6 +72,7 @@ export class Classes {
         type.name,
         further ? cells.only(m.containers.create("list", heap.parentsOf(type))) : m.containers.tuple(...type.bases),
       ];
+      this.writtenBases.add(heading[1]?.values[0]);
       made ??= prepend([...heading, cells.only(m.reflection.viewOf(type))], keywords);
       if (maker instanceof Class) this.prepare(maker, type, prepend(heading, keywords), place);
       const product = m.calls.call(cells.only(maker), prepend([], made), place);
@@ -203,14 +206,13 @@ export class Classes {
     m.cells.each(namespace, (value) => {
       if (isText(value)) return;
       const owner = value instanceof Container ? value.facade?.owner : undefined;
-      const type = fresh();
-      m.cells.flow(meta, type.meta);
       if (owner instanceof Class && owner.isWritten) {
         m.cells.add(result, owner);
         m.cells.flow(meta, owner.meta);
-        // As in `with_metaclass`, the bases may be other than those it was written with.
-        return m.cells.each(type.moreBases, (base) => this.adopt(owner, base));
+        return void this.adopt(owner, bases, call);
       }
+      const type = fresh();
+      m.cells.flow(meta, type.meta);
       m.cells.add(result, type);
       m.containers.include(m.reflection.viewOf(type), m.cells.only(value), call);
     });
@@ -249,12 +251,13 @@ export class Classes {
     return type;
   }
 
-  private adopt(owner: Class, base: Value): void {
-    const { cells } = this.m;
-    const isTemporary = owner.bases.some((cell) =>
-      cell.values.some((each) => each instanceof Class && !each.isWritten),
-    );
-    if (base !== owner && isTemporary) cells.add(owner.moreBases, base);
+  /** A metaclass may give a class other bases than those that it was written with. */
+  private adopt(owner: Class, bases: Cell | undefined, place: Place): void {
+    const { cells, containers } = this.m;
+    cells.each(bases, (list) => {
+      if (!this.writtenBases.has(list))
+        cells.flow(this.basesFrom(containers.iterate(cells.only(list), place), owner, place), owner.moreBases);
+    });
   }
 
   /** Tells those who hear of a new class: its bases, and the descriptors in it. */

@@ -101,6 +101,7 @@ export class Loader {
     this.absent.add(name);
     if (!isNeeded && !this.isOwn({ site })) return;
     m.graph.blind({ code: "missing-dependency", site, what: `imports ${name}, which is not installed` }, () => {
+      if (isNeeded) m.annotations.read({ site, depth: 0 });
       if (!isNeeded || m.imports.registry.fields?.get(name)?.isWritten) return;
       const { environment } = m.finder;
       this.expose(

@@ -74,11 +74,17 @@ function evaluate({ m, call, given, argument, name, give }: Use): void {
     cells.add(call.result, UNKNOWN);
   };
   const spelt = m.calls.within(call);
-  m.keys.spell(text, (spelling) => {
-    // Text with a number in it may name something too. Whether a part can be a number is not known, so that is a last resort.
-    if (typeof spelling !== "string") return spelling.shape === undefined ? unknown() : m.expectTarget(spelt, unknown);
+  const hear = (spelling: Spelling): void => {
+    if (typeof spelling === "string") return void run(spelling);
+    if (spelling.shape === undefined) return void unknown();
+    // Any part that is not constant may be a number, which matters where it completes a name.
+    m.expectTarget(spelt, unknown);
+    if (/\w$/.test(spelling.prefix) || /^\w/.test(spelling.suffix))
+      m.graph.minorBlind(m.spot("eval", call.site, "evaluates text as code"), () => m.escape(namespaces, call));
+  };
+  const run = (spelling: string): void => {
     spelt.targets++;
-    if (m.evaluations++ > MAX_EVALUATIONS) return unknown();
+    if (m.evaluations++ > MAX_EVALUATIONS) return void unknown();
     const { module } = call.site.routine;
     const source = m.sources.snippet(module, name.endsWith("eval") ? `_ = (${spelling.trim()}\n)` : spelling);
     if (source.fault !== undefined) return;
@@ -92,7 +98,8 @@ function evaluate({ m, call, given, argument, name, give }: Use): void {
       else if (field.name === "_" && name.endsWith("eval")) give(field.cell);
       else m.containers.setItem(namespaces, cells.text(field.name), field.cell, call);
     });
-  });
+  };
+  m.keys.spell(text, hear);
 }
 
 function loadFile(at: number, keyword: string, asMain: boolean): Model {

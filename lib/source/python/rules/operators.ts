@@ -110,6 +110,7 @@ export class Operators {
         return raised;
       }
       case "annotation":
+      case "default":
         return void m.annotations.note(first);
       case "str":
         this.write(first, place);
