@@ -16,6 +16,7 @@ import { realPath } from "../lib/host/paths.ts";
 import { userTemporaryFolder } from "../lib/host/sandbox.ts";
 import type { ExitStatus } from "../lib/host/script.ts";
 import type { BenchFormat } from "../lib/report/bench.ts";
+import { PARSER_PERMISSIONS } from "./parser-permissions.ts";
 
 function locations(): Locations {
   return locationsIn(realPath(process.env.RUNNER_TEMP || userTemporaryFolder()));
@@ -24,7 +25,7 @@ function locations(): Locations {
 /** To measure the project at or above a folder, or else the embedded corpus. */
 export function rerunPermissions(inputs: string): Permissions {
   const folder = findProject(inputs);
-  return folder === undefined ? { temp: true } : projectPermissions(folder);
+  return combine(PARSER_PERMISSIONS, folder === undefined ? { temp: true } : projectPermissions(folder));
 }
 
 export function lifecyclePermissions(): Permissions {

@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import type { Command } from "commander";
 import type { Run, Scorecard } from "../lib/bench/documents.ts";
 import { OWN_TARGETS, TARGETS } from "../lib/bench/targets.ts";
+import { combine } from "../lib/host/grants.ts";
 import type { Host } from "../lib/host/host.ts";
 import { defineScript, Exit, type ExitStatus, type Invoked } from "../lib/host/script.ts";
 import type { BenchFormat } from "../lib/report/bench.ts";
@@ -10,6 +11,7 @@ import baseline from "./bench-baseline.ts";
 import init from "./bench-init.ts";
 import { lifecyclePermissions, runBench } from "./bench-lifecycle.ts";
 import { duration, proportion } from "./numbers.ts";
+import { PARSER_PERMISSIONS } from "./parser-permissions.ts";
 
 interface RunFlags {
   corpus?: string;
@@ -92,10 +94,11 @@ const run = defineScript<RunFlags, "markdown">({
       .option("--corpus <dir>", "a folder of samples (default: the embedded corpus)")
       .option("--output <file>", "write the results here")
       .option("--baseline <file>", "also apply the regression gates against this baseline"),
-  permissions: ({ corpus, output, baseline }) => ({
-    read: given(corpus, corpus === undefined ? undefined : resolve(corpus, "../corpus.json"), baseline),
-    write: given(output),
-  }),
+  permissions: ({ corpus, output, baseline }) =>
+    combine(PARSER_PERMISSIONS, {
+      read: given(corpus, corpus === undefined ? undefined : resolve(corpus, "../corpus.json"), baseline),
+      write: given(output),
+    }),
   run: measure,
 });
 

@@ -5,6 +5,7 @@ import { Digest } from "../evidence/digest.ts";
 import { TOP_LEVEL } from "../source/ir.ts";
 import { Address, ReachTrace } from "../trace/trace.ts";
 import { Coverage, Outcome, Reason } from "../trace/vocabulary.ts";
+import type { Fixture } from "./fixture.ts";
 import { GateKind } from "./labels.ts";
 
 /** A hop of a witness. Other analyzers may give no more than names. */
@@ -17,9 +18,15 @@ export const WitnessHop = z.object({
 });
 export type WitnessHop = z.infer<typeof WitnessHop>;
 
-/** Every module's top level has one name, so a witness calls it by its file. */
-export function namedByFile<Hop extends { function?: unknown; file?: unknown }>(hop: Hop): Hop {
-  return hop.function === TOP_LEVEL && typeof hop.file === "string" ? { ...hop, function: hop.file } : hop;
+/**
+ * Hops in the terms of a label. Every module's top level has one name, so it is called by its file. In `imports` mode
+ * so is every hop, and several within one file are one.
+ */
+export function witnessOf(hops: readonly (WitnessHop & { file?: unknown })[], mode: Fixture["mode"]): WitnessHop[] {
+  const named = hops.map(({ file, ...hop }) =>
+    typeof file === "string" && (mode === "imports" || hop.function === TOP_LEVEL) ? { ...hop, function: file } : hop,
+  );
+  return mode === "imports" ? named.filter((hop, at) => hop.function !== named[at - 1]?.function) : named;
 }
 
 export const Answer = z.object({

@@ -8,7 +8,7 @@ import { digestJson } from "../evidence/digest.ts";
 import { memoryView } from "../memory-view.ts";
 import type { ReachReport } from "../reach/documents.ts";
 import { reach } from "../reach/reach.ts";
-import { type Answer, namedByFile } from "./answer.ts";
+import { type Answer, witnessOf } from "./answer.ts";
 import type { Question } from "./corpus.ts";
 import { isGate } from "./labels.ts";
 
@@ -35,7 +35,8 @@ async function analyse(question: Question): Promise<Answer> {
   if (!result) throw new Error(`no result for ${question.sink}`);
   const { outcome, coverage, reasons, trace } = result;
   const gates = [...new Set(trace.guards.map(({ kind }) => kind))].filter(isGate).sort();
-  return { outcome, coverage, reasons, hops: trace.hops.map(namedByFile), gates, proofHash: digestJson(trace), trace };
+  const hops = witnessOf(trace.hops, question.fixture.mode);
+  return { outcome, coverage, reasons, hops, gates, proofHash: digestJson(trace), trace };
 }
 
 /** Input that `reach` refuses, such as another architecture, is an answer of `no_analysis`. */

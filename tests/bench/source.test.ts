@@ -115,6 +115,7 @@ printf '{"results": [{"sink": "%s", "outcome": "reachable", "reasons": ["%s"], "
 
   test.each([
     ["correct", [top("main.js"), "Box.save", "store"]],
+    ["correct", [top("main.js"), { function: "run", file: "main.js" }, "save", "store"]],
     ["wrong-witness", [top("lib/main.js"), "save", "store"]],
     ["wrong-witness", [top("main.js"), "autosave", "store"]],
   ])("is given the folder and the mode, and is %s with the path %j", async (verdict, path) => {

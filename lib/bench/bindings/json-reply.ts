@@ -3,14 +3,14 @@ import { z } from "zod";
 import { AssayError } from "../../error.ts";
 import { ReachTrace } from "../../trace/trace.ts";
 import { Coverage, Outcome, Reason } from "../../trace/vocabulary.ts";
-import { namedByFile, type Said, WitnessHop } from "../answer.ts";
+import { type Said, WitnessHop, witnessOf } from "../answer.ts";
 import { asksAbout, type Question } from "../corpus.ts";
 import { GateKind, isGate } from "../labels.ts";
 
 /** A function's name will do, and a step is exact unless it says otherwise. */
 const Hop = z.preprocess(
-  (hop) => (typeof hop === "string" ? { function: hop } : hop && namedByFile(hop)),
-  WitnessHop.extend({ target: WitnessHop.shape.target.default("complete") }),
+  (hop) => (typeof hop === "string" ? { function: hop } : hop),
+  WitnessHop.extend({ target: WitnessHop.shape.target.default("complete"), file: z.unknown().optional() }),
 );
 
 const Result = z.object({
@@ -47,5 +47,5 @@ export function saidInJson({ results }: z.infer<typeof JsonReply>, question: Que
   const whole = ReachTrace.safeParse(trace);
   if (trace?.schema !== undefined && !whole.success)
     throw refuse("the reply's trace names a schema that it does not fit");
-  return { outcome, coverage, reasons, hops, gates, trace: whole.data };
+  return { outcome, coverage, reasons, hops: witnessOf(hops, question.fixture.mode), gates, trace: whole.data };
 }
