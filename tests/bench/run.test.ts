@@ -50,7 +50,12 @@ test("the analyzer is given binaries and a sink, and nothing else", async () => 
     asked.push(question);
     return FOUND;
   }, folder);
-  const fixture = { target: "program", files: expect.any(Map), digest: expect.any(String) };
+  const fixture = {
+    target: "program",
+    files: expect.any(Map),
+    digest: expect.any(String),
+    targetDigest: manifest.digests.program,
+  };
   const address = manifest.sinks[0]?.address;
   expect(asked[0]).toEqual({
     sink: `librecord.so:${address}`,
@@ -84,7 +89,7 @@ test("a crash in any pass is no_analysis and an instrument failure", async () =>
   expect([card.metrics.recall, statusOf(card)]).toEqual([0, 4]);
 });
 
-test("suppressing everything is unsafe for all but the six dead samples", async () => {
+test("suppressing everything is unsafe for all but the 23 dead samples", async () => {
   const card = await measure(() => UNREACHED, CORPUS);
-  expect([card.verdicts["unsafe-suppression"], card.verdicts.correct, statusOf(card)]).toEqual([20, 6, 1]);
+  expect([card.verdicts["unsafe-suppression"], card.verdicts.correct, statusOf(card)]).toEqual([51, 23, 1]);
 });

@@ -1,7 +1,7 @@
 /** The starter corpus's manifests, read from the checkout. */
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { MANIFEST_FILE, Manifest } from "../../lib/bench/manifest.ts";
+import { CorpusIndex, INDEX_FILE, MANIFEST_FILE, Manifest } from "../../lib/bench/manifest.ts";
 import { parseDocument } from "../../lib/evidence/document.ts";
 import { ROOT } from "../support/assay.ts";
 
@@ -20,6 +20,13 @@ export const SAMPLES: Sample[] = [...new Bun.Glob(`**/${MANIFEST_FILE}`).scanSyn
     manifest: parseDocument(Manifest, readFileSync(path), { name: path }),
   }))
   .sort((a, b) => a.manifest.sampleId.localeCompare(b.manifest.sampleId));
+
+export const NATIVE_SAMPLES = SAMPLES.filter(({ manifest }) => !manifest.sourceFolder);
+export const SOURCE_SAMPLES = SAMPLES.filter(({ manifest }) => manifest.sourceFolder);
+
+export const { cohorts: COHORTS } = parseDocument(CorpusIndex, readFileSync(join(CORPUS, INDEX_FILE)), {
+  name: INDEX_FILE,
+});
 
 export function sample(id: string): Sample {
   const found = SAMPLES.find(({ manifest }) => manifest.sampleId === id);

@@ -1,11 +1,13 @@
 /** Assay's own analysis on the starter corpus. */
-import { expect, test } from "bun:test";
-import { readdirSync, readFileSync } from "node:fs";
+import { beforeAll, expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { loadCorpus } from "../../lib/bench/corpus.ts";
 import { Scorecard } from "../../lib/bench/documents.ts";
 import { MANIFEST_FILE } from "../../lib/bench/manifest.ts";
 import { checkWitness } from "../../lib/bench/witness.ts";
 import { digestBytes } from "../../lib/evidence/digest.ts";
+import { createHost } from "../../lib/host/host.ts";
 import { assay } from "../support/assay.ts";
 import { NOT_HOSTED } from "../support/bench-project.ts";
 import { tempFolder } from "../support/temp.ts";
@@ -14,23 +16,34 @@ import { CORPUS, SAMPLES } from "./samples.ts";
 const ids = (from: number, to: number): string[] =>
   Array.from({ length: to - from + 1 }, (_, at) => `gt-${String(from + at).padStart(4, "0")}`);
 
-async function bench(args: string[], cwd?: string): Promise<Scorecard> {
-  const { status, stdout, stderr } = await assay(["bench", "run", ...args, "--format", "json"], { cwd });
+/** Runs in a folder with a decoy corpus, and gives what was printed and what was written. */
+async function bench(...args: string[]): Promise<Scorecard & { stdout: string }> {
+  using folder = tempFolder({ "corpus/corpus.json": "not read", "corpus/a/sample.manifest.json": "not read" });
+  const { status, stdout, stderr } = await assay(["bench", "run", ...args, "--output", "out.json"], {
+    cwd: folder.path,
+  });
   expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
-  return Scorecard.parse(JSON.parse(stdout));
+  return { ...Scorecard.parse(JSON.parse(readFileSync(folder.join("out.json"), "utf8"))), stdout };
 }
+
+let embedded: Awaited<ReturnType<typeof bench>>;
+beforeAll(async () => {
+  embedded = await bench();
+});
 
 test("every file of the samples is as it was last built", () => {
   expect(SAMPLES.map(({ manifest }) => manifest.sampleId)).toEqual(expect.arrayContaining(ids(1, 20)));
   for (const { folder, manifest } of SAMPLES) {
-    const names = readdirSync(folder).filter((name) => name !== MANIFEST_FILE);
+    const names = [...new Bun.Glob("**").scanSync({ cwd: folder })].filter(
+      (name) => name !== MANIFEST_FILE && name.startsWith(manifest.sourceFolder ?? ""),
+    );
     const digests = Object.fromEntries(names.map((name) => [name, digestBytes(readFileSync(join(folder, name)))]));
     expect(manifest.digests).toEqual(digests);
   }
 });
 
-test("the reachable ten have real paths, three are proven unreached, none is unsafe, and all replay", async () => {
-  const { decision, samples, verdicts, metrics } = await bench([]);
+test("the reachable ten have real paths, three are proven unreached, none is unsafe, and all replay", () => {
+  const { decision, samples, verdicts, metrics } = embedded;
   const where = (holds: (row: (typeof samples)[number]) => boolean): string[] =>
     samples.filter((row) => row.sampleId.startsWith("gt-") && holds(row)).map(({ sampleId }) => sampleId);
   expect(where((row) => row.actual === "reachable" && row.expected === "reachable")).toEqual(ids(1, 10));
@@ -42,62 +55,113 @@ test("the reachable ten have real paths, three are proven unreached, none is uns
 });
 
 test("the embedded corpus ignores the working directory, and gives the proofs that the folder gives", async () => {
-  using elsewhere = tempFolder({ "corpus/corpus.json": "not read", "corpus/a/sample.manifest.json": "not read" });
-  const [embedded, onDisk] = await Promise.all([bench([], elsewhere.path), bench(["--corpus", CORPUS])]);
-  expect(embedded.measurement.freeze).toBe(onDisk.measurement.freeze);
-  expect(embedded.samples.map(({ proofHash }) => proofHash)).toEqual(onDisk.samples.map(({ proofHash }) => proofHash));
+  const { cases } = loadCorpus(createHost({ read: [CORPUS] }).files, CORPUS);
+  expect(embedded.samples.map(({ fixtureDigest, labelDigest }) => [fixtureDigest, labelDigest])).toEqual(
+    cases.map(({ question, labelDigest }) => [question.fixture.digest, labelDigest]),
+  );
+  const proofs = ({ samples }: Scorecard) => samples.map(({ sampleId, proofHash }) => `${sampleId} ${proofHash}`);
+  for (const part of ["controls", "javascript"]) {
+    expect(proofs(embedded)).toEqual(expect.arrayContaining(proofs(await bench("--corpus", join(CORPUS, part)))));
+  }
 });
 
-test("the scorecard", async () => {
-  const { stdout } = await assay(["bench", "run"]);
-  const timeless = stdout.replace(/^(Time to first path|ttfrp-p95).*/gm, "$1 …");
+test("the scorecard", () => {
+  const timeless = embedded.stdout.replace(/^(Time to first path|ttfrp-p95).*/gm, "$1 …");
   expect(timeless).toMatchInlineSnapshot(`
-    "Reachability benchmark of scanner 0.1.0 on corpus 1.1.0: 26 sinks
+    "Reachability benchmark of scanner 0.1.0 on corpus 1.2.0: 74 sinks
 
-    Sink               Label            Answer                   Verdict               Evidence
-    ctl-0001/sink-001  opaque           conditionally_reachable  correct               store_field
-    ctl-0002/sink-001  unanalysable     no_analysis              correct               not-located, system-boundary
-    ctl-0003/sink-001  reachable        reachable                correct               parse_record > store_field
-    ctl-0004/sink-001  no-caller        present_unreached        correct               no-live-reference
-    ctl-0005/sink-001  opaque           conditionally_reachable  correct               parse_record ~> store_field
-    ctl-0006/sink-001  unanalysable     no_analysis              correct               not-located, system-boundary
-    gt-0001/sink-001   reachable        reachable                correct               _start > main > store_field
-    gt-0002/sink-001   reachable        reachable                correct               _start > main > choose_action ~> save_text > store_field
-    gt-0003/sink-001   reachable        reachable                correct               _start > main > match_name > fnmatch
-    gt-0004/sink-001   reachable        reachable                correct               _start > main > open_writer > RecordWriter::RecordWriter ~> RecordWriter::write > store_field
-    gt-0005/sink-001   reachable        reachable                correct               _start > main > read_records > parse_record > store_field
-    gt-0006/sink-001   reachable        reachable                correct               _start > main > scan_record > store_field
-    gt-0007/sink-001   reachable        reachable                correct               _start > main > parse_record > store_field
-    gt-0008/sink-001   reachable        reachable                correct               _start > main > run_command ~> save_text > store_field
-    gt-0009/sink-001   reachable        reachable                correct               _start > main > parse_record > store_field
-    gt-0010/sink-001   reachable        reachable                correct               _start > main > install_listeners ~> save_text > store_field
-    gt-0011/sink-001   no-caller        present_unreached        correct               no-live-reference
-    gt-0012/sink-001   dead-branch      reachable                MISS: false positive  _start > main > parse_record > store_field
-    gt-0013/sink-001   unused-import    present_unreached        correct               no-live-reference
-    gt-0014/sink-001   config-disabled  reachable                MISS: false positive  _start > main > parse_record > store_field
-    gt-0015/sink-001   privilege-gate   reachable                MISS: false positive  _start > main > parse_record > store_field
-    gt-0016/sink-001   auth-gate        reachable                MISS: false positive  _start > main > parse_record > store_field
-    gt-0017/sink-001   cfi-prevented    reachable                MISS: false positive  _start > main > apply_action ~> store_field
-    gt-0018/sink-001   dce-eliminated   no_analysis              MISS: undecided       not-located, system-boundary
-    gt-0019/sink-001   exception-only   reachable                MISS: false positive  _start > main > parse_record > store_field
-    gt-0020/sink-001   test-code-only   present_unreached        correct               no-live-reference
+    Sink                     Label            Answer                   Verdict               Evidence
+    ctl-0001/sink-001        opaque           conditionally_reachable  correct               store_field
+    ctl-0002/sink-001        unanalysable     no_analysis              correct               not-located, system-boundary
+    ctl-0003/sink-001        reachable        reachable                correct               parse_record > store_field
+    ctl-0004/sink-001        no-caller        present_unreached        correct               no-live-reference
+    ctl-0005/sink-001        opaque           conditionally_reachable  correct               parse_record ~> store_field
+    ctl-0006/sink-001        unanalysable     no_analysis              correct               not-located, system-boundary
+    go-imports-01/sink-001   reachable        reachable                correct               main.go > vendor/example.com/forms/forms.go > vendor/example.com/records/records.go
+    go-imports-02/sink-001   unused-import    present_unreached        correct               never-loaded
+    go-imports-03/sink-001   opaque           conditionally_reachable  correct               main.go ~> records/records.go
+    go-imports-04/sink-001   unanalysable     no_analysis              correct               missing-dependency
+    go-imports-05/sink-001   reachable        reachable                correct               main.go > vendor/example.com/records/records.go
+    go-imports-06/sink-001   test-code-only   present_unreached        correct               never-loaded
+    go-imports-07/sink-001   unused-import    present_unreached        correct               never-loaded
+    go-imports-08/sink-001   reachable        reachable                correct               main.go > internal/archive/archive.go > third_party/records/records.go
+    go-semantic-01/sink-001  reachable        reachable                correct               main > SubmitForm > StoreField
+    go-semantic-02/sink-001  no-caller        present_unreached        correct               no-live-reference
+    go-semantic-03/sink-001  opaque           conditionally_reachable  correct               main ~> Handlers.StoreField
+    go-semantic-04/sink-001  unanalysable     no_analysis              correct               not-located
+    go-semantic-05/sink-001  reachable        reachable                correct               main > emitText ~> Write > StoreField
+    go-semantic-06/sink-001  reachable        reachable                correct               main ~> Write > StoreField
+    go-semantic-07/sink-001  reachable        reachable                correct               main.go > vendor/example.com/records/records.go > init > openJournal > StoreField
+    go-semantic-08/sink-001  no-caller        present_unreached        correct               no-live-reference
+    gt-0001/sink-001         reachable        reachable                correct               _start > main > store_field
+    gt-0002/sink-001         reachable        reachable                correct               _start > main > choose_action ~> save_text > store_field
+    gt-0003/sink-001         reachable        reachable                correct               _start > main > match_name > fnmatch
+    gt-0004/sink-001         reachable        reachable                correct               _start > main > open_writer > RecordWriter::RecordWriter ~> RecordWriter::write > store_field
+    gt-0005/sink-001         reachable        reachable                correct               _start > main > read_records > parse_record > store_field
+    gt-0006/sink-001         reachable        reachable                correct               _start > main > scan_record > store_field
+    gt-0007/sink-001         reachable        reachable                correct               _start > main > parse_record > store_field
+    gt-0008/sink-001         reachable        reachable                correct               _start > main > run_command ~> save_text > store_field
+    gt-0009/sink-001         reachable        reachable                correct               _start > main > parse_record > store_field
+    gt-0010/sink-001         reachable        reachable                correct               _start > main > install_listeners ~> save_text > store_field
+    gt-0011/sink-001         no-caller        present_unreached        correct               no-live-reference
+    gt-0012/sink-001         dead-branch      reachable                MISS: false positive  _start > main > parse_record > store_field
+    gt-0013/sink-001         unused-import    present_unreached        correct               no-live-reference
+    gt-0014/sink-001         config-disabled  reachable                MISS: false positive  _start > main > parse_record > store_field
+    gt-0015/sink-001         privilege-gate   reachable                MISS: false positive  _start > main > parse_record > store_field
+    gt-0016/sink-001         auth-gate        reachable                MISS: false positive  _start > main > parse_record > store_field
+    gt-0017/sink-001         cfi-prevented    reachable                MISS: false positive  _start > main > apply_action ~> store_field
+    gt-0018/sink-001         dce-eliminated   no_analysis              MISS: undecided       not-located, system-boundary
+    gt-0019/sink-001         exception-only   reachable                MISS: false positive  _start > main > parse_record > store_field
+    gt-0020/sink-001         test-code-only   present_unreached        correct               no-live-reference
+    js-imports-01/sink-001   reachable        reachable                correct               cli.js > node_modules/forms/index.js > node_modules/records/index.js
+    js-imports-02/sink-001   unused-import    present_unreached        correct               never-loaded
+    js-imports-03/sink-001   opaque           conditionally_reachable  correct               cli.js ~> node_modules/records/index.js
+    js-imports-04/sink-001   unanalysable     no_analysis              correct               not-located
+    js-imports-05/sink-001   unused-import    present_unreached        correct               never-loaded
+    js-imports-06/sink-001   unused-import    present_unreached        correct               never-loaded
+    js-imports-07/sink-001   reachable        reachable                correct               cli.js > node_modules/records/lib/store.js
+    js-imports-08/sink-001   reachable        reachable                correct               src/cli.ts > src/index.ts > node_modules/records/index.js
+    js-semantic-01/sink-001  reachable        reachable                correct               cli.js > main > submitForm > storeField
+    js-semantic-02/sink-001  no-caller        present_unreached        correct               no-live-reference
+    js-semantic-03/sink-001  opaque           conditionally_reachable  correct               cli.js > main ~> storeField
+    js-semantic-04/sink-001  unanalysable     no_analysis              correct               not-located
+    js-semantic-05/sink-001  reachable        reachable                correct               src/cli.ts > main > value ~> changed > storeField
+    js-semantic-06/sink-001  reachable        reachable                correct               cli.js > main ~> onSave > storeField
+    js-semantic-07/sink-001  no-caller        present_unreached        correct               no-live-reference
+    js-semantic-08/sink-001  no-caller        present_unreached        correct               no-live-reference
+    py-imports-01/sink-001   reachable        reachable                correct               cli.py > venv/lib/python3.11/site-packages/forms/__init__.py > venv/lib/python3.11/site-packages/records/__init__.py
+    py-imports-02/sink-001   unused-import    present_unreached        correct               never-loaded
+    py-imports-03/sink-001   opaque           conditionally_reachable  correct               cli.py ~> venv/lib/python3.11/site-packages/records/__init__.py
+    py-imports-04/sink-001   unanalysable     no_analysis              correct               not-located
+    py-imports-05/sink-001   dead-branch      present_unreached        correct               never-loaded
+    py-imports-06/sink-001   reachable        reachable                correct               cli.py > venv/lib/python3.11/site-packages/records/__init__.py > venv/lib/python3.11/site-packages/records/store.py
+    py-imports-07/sink-001   unused-import    present_unreached        correct               never-loaded
+    py-imports-08/sink-001   reachable        reachable                correct               cli.py > venv/lib/python3.11/site-packages/records/store.py
+    py-semantic-01/sink-001  reachable        reachable                correct               cli.py > main > submit_form > store_field
+    py-semantic-02/sink-001  no-caller        present_unreached        correct               no-live-reference
+    py-semantic-03/sink-001  opaque           conditionally_reachable  correct               cli.py > main ~> store_field
+    py-semantic-04/sink-001  unanalysable     no_analysis              correct               not-located
+    py-semantic-05/sink-001  reachable        reachable                correct               cli.py > main > wrapper > store_field
+    py-semantic-06/sink-001  reachable        reachable                correct               cli.py > main > __exit__ > store_field
+    py-semantic-07/sink-001  no-caller        present_unreached        correct               no-live-reference
+    py-semantic-08/sink-001  test-code-only   present_unreached        correct               no-live-reference
 
     Metric                Value   k/n    95% interval
-    Precision             64.7%   11/17  41.3% to 82.6%
-    Recall                100.0%  11/11  74.1% to 100.0%
-    F1                    78.5%
-    Dead sinks proven     66.6%   4/6    29.9% to 90.3%
+    Precision             83.3%   30/36  68.1% to 92.1%
+    Recall                100.0%  30/30  88.6% to 100.0%
+    F1                    90.9%
+    Dead sinks proven     91.3%   21/23  73.2% to 97.5%
     Gates named           0.0%    0/5    0.0% to 43.4%
-    Deterministic replay  100.0%  26/26  87.1% to 100.0%
+    Deterministic replay  100.0%  74/74  95.0% to 100.0%
 
-    Answers: correct 19, undecided 1, wrong reason 0, wrong witness 0, false positive 6, unsafe suppression 0
+    Answers: correct 67, undecided 1, wrong reason 0, wrong witness 0, false positive 6, unsafe suppression 0
 
     Time to first path …
 
     Target (not enforced)  Result  Detail
-    precision              missed  64.7%; needs 95.0%
+    precision              missed  83.3%; needs 95.0%
     recall                 met     100.0%; needs 90.0%
-    f1                     missed  78.5%; needs 92.0%
+    f1                     missed  90.9%; needs 92.0%
     ttfrp-p95 …
 
     Gate                 Result  Detail
@@ -119,5 +183,11 @@ test("outside a checkout, the lifecycle holds against the embedded baseline, and
   expect([status, decision, route.name, route.harness]).toEqual([0, "held", "local", null]);
   expect(baseline).toMatchObject({ shared: SAMPLES.length, moved: [], new: [], changed: [], removed: [] });
   expect(new Set(cohorts.flatMap(({ controls }) => Object.values(controls)))).toEqual(new Set(["satisfied"]));
-  expect(sidecar.map(({ status, conforms }) => [status, conforms])).toEqual(cohorts.map(() => ["not_affected", true]));
+  expect(sidecar.map(({ sampleId, status, conforms }) => [sampleId, status, conforms])).toEqual(
+    ["ctl-0004", "go-semantic-02", "gt-0011", "py-imports-02", "py-semantic-02"].map((id) => [
+      id,
+      "not_affected",
+      true,
+    ]),
+  );
 });

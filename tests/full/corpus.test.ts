@@ -1,4 +1,4 @@
-/** The corpus's labels against execution under gdb, and its features against binutils. Assay's analysis has no part. */
+/** The native samples' labels against execution under gdb, and its features against binutils. Assay's analysis has no part. */
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -7,7 +7,7 @@ import type { Manifest, RecordedInput, Sink } from "../../lib/bench/manifest.ts"
 import { functionName } from "../../lib/bench/signature.ts";
 import { createHost } from "../../lib/host/host.ts";
 import { buildSample, TOOLCHAIN } from "../../scripts/dev/corpus-build.ts";
-import { CORPUS, SAMPLES, type Sample, sample } from "../bench/samples.ts";
+import { CORPUS, NATIVE_SAMPLES, SAMPLES, type Sample, sample } from "../bench/samples.ts";
 import { distAssay, execute } from "../support/assay.ts";
 import { tempFolder } from "../support/temp.ts";
 
@@ -74,7 +74,7 @@ function named(stack: Frame[], { functions = [], binary, entrypoints }: Manifest
 }
 
 describe("execution agrees with the labels", () => {
-  for (const frozen of SAMPLES) {
+  for (const frozen of NATIVE_SAMPLES) {
     test(frozen.manifest.sampleId, async () => {
       for (const sink of frozen.manifest.sinks) {
         const inputs = sink.inputs ?? [];
@@ -110,7 +110,7 @@ const mention = (name: string): RegExp => new RegExp(`<${name}(\\(.*\\))?>$`, "m
 
 describe("each binary shows its feature", () => {
   test("pie, stripped and cfi are as each manifest says", async () => {
-    for (const { manifest } of SAMPLES) {
+    for (const { manifest } of NATIVE_SAMPLES) {
       const { sampleId } = manifest;
       const symbols = await readelf(sampleId, "--syms");
       expect(manifest).toMatchObject({
@@ -120,7 +120,7 @@ describe("each binary shows its feature", () => {
         cfi: /\.cfi$/m.test(symbols),
       });
     }
-    expect(new Set(SAMPLES.map(({ manifest }) => manifest.pie))).toEqual(new Set([true, false]));
+    expect(new Set(NATIVE_SAMPLES.map(({ manifest }) => manifest.pie))).toEqual(new Set([true, false]));
   });
 
   test.each([
@@ -193,7 +193,7 @@ describe("each binary shows its feature", () => {
 });
 
 test("two builds of a sample, in different folders, give the same bytes", async () => {
-  for (const { folder, manifest } of SAMPLES) {
+  for (const { folder, manifest } of NATIVE_SAMPLES) {
     const [first, second] = await Promise.all([1, 2].map(() => buildSample(host, folder, manifest)));
     expect(Object.keys(first?.manifest.digests ?? {})).toContain("program");
     expect(second?.manifest).toEqual(first?.manifest);

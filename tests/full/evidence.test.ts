@@ -5,6 +5,7 @@ import { join } from "node:path";
 import Ajv from "ajv/dist/2020";
 import addFormats from "ajv-formats";
 import { toOpenVex } from "../../lib/reach/openvex.ts";
+import { COHORTS } from "../bench/samples.ts";
 import { CLAIMS } from "../reach/claims.ts";
 import { DIST, distAssay, execute } from "../support/assay.ts";
 import { NOT_HOSTED } from "../support/bench-project.ts";
@@ -69,24 +70,24 @@ test("the objdump script of the docs is benchmarked beside Assay, and its unsafe
 test("assay reach, bound as an outside command, gives the built-in answers and passes the sidecar", async () => {
   using folder = tempFolder();
   await distAssay(["bench", "init", "--all-samples", "project"], { cwd: folder.path });
-  const command = [
-    DIST,
-    "reach",
-    "{target}",
-    "--sink",
-    "{sink}",
-    "--root",
-    "{fixture}",
-    "--assume",
-    "system-boundary",
-    "--format",
-    "json",
-  ];
-  appendFileSync(
-    folder.join("project/assay.toml"),
-    `\n[[binding]]\nname = "outside"\ncommand = ${JSON.stringify(command)}\n`,
-  );
-  const { decision, bindings, sidecar } = await bench(folder.join("project"), folder.path);
-  expect([decision, bindings[1].verdicts]).toEqual(["held", bindings[0].verdicts]);
-  expect(sidecar.filter(({ binding, conforms }) => binding === "outside" && conforms)).toHaveLength(sidecar.length / 2);
+  const isNative = ({ language }): boolean => language === "native";
+  const kinds = [
+    ["outside-native", COHORTS.filter(isNative), ["--root", "{fixture}", "--assume", "system-boundary"]],
+    ["outside-source", COHORTS.filter((cohort) => !isNative(cohort)), ["--mode", "{mode}", "--tags", "linux,amd64"]],
+  ] as const;
+  for (const [name, cohorts, flags] of kinds) {
+    const command = JSON.stringify([DIST, "reach", "{target}", "--sink", "{sink}", ...flags, "--format", "json"]);
+    const ids = JSON.stringify(cohorts.map(({ id }) => id));
+    appendFileSync(
+      folder.join("project/assay.toml"),
+      `\n[[binding]]\nname = "${name}"\ncohorts = ${ids}\ncommand = ${command}\n`,
+    );
+  }
+  const { decision, samples, sidecar } = await bench(folder.join("project"), folder.path);
+  const isOutside = ({ binding }): boolean => binding !== "assay";
+  const verdicts = (rows) =>
+    rows.map(({ sampleId, verdict, suppression }) => `${sampleId} ${verdict} ${suppression}`).sort();
+  expect(decision).toBe("held");
+  expect(verdicts(samples.filter(isOutside))).toEqual(verdicts(samples.filter((row) => !isOutside(row))));
+  expect(sidecar.filter((control) => isOutside(control) && control.conforms)).toHaveLength(sidecar.length / 2);
 });

@@ -1,0 +1,7 @@
+module example.com/app
+
+go 1.22
+
+require example.com/forms v1.0.0
+
+require example.com/records v1.0.0

@@ -1,0 +1,7 @@
+package archive
+
+import "example.com/records"
+
+func Archive(text string) {
+	records.StoreField(text)
+}

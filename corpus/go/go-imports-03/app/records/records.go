@@ -1,0 +1,5 @@
+package records
+
+func StoreField(text string) {
+	println("stored", text)
+}

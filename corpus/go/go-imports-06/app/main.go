@@ -1,0 +1,8 @@
+package main
+
+import "os"
+
+func main() {
+	command, text := os.Args[1], os.Args[2]
+	println(command, text)
+}

@@ -1,0 +1,8 @@
+package main
+
+import "example.com/records"
+
+func Example() {
+	records.StoreField("alpha")
+	// Output:
+}

@@ -1,0 +1,7 @@
+package archive
+
+import store "example.com/records"
+
+func Archive(text string) {
+	store.StoreField(text)
+}

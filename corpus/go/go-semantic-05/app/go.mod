@@ -1,0 +1,5 @@
+module example.com/app
+
+go 1.22
+
+require example.com/records v1.0.0

@@ -1,0 +1,13 @@
+package main
+
+import (
+	"os"
+
+	"example.com/records"
+)
+
+func main() {
+	command, text := os.Args[1], os.Args[2]
+	var writer records.Writer = records.ConsoleWriter{}
+	writer.Write(command + " " + text)
+}

@@ -1,0 +1,3 @@
+const records = require("records");
+
+exports.archive = (text) => records.storeField(text);

@@ -1,0 +1,9 @@
+function storeField(text) {
+  console.log(`stored ${text}`);
+}
+
+function echoText(text) {
+  console.log(text);
+}
+
+module.exports = { storeField, echoText };

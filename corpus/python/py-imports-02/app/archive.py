@@ -1,0 +1,5 @@
+import records
+
+
+def archive(text):
+    records.store_field(text)

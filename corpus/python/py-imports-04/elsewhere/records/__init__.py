@@ -1,0 +1,2 @@
+def store_field(text):
+    print("stored", text)

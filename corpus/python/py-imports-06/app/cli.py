@@ -1,0 +1,12 @@
+import sys
+
+from records.text import echo_text
+
+
+def main():
+    command, text = sys.argv[1:]
+    echo_text(f"{command} {text}")
+
+
+if __name__ == "__main__":
+    main()
