@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { SETTINGS } from "../../lib/authority/ci-settings.ts";
 import { DIST, distAssay, execute, ROOT } from "../support/assay.ts";
+import { scratchComparisons } from "../support/comparisons.ts";
 import { scratchRepository } from "../support/repository.ts";
 import { type ScratchRunner, scratchRunner } from "../support/runner.ts";
 import { tempFolder } from "../support/temp.ts";
@@ -69,33 +70,53 @@ describe("privileges", () => {
 });
 
 describe("the shell steps, on a scratch runner", () => {
-  test("the benchmark uploads a bundle that verifies, shows its scorecard, and passes the aggregate", async () => {
-    using runner = scratchRunner();
+  /** Runs the three measured jobs, each on a runner of its own, and then the aggregate. */
+  async function runWorkflow(pin?: string, isDownloaded = true) {
     using store = tempFolder();
-    const { failures, context } = await runJob(runner, benchmark.jobs.benchmark, {
-      action(uses, { path, name }) {
-        if (uses.includes("upload")) cpSync(path, store.join(name), { recursive: true });
-      },
-    });
-    expect(failures).toEqual({});
-    expect(readdirSync(runner.path)).toEqual(["commands"]);
-    expect(runner.text("GITHUB_STEP_SUMMARY")).toMatch(/^## Reachability benchmark.*Decision: /s);
-    expect(context["steps.summary.outputs.comment"]).toBe(runner.text("GITHUB_STEP_SUMMARY"));
-    const artifact = context["steps.published.outputs.artifact"];
-    expect((await distAssay(["verify", store.join(artifact)])).status).toBe(0);
+    using comparisons = scratchComparisons(pin);
+    const needs = {};
+    const context: Record<string, string> = {};
+    const failed = {};
+    for (const job of benchmark.jobs.aggregate.needs) {
+      using runner = scratchRunner();
+      const { failures, context: own } = await runJob(runner, benchmark.jobs[job], {
+        cwd: job === "benchmark" ? ROOT : comparisons.path,
+        env: { ...comparisons.env, GITHUB_JOB: job },
+        context: { "github.job": job },
+        action(uses, { path, name }) {
+          if (uses.includes("upload")) cpSync(path, store.join(name), { recursive: true });
+        },
+      });
+      expect(readdirSync(runner.path)).toEqual(["commands"]);
+      expect(runner.text("GITHUB_STEP_SUMMARY")).toMatch(/^## Reachability benchmark.*Decision: /s);
+      expect(own["steps.summary.outputs.comment"]).toBe(runner.text("GITHUB_STEP_SUMMARY"));
+      const artifact = own["steps.published.outputs.artifact"];
+      needs[job] = { result: Object.keys(failures).length > 0 ? "failure" : "success", outputs: { artifact } };
+      context[`needs.${job}.outputs.artifact`] = artifact;
+      failed[job] = failures;
+    }
+    const artifacts = readdirSync(store.path);
+    expect(artifacts).toHaveLength(3);
+    for (const name of artifacts) expect((await distAssay(["verify", store.join(name)])).status).toBe(0);
 
-    const needs = {
-      "toJSON(needs)": JSON.stringify({ benchmark: { result: "success", outputs: { artifact } } }),
-      "needs.benchmark.outputs.artifact": artifact,
-    };
-    const downloaded = await runJob(runner, benchmark.jobs.aggregate, {
-      context: needs,
+    using runner = scratchRunner();
+    const { failures } = await runJob(runner, benchmark.jobs.aggregate, {
+      context: { ...context, "toJSON(needs)": JSON.stringify(needs) },
       action(uses, { path, name }) {
-        if (uses.includes("download")) cpSync(store.join(name), path, { recursive: true });
+        if (isDownloaded && uses.includes("download")) cpSync(store.join(name), path, { recursive: true });
       },
     });
-    expect(downloaded.failures).toEqual({});
-    expect((await runJob(runner, benchmark.jobs.aggregate, { context: needs })).failures).toEqual({ Aggregate: 4 });
+    return { ...failed, aggregate: failures };
+  }
+
+  test("each job uploads a bundle that verifies and shows its scorecard, and the aggregate needs them", async () => {
+    expect(await runWorkflow()).toEqual({ benchmark: {}, go: {}, python: {}, aggregate: {} });
+    expect(await runWorkflow(undefined, false)).toMatchObject({ aggregate: { Aggregate: 4 } });
+  });
+
+  test("without Semgrep both comparisons fail, and so does the aggregate", async () => {
+    const missing = { "Provide Semgrep": 4, "Run the comparison": 4 };
+    expect(await runWorkflow("")).toEqual({ benchmark: {}, go: missing, python: missing, aggregate: { Aggregate: 1 } });
   });
 
   test("an audit without trust settings is an intended skip", async () => {

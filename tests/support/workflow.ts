@@ -15,6 +15,7 @@ export interface Step {
 }
 
 export interface Job {
+  needs?: string | string[];
   permissions?: Record<string, string>;
   steps: Step[];
 }
@@ -61,7 +62,7 @@ export async function runJob(runner: ScratchRunner, { steps }: Job, options: Job
       ...runner.assigned("GITHUB_ENV"),
       ...expand(step.env),
     };
-    const script = step.run.replace(/^\.github\//, '"$0"/.github/');
+    const script = step.run.replace(/^\.github\/(?=provide|check)/, '"$0"/.github/');
     results[step.name ?? step.run] = await execute(["bash", "-eo", "pipefail", "-c", script, ROOT], {
       cwd: options.cwd,
       env,
