@@ -43,7 +43,7 @@ export function exportedBy(sources: Sources, packageName: string, name: string |
   if (files.length === 0 && !compiled) return undefined;
   const opaque = { code: "native-extension", message: `${packageName}:${name ?? "*"} may be in compiled code` };
   // Nothing says whether a package without source is loaded.
-  if (files.length === 0) return { files: undefined as never, routines: [], names: [], doubt: opaque };
+  if (files.length === 0) return { files: undefined, routines: [], names: [], doubt: opaque };
   if (name === undefined) return { files, routines: [], names: [] };
 
   const last = name.slice(name.lastIndexOf(".") + 1);

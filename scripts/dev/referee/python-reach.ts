@@ -26,13 +26,19 @@ export async function reachAll(
  * Reads what `python-profile.py` wrote. Python gives a decorated function the line of its first decorator, so a
  * function is the first of its name from that line on. All the lambdas of one line count as having run.
  */
-export function functionsThatRan(profile: string, target: string, functions: readonly Listed[]): { ran: Set<Listed>; loaded: Set<Listed> } {
+export function functionsThatRan(
+  profile: string,
+  target: string,
+  functions: readonly Listed[],
+): { ran: Set<Listed>; loaded: Set<Listed> } {
   const byFile = Map.groupBy(functions, ({ file }) => resolve(target, file));
   const [ran, paths] = [new Set<Listed>(), new Set<string>()];
   for (const record of profile.split("\n").filter(Boolean)) {
     const [path, line, name] = JSON.parse(record) as [string, number, string];
     const isLambda = name === "<lambda>";
-    const named = (byFile.get(path) ?? []).filter((each) => each.line >= line && `.${each.name}`.endsWith(`.${isLambda ? ANONYMOUS : name}`));
+    const named = (byFile.get(path) ?? []).filter(
+      (each) => each.line >= line && `.${each.name}`.endsWith(`.${isLambda ? ANONYMOUS : name}`),
+    );
     for (const each of isLambda ? named.filter((lambda) => lambda.line === line) : named.slice(0, 1)) ran.add(each);
     paths.add(path);
   }

@@ -29,6 +29,9 @@ const ACCESSORS: Record<string, string> = { getter: "fget", setter: "fset", dele
 const binds = (value: Value): value is Thing & { readonly isFunction: true } =>
   value.kind === "thing" && (value.closure !== undefined || (value instanceof Callable && value.binds));
 
+/** Whoever touches `sys.path` may change it. */
+const isSearchPath = ({ native }: Thing, name: string): boolean => native === "sys" && name === "path";
+
 export class Attributes {
   private readonly methods = new Map<Thing, Map<Cell, Bound>>();
   private readonly owned = new Map<object, Cell>();
@@ -61,6 +64,7 @@ export class Attributes {
     if (value === UNKNOWN) return m.ask(name, place);
     if (value.kind !== "thing") return this.ofText(name);
     if (value === m.natives.platform || value === m.natives.input) m.ask(name, place);
+    else if (isSearchPath(value, name)) m.imports.widenSearch(place);
     const field = m.heap.field(value, name);
     if (field.read) return field.read;
     const result = new Cell();
@@ -128,7 +132,8 @@ export class Attributes {
     if (name === "__dict__") m.containers.include(m.reflection.viewOf(value), stored, place);
     if (name === "__dict__" || PYTHON.structuralAttributes.has(name) || value instanceof Container)
       return void m.calls.handOver(passing(m.cells.only(value), stored), place);
-    if (value instanceof ModuleObject && name === "__path__") m.imports.widenSearch(place);
+    if (isSearchPath(value, name) || (value instanceof ModuleObject && name === "__path__"))
+      m.imports.widenSearch(place);
     m.heap.store(value, name, stored);
     if (!(value instanceof Instance || value instanceof Class)) return;
     if (!isPlain) this.intercept(value, "__setattr__", passing(m.cells.text(name), stored), place);

@@ -2,12 +2,11 @@
  * Classes: how they are made, how a name is found in them, and how their instances come about.
  *
  * The method resolution order is over-approximated. A class hides its bases, and a base hides those after it, only
- * for a name that it binds itself and unconditionally. A class has a few instances, and further ones are merged.
+ * for a name that it binds itself and unconditionally.
  */
-import { PYTHON } from "../../../facts/python.ts";
 import { Steps } from "../../calls/steps.ts";
 import { fixedText } from "../../flow/keys.ts";
-import { Cell, type Frame, type Thing, UNKNOWN, type Value } from "../../flow/values.ts";
+import { Cell, type Frame, UNKNOWN, type Value } from "../../flow/values.ts";
 import type { Node, NodeOf } from "../../ir.ts";
 import { passing, prepend } from "./calls.ts";
 import type { PythonMachine } from "./machine.ts";
@@ -17,16 +16,9 @@ import { type Arguments, Class, Container, Instance, isText, Native, type Place,
 const ROOT = "<root>";
 /** Another such name, which finds the platform's bases that use their subclasses at once, as `Enum` does. */
 const REGISTRY = "<registry>";
-/** Deep enough for no copy to be made. */
-export const SHARED = 1 << 8;
-const MAX_INSTANCES = 3;
-/** For a class whose instances wrap functions, which must not be mixed up. */
-const MAX_WRAPPERS = 400;
-
 export class Classes {
   /** The tuples that `class` statements have given to metaclasses. */
   private readonly writtenBases = new Set<Value | undefined>();
-  private readonly peers = new Map<Thing, Cell>();
 
   constructor(private readonly m: PythonMachine) {}
 
@@ -182,7 +174,7 @@ export class Classes {
     m.cells.each(this.lookup(type, ROOT), (root) => {
       if (root instanceof Native && m.natives.isType(root))
         return this.fromParts(m.cells.only(type), call, given, result);
-      const instance = this.instanceOf(type, call);
+      const instance = m.instances.of(type, call);
       m.cells.add(result, instance);
       // Its inherited methods are unseen code, and are given it.
       if (root === UNKNOWN) m.escape(m.cells.only(instance), call);
@@ -215,33 +207,6 @@ export class Classes {
       m.cells.flow(meta, type.meta);
       m.cells.add(result, type);
       m.containers.include(m.reflection.viewOf(type), m.cells.only(value), call);
-    });
-  }
-
-  /** Makes a class a dataclass, whose `__init__` stores its arguments. */
-  initialiseRecord(type: Class, call: PythonCall, given: Arguments): void {
-    const { m } = this;
-    const self = m.calls.argument(given, 0, undefined, call);
-    const isFlat = type.bases.length === 0;
-    const values = new Cell();
-    m.heap.lineage(type, (each) => {
-      if (!(each instanceof Class)) return;
-      each.annotated.forEach((name, at) => {
-        const value = m.cells.union(
-          m.calls.argument(given, undefined, name, call),
-          // A field that is passed over, or only taken by name, moves the later ones up.
-          isFlat &&
-            !type.fields?.has(name) &&
-            each.annotated.slice(0, at).every((before) => !type.fields?.get(before)?.isWritten)
-            ? m.calls.argument(given, at + 1, undefined, call)
-            : m.calls.rest(given, 1, call),
-        );
-        m.cells.flow(value, values);
-        m.attributes.write(self, name, value, call);
-      });
-    });
-    m.cells.each(self, (each) => {
-      if (each instanceof Instance) this.send(each, "__post_init__", { positional: [], loose: values }, call);
     });
   }
 
@@ -280,7 +245,7 @@ export class Classes {
             this.send(value, "__set_name__", passing(m.cells.only(type), m.cells.text(name)), place),
         ),
       );
-      m.cells.each(type.meta, () => this.stir(type, type.meta, place));
+      m.cells.each(type.meta, () => m.instances.stir(type, type.meta, place));
       m.cells.each(
         this.lookup(type, REGISTRY),
         (value) => value instanceof Native && m.escape(m.cells.only(type), place),
@@ -386,57 +351,6 @@ export class Classes {
       });
       return result;
     });
-  }
-
-  private instanceOf(type: Class, call: PythonCall): Instance {
-    call.made ??= new Map();
-    return call.made.getOrInsertComputed(type, () => {
-      const wraps = ["__get__", "__call__"].some((name) => type.fields?.get(name)?.isWritten);
-      if (type.instances.length >= (wraps ? MAX_WRAPPERS : MAX_INSTANCES)) return type.instances.at(-1) as Instance;
-      const instance = new Instance(type);
-      instance.origin = this.m.cells.only(type);
-      type.instances.push(instance);
-      this.stir(instance, instance.origin, call);
-      return instance;
-    }) as Instance;
-  }
-
-  /**
-   * The interpreter hashes, compares, measures and writes objects in more places than have a model. So these methods
-   * may always run on an object that exists, with any other object that has the same method.
-   */
-  private stir(self: Instance | Class, types: Cell, place: Place): void {
-    const { m } = this;
-    const seen = new Set<Thing>();
-    const offer = (name: string, found: Cell): void => {
-      const run = (step: Place["step"]): void =>
-        m.cells.each(found, (method) => {
-          if (method.kind !== "thing") return;
-          const others = this.peers.getOrInsertComputed(method, () => new Cell());
-          if (PYTHON.comparingMethods.has(name)) m.cells.add(others, self);
-          m.attributes.invokeFound(
-            method,
-            self,
-            m.calls.within({ site: place.site, depth: SHARED, step }),
-            passing(name === "__format__" ? m.anyText : others),
-          );
-        });
-      if (name === "__del__") run(Steps.implicit);
-      else
-        m.graph.minorBlind(
-          {
-            code: "special-method",
-            site: place.site,
-            what: "makes an object whose special methods the interpreter may call",
-          },
-          () => run(Steps.blind),
-        );
-    };
-    const visit = (each: Thing | undefined): void => {
-      if (each instanceof Class)
-        m.heap.watch(each, ({ name, cell }) => PYTHON.ambientMethods.has(name) && offer(name, cell));
-    };
-    m.cells.each(types, (type) => type instanceof Class && m.heap.lineage(type, visit, seen));
   }
 }
 

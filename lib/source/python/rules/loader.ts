@@ -96,8 +96,8 @@ export class Loader {
    */
   missing(name: string, { site }: Place, node: Node | undefined): void {
     const { m } = this;
-    const isNeeded = node !== undefined && m.sources.isNeededToStart(node);
     if (!node) return;
+    const isNeeded = m.sources.isNeededToStart(node);
     this.absent.add(name);
     if (!isNeeded && !this.isOwn({ site })) return;
     m.graph.blind({ code: "missing-dependency", site, what: `imports ${name}, which is not installed` }, () => {

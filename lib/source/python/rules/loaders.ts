@@ -147,6 +147,17 @@ export const LOADING_MODELS: Record<string, Model> = {
       m.escape(importNamed(use, argument(0, "name"), argument(1, "package")).last, call),
     );
   },
+  /** Reads a package's data, for which it imports the package. */
+  resources: (use) => {
+    const { m, call, given, argument } = use;
+    const names = new Cell();
+    m.cells.each(
+      m.cells.union(argument(0, "package"), argument(undefined, "anchor")),
+      (value) => value.kind !== "thing" && m.cells.add(names, value),
+    );
+    importNamed(use, names);
+    m.calls.unseen(call, passing(m.calls.rest(given, 1, call)));
+  },
   fromSpec: ({ m, call, given }) => {
     m.calls.unseen(call, given);
     m.imports.want(SPEC);

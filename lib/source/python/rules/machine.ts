@@ -15,9 +15,10 @@ import type { Sources } from "../sources.ts";
 import { Annotations } from "./annotations.ts";
 import { Attributes } from "./attributes.ts";
 import { Calls } from "./calls.ts";
-import { Classes, SHARED } from "./classes.ts";
+import { Classes } from "./classes.ts";
 import { Containers } from "./containers.ts";
 import { Imports, SPEC } from "./imports.ts";
+import { Instances, SHARED } from "./instances.ts";
 import { Loader } from "./loader.ts";
 import { Natives } from "./natives.ts";
 import {
@@ -53,6 +54,7 @@ export class PythonMachine extends Machine {
   readonly natives: Natives = new Natives(this);
   readonly attributes: Attributes = new Attributes(this);
   readonly classes: Classes = new Classes(this);
+  readonly instances: Instances = new Instances(this);
   readonly containers: Containers = new Containers(this);
   readonly operators: Operators = new Operators(this);
   readonly reflection: Reflection = new Reflection(this);

@@ -93,7 +93,7 @@ export const WRAPPING_MODELS: Record<string, Model> = {
           m.heap.store(
             type,
             "__init__",
-            m.cells.only(new Callable((later, given) => m.classes.initialiseRecord(type, later, given), true)),
+            m.cells.only(new Callable((later, given) => m.instances.initialiseRecord(type, later, given), true)),
           );
       });
     });
