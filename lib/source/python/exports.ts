@@ -43,7 +43,7 @@ export function exportedBy(sources: Sources, packageName: string, name: string |
   if (files.length === 0 && !compiled) return undefined;
   const opaque = { code: "native-extension", message: `${packageName}:${name ?? "*"} may be in compiled code` };
   // Nothing says whether a package without source is loaded.
-  if (files.length === 0) return { files: undefined, routines: [], names: [], doubt: opaque };
+  if (files.length === 0) return { routines: [], names: [], doubt: opaque };
   if (name === undefined) return { files, routines: [], names: [] };
 
   const last = name.slice(name.lastIndexOf(".") + 1);
@@ -53,17 +53,7 @@ export function exportedBy(sources: Sources, packageName: string, name: string |
     .map((path) => sources.module(path));
   const dotted = ({ name: own, module }: Routine): string => `.${sources.finder.ofFile(module.path).name}.${own}`;
   const declared = mentions.flatMap(({ functions }) => functions).filter((each) => dotted(each).endsWith(`.${name}`));
-  // A decorator's wrapper serves many functions, so the one that has the name says more.
-  const own = routines.filter((each) => each.name.split(".").includes(last));
-  const wrapped = declared.filter((each) => each.name === name || each.name === last);
-  const found =
-    own.length > 0
-      ? own
-      : routines.length > 0 && wrapped.length === 0
-        ? routines
-        : routines.length > 0
-          ? wrapped
-          : declared;
+  const found = routines.length === 0 || isUnknown ? [...new Set([...routines, ...declared])] : routines;
   const faulty = mentions.find(({ fault }) => fault !== undefined);
   const unresolved = {
     code: "not-located",
@@ -107,7 +97,7 @@ function evaluate(
             ),
           );
       };
-      if (value.closure) routines.add(value.closure.routine);
+
       if (value instanceof Bound) take(m.cells.only(value.target));
       else if (value instanceof Class) m.heap.lineage(value, members);
       else if (value instanceof Instance) take(m.cells.only(value.type));
@@ -132,5 +122,18 @@ function evaluate(
     });
   }
   m.solve();
+  for (const thing of seen) for (const each of unwrapped(thing, path.at(-1) as string)) routines.add(each);
   return { routines: [...routines], isUnknown };
+}
+
+/** A decorator's wrapper serves many functions, so the one that it wraps says more, where that is plain. */
+function unwrapped({ closure, fields }: Thing, name: string): Routine[] {
+  if (!closure) return [];
+  const functionsIn = (cell: Cell | undefined): Routine[] =>
+    (cell?.values ?? []).flatMap((value) => (value.kind === "thing" && value.closure?.routine) || []);
+  const held = closure.frame.parent
+    ? [...functionsIn(fields?.get("__wrapped__")?.cell), ...closure.frame.cells.flatMap(functionsIn)]
+    : [];
+  const named = held.filter((each) => each.name === name || each.name.endsWith(`.${name}`));
+  return named.length > 0 && !named.includes(closure.routine) ? named : [closure.routine];
 }

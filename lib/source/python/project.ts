@@ -21,7 +21,7 @@ const ALWAYS: Assumption[] = [
   {
     code: "python-standard-library",
     message:
-      "Python's standard library is not analysed: it may call whatever it is handed, and imports the program's modules only through the functions that the fact pack lists",
+      "Python's standard library is not analysed: it may call whatever it is handed, and imports by name only where the fact pack says so",
   },
   {
     code: "python-introspection",
@@ -111,7 +111,8 @@ export class PythonProject implements Project {
       [
         trusted.size > 0,
         "python-computed-names",
-        `what ${listed(trusted)} imports or finds by a computed name, or evaluates, uses only its own package, the target's modules, and modules that the program's code or settings mention`,
+        `what ${listed(trusted)} imports or finds by a computed name, or evaluates, ` +
+          "uses only its own package, the target's modules, and modules that the program's code or settings mention",
       ],
       [
         absent.size > 0,

@@ -60,6 +60,11 @@ describe("sinks", () => {
     expect(await outcomes(files, sinks)).toEqual([yes, yes, no, no, no, no, "no_analysis"]);
   });
 
+  test("an alias is not taken for another function of its name", async () => {
+    const aliased = { ...files, [`${SITE}/yamlish/old.py`]: "def safe_load(): pass\n" };
+    expect(await outcomes(aliased, ["yamlish:safe_load"])).toEqual(["reachable"]);
+  });
+
   test("a decorator's line runs with its module", async () => {
     expect(await outcomes(files, ["yamlish/core.py:6", "yamlish/core.py:7"])).toEqual([
       "reachable",
