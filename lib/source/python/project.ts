@@ -105,7 +105,17 @@ export class PythonProject implements Project {
         else m.escapes.escape(target, { site: place.site, step: Steps.export });
       });
     });
-    m.solve();
+    try {
+      m.solve();
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      const site = { routine: (this.entries[0] as EntryPoint).routine, line: 1 };
+      graph.everything ??= {
+        code: "analysis-limit",
+        site,
+        what: "starts a program whose objects are nested too deeply to follow",
+      };
+    }
     const { trusted, absent } = m.loader;
     const relied: [boolean, string, string][] = [
       [

@@ -109,6 +109,7 @@ export const TRICKS = [
   "class A:\n    def write(self, s): hit()\nprint(1, file=A())",
   "class A:\n    def __fspath__(self):\n        hit()\n        return 'a'\nos.path.join('a', A())",
   "max([1], key=hit)",
+  "class A:\n    def m(cls): hit()\n    m = classmethod(m)\nA.m()",
   "sum([[hit]], [])[0]()",
   "next(iter({'a': hit}.values()))()",
   "def \ufb01(): hit()\nfi()",

@@ -1,7 +1,7 @@
 /** Reading, writing and deleting an attribute whose name is known, with descriptors and `__getattr__`. */
 import { PYTHON } from "../../../facts/python.ts";
 import { Cell, type Thing, UNKNOWN, type Value } from "../../flow/values.ts";
-import { passing, prepend } from "./calls.ts";
+import { MAX_HOPS, passing, prepend } from "./calls.ts";
 import { declares } from "./classes.ts";
 import type { PythonMachine } from "./machine.ts";
 import { callContainerMethod, callTextMethod, hasMember } from "./methods.ts";
@@ -99,6 +99,10 @@ export class Attributes {
   bound(found: Value, self: Cell | undefined, type: Cell, place: Place): Cell | undefined {
     const { cells, calls, classes } = this.m;
     if (binds(found)) return cells.only(self ? this.method(found, self) : found);
+    if (found instanceof Instance && (place.hops ?? 0) > MAX_HOPS) {
+      calls.handOver(passing(cells.only(found), self, type), place);
+      return cells.unknown;
+    }
     if (found instanceof Instance) {
       const result = classes.send(found, "__get__", passing(self, type), place);
       if (!declares(found.type, "__get__")) cells.add(result, found);
@@ -112,7 +116,9 @@ export class Attributes {
       return self ? calls.call(this.own(found, "fget"), passing(self), place) : cells.only(found);
     const result = new Cell();
     cells.each(this.own(found, "__func__"), (each) => {
-      if (each instanceof Descriptor) cells.flow(this.bound(each, type, type, place), result);
+      if (each instanceof Descriptor && each.form === "classmethod")
+        this.lose(cells.union(type, cells.only(each)), place, result);
+      else if (each instanceof Descriptor) cells.flow(this.bound(each, type, type, place), result);
       else if (each.kind === "thing") cells.add(result, this.method(each, type));
       else if (each === UNKNOWN) this.lose(type, place, result);
     });

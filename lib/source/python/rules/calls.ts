@@ -18,7 +18,7 @@ import {
 } from "./objects.ts";
 
 /** Past this many wrappers, a call is taken for one to unseen code. That ends cycles among them. */
-const MAX_HOPS = 8;
+export const MAX_HOPS = 8;
 
 export const passing = (...positional: (Cell | undefined)[]): Arguments => ({ positional });
 
