@@ -2,10 +2,19 @@
 import { dirname, resolve, sep } from "node:path";
 import { InvalidArgumentError, Option } from "commander";
 import { AssayError } from "../lib/error.ts";
+import { combine } from "../lib/host/grants.ts";
 import type { Host } from "../lib/host/host.ts";
-import { realPath } from "../lib/host/paths.ts";
+import { isFolder, realPath } from "../lib/host/paths.ts";
 import { collect, defineScript, Exit } from "../lib/host/script.ts";
-import { DECLARABLE, type Declared, INSTALL_VARIABLES, MODES, type SourceRequest } from "../lib/reach/request.ts";
+import {
+  DECLARABLE,
+  type Declared,
+  INSTALL_VARIABLES,
+  isForSource,
+  MODES,
+  type SourceRequest,
+} from "../lib/reach/request.ts";
+import { PARSER_PERMISSIONS } from "./parser-permissions.ts";
 
 interface Options {
   target: string;
@@ -66,11 +75,11 @@ export default defineScript<Options>({
       .addHelpText("after", EXAMPLES);
   },
   // The target's folder is its $ORIGIN.
-  permissions: ({ target, root, libraryPath = [], graph }) => ({
-    read: [dirname(realPath(target)), root, ...libraryPath],
-    write: graph === undefined ? [] : [graph],
-    env: INSTALL_VARIABLES,
-  }),
+  permissions: ({ target, root, libraryPath = [], graph }) =>
+    combine(
+      { read: [dirname(realPath(target)), root, ...libraryPath], write: graph === undefined ? [] : [graph] },
+      isFolder(target) ? { ...PARSER_PERMISSIONS, env: INSTALL_VARIABLES } : {},
+    ),
   async run(options, host) {
     const { sink = [], all, graph, failOn, format } = options;
     if (sink.length === 0 && !all && graph === undefined) {
@@ -108,8 +117,9 @@ async function analyse(options: Options, host: Host) {
     libraryPath: libraryPath.map(absolute),
     entries: entry,
   };
-  const isSource = host.files.kind(realPath(target)) === "directory";
-  const misplaced = isSource ? assume.length > 0 && "--assume" : (mode && "--mode") || (tags && "--tags");
+  const isSource = isFolder(target);
+  const misfit = assume.find((assumption) => isForSource(assumption) !== isSource);
+  const misplaced = misfit ? `--assume ${misfit}` : !isSource && ((mode && "--mode") || (tags && "--tags"));
   if (misplaced) {
     throw new AssayError("flag-not-applicable", {
       message: `${misplaced} is for ${isSource ? "native code" : "a folder of source"}, which ${target} is not`,
@@ -124,6 +134,7 @@ async function analyse(options: Options, host: Host) {
   return reachSource(
     {
       ...request,
+      assume,
       mode: mode ?? "semantic",
       tags: (tags ?? []).flatMap((list) => list.split(/[\s,]+/)).filter(Boolean),
       environment: Object.fromEntries(INSTALL_VARIABLES.map((name) => [name, host.env(name) || undefined])),

@@ -57,3 +57,5 @@ export function findProgram(program: string, searchPath: string | undefined, cwd
 export function programOnPath(program: string, cwd?: string): string | undefined {
   return findProgram(program, process.env.PATH, cwd);
 }
+
+export const isFolder = (path: string): boolean => inspect(realPath(path))?.isDirectory() ?? false;

@@ -1,8 +1,10 @@
 /** What `assay reach` is asked. */
 
 /** What a user may declare with `--assume`. */
-export const DECLARABLE = ["system-boundary", "no-inlined-copies"] as const;
+export const DECLARABLE = ["system-boundary", "no-inlined-copies", "local-imports"] as const;
 export type Declared = (typeof DECLARABLE)[number];
+
+export const isForSource = (assumption: Declared): boolean => assumption === "local-imports";
 
 export interface ReachRequest {
   /** An absolute path on this machine. */
@@ -27,6 +29,7 @@ export const INSTALL_VARIABLES = ["GOMODCACHE", "GOPATH", "HOME", "VIRTUAL_ENV"]
 /** For a folder of source. Its entries are paths relative to it, and its library path holds installed dependencies. */
 export interface SourceRequest extends Pick<ReachRequest, "target" | "sinks" | "all" | "libraryPath" | "entries"> {
   mode: (typeof MODES)[number];
+  assume?: readonly Declared[];
   /** Go's build tags. */
   tags: readonly string[];
   environment: Partial<Record<(typeof INSTALL_VARIABLES)[number], string>>;

@@ -18,6 +18,8 @@ import { toResult } from "./verdict.ts";
 /** Where languages differ about a sink, the first of these wins. */
 const PRECEDENCE = ["reachable", "conditionally_reachable", "no_analysis", "present_unreached"];
 
+let factsDigest: Digest | undefined;
+
 function distinct(reasons: readonly Reason[]): Reason[] {
   const byText = new Map(reasons.map((reason) => [`${reason.code} ${reason.message}`, reason]));
   return [...byText.keys()].sort().map((text) => byText.get(text) as Reason);
@@ -36,11 +38,17 @@ export async function reachSource(
   const read = new Map<string, Digest>();
   tree.onRead = (path, bytes) => void read.getOrInsertComputed(path, () => digestBytes(bytes));
   const analyses = await analyse(request, tree, root);
-  const { mode, entries, tags } = request;
+  const { mode, entries, tags, assume = [] } = request;
+  factsDigest ??= digestJson(FRONT_ENDS.map(({ facts }) => facts));
   const digests = {
     analyzer: ANALYZER_DIGEST,
-    facts: digestJson(FRONT_ENDS.map(({ facts }) => facts)),
-    configuration: digestJson({ mode, entries: entries.toSorted(), tags: tags.toSorted() }),
+    facts: factsDigest,
+    configuration: digestJson({
+      mode,
+      entries: entries.toSorted(),
+      tags: tags.toSorted(),
+      assume: [...new Set(assume)].sort(),
+    }),
     target,
     input: digestJson(Array.from(read, ([path, digest]) => `${digest} ${basename(path)}`).sort()),
   };
@@ -85,7 +93,7 @@ async function analyse(request: SourceRequest, tree: SourceTree, root: string): 
   for (const frontEnd of FRONT_ENDS) {
     const own = entries.filter((path) => frontEnd.claims(tree, path));
     if (entries.length > 0 && own.length === 0) continue;
-    const workspace = { ...request, tree, root, entries: own, libraryPath };
+    const workspace = { ...request, assume: request.assume ?? [], tree, root, entries: own, libraryPath };
     const project = await frontEnd.open(workspace);
     if (project) analyses.push(new SourceAnalysis(frontEnd.language, project, workspace));
   }

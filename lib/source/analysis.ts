@@ -7,7 +7,7 @@ import type { Answer } from "../graph/answer.ts";
 import { Strength } from "../graph/solver.ts";
 import type { Entry } from "../trace/trace.ts";
 import type { Assumption, Outcome, Reason } from "../trace/vocabulary.ts";
-import { CallGraph, reasonOf } from "./calls/graph.ts";
+import { type BlindSpot, CallGraph, reasonOf } from "./calls/graph.ts";
 import { Steps } from "./calls/steps.ts";
 import { answerFrom, entryOf } from "./calls/witness.ts";
 import type { Project, Workspace } from "./front-end.ts";
@@ -65,7 +65,7 @@ export class SourceAnalysis {
     const arrivals = this.graph.witness(byModule ? tops : routines.map((routine) => this.subjectOf(routine)));
     if (arrivals) return answerFrom(arrivals, (routine) => this.kindOf(routine));
 
-    const { everything } = this.graph;
+    const everything = this.taintOf(byModule || routines.length === 0 ? undefined : routines);
     if (doubt && (!files || tops.length > 0))
       return { outcome: routines.length > 0 ? "conditionally_reachable" : "no_analysis", reasons: [doubt] };
     if (everything) return { outcome: "conditionally_reachable", reasons: [reasonOf(everything)] };
@@ -105,8 +105,15 @@ export class SourceAnalysis {
   outcomeOf(routine: Routine): Outcome {
     if (this.project.entries.length === 0) return "no_analysis";
     const strength = this.graph.strengthOf(this.subjectOf(routine));
-    if (strength === undefined) return this.graph.everything ? "conditionally_reachable" : "present_unreached";
+    if (strength === undefined) return this.taintOf([routine]) ? "conditionally_reachable" : "present_unreached";
     return strength === Strength.blind ? "conditionally_reachable" : "reachable";
+  }
+
+  /** The blind spot that stands in the way of a proof, though the graph has no edge for it. */
+  private taintOf(routines: readonly Routine[] | undefined): BlindSpot | undefined {
+    const { graph } = this;
+    const isUnread = routines?.some(({ module }) => graph.strengthOf(module.top) === undefined) ?? true;
+    return graph.everything ?? (isUnread ? graph.unloaded : undefined);
   }
 
   private kindOf(routine: Routine): string | undefined {

@@ -18,6 +18,8 @@ export interface Workspace {
   libraryPath: readonly string[];
   /** Go's build tags, an operating system and an architecture among them. */
   tags: readonly string[];
+  /** What the user has declared with `--assume`. */
+  assume: readonly string[];
   /** Those variables that say where dependencies are installed, as far as they are set. */
   environment: Readonly<Partial<Record<string, string>>>;
 }

@@ -49,6 +49,8 @@ export const reasonOf = ({ code, site, what }: BlindSpot): Reason => ({ code, me
 export class CallGraph {
   /** Set when a blind spot could reach any function at all, so that nothing is proven. */
   everything: BlindSpot | undefined;
+  /** Set when one could load any module. Those that are not live were not read, so nothing in them is proven. */
+  unloaded: BlindSpot | undefined;
   private readonly solver = new Solver();
   private readonly nodes = new Map<Routine, number>();
   private readonly meanings: (Routine | (() => void))[] = [];

@@ -10,7 +10,7 @@ const MAX_TEXTS = 24;
 export class Cells {
   readonly unknown: Cell = this.holding(UNKNOWN);
   /** Says which objects `UNKNOWN` may take the place of, because nothing more can come of following them. */
-  isSpent: ((thing: Thing) => boolean) | undefined;
+  isSpent: ((thing: Thing, cell: Cell) => boolean) | undefined;
   /** Says that a cell has no room for a value, for a language that widens sooner. */
   isFull: ((cell: Cell, value: Value) => boolean) | undefined;
   private queue: Cell[] = [];
@@ -42,7 +42,9 @@ export class Cells {
     const value = offered === UNKNOWN ? offered : this.admit(cell, offered);
     if (!value || (value === UNKNOWN && cell.hasUnknown)) return;
     cell.hasUnknown ||= value === UNKNOWN;
-    cell.values.push(value);
+    // Most cells hold one value, and an array that has grown has room for several.
+    if (cell.values.length === 0) cell.values = [value];
+    else cell.values.push(value);
     if (!cell.outputs) cell.passed = cell.values.length;
     else if (!cell.isQueued) {
       cell.isQueued = true;
@@ -62,6 +64,16 @@ export class Cells {
     if (!cell) return;
     this.connect(cell, listener);
     for (let at = 0, end = Math.abs(cell.passed); at < end; at++) listener(cell.values[at] as Value);
+  }
+
+  /** Calls `action` when the cell first holds something. */
+  once(cell: Cell | undefined, action: () => void): void {
+    let isDone = false;
+    this.each(cell, () => {
+      if (isDone) return;
+      isDone = true;
+      action();
+    });
   }
 
   union(...cells: (Cell | undefined)[]): Cell | undefined {
@@ -96,7 +108,7 @@ export class Cells {
   /** What the cell takes for this value: the value, `UNKNOWN` if it is full, or nothing if it has the value already. */
   private admit(cell: Cell, value: Value): Value | undefined {
     if (cell.all) return cell.all.size === cell.all.add(value).size ? undefined : value;
-    if (value.kind === "thing" && value.hasEscaped && this.isSpent?.(value)) return UNKNOWN;
+    if (value.kind === "thing" && value.hasEscaped && this.isSpent?.(value, cell)) return UNKNOWN;
     if (cell.values.includes(value)) return undefined;
     const hasRoom = !this.isFull?.(cell, value);
     if (value.kind !== "thing") return hasRoom && cell.values.length - cell.things < MAX_TEXTS ? value : UNKNOWN;
@@ -121,7 +133,7 @@ export class Cells {
   /** A negative `passed` marks a cell that never changes, and so need not remember its outputs. */
   private holding(value: Value): Cell {
     const cell = new Cell();
-    cell.values.push(value);
+    cell.values = [value];
     cell.passed = -1;
     cell.hasUnknown = value === UNKNOWN;
     return cell;

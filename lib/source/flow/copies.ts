@@ -12,10 +12,13 @@ const MAX_COPIES = 400;
 export class Copies {
   private allowance = FIRST_ALLOWANCE;
   private readonly made = new Map<Routine, number>();
+  private turnAllowance = FIRST_ALLOWANCE / 4;
+  private readonly sizes = new Map<Node, number>();
   private readonly keyed = new Map<Node, boolean>();
 
   grant(loaded: Routine): void {
     this.allowance += ALLOWANCE * loaded.size;
+    this.turnAllowance = Math.max(0, this.turnAllowance) + loaded.size;
   }
 
   /** Whether one more copy may be made, which it then counts. */
@@ -27,6 +30,17 @@ export class Copies {
     this.made.set(routine, made + 1);
     this.allowance -= routine.size;
     return true;
+  }
+
+  /** Whether something of this size may be followed once more, for one name alone. */
+  allowsTurn(size: number): boolean {
+    this.turnAllowance -= size;
+    return this.turnAllowance >= 0;
+  }
+
+  /** Of a body that `isKeyedBy` has been asked about. */
+  sizeOf(body: Node): number {
+    return this.sizes.get(body) ?? SMALL;
   }
 
   isKeyedBy(body: Node, variable: Variable): boolean {
@@ -41,6 +55,7 @@ export class Copies {
           isKeyed ||= node.arguments.length > 1 && node.arguments.some(({ value }) => isIt(value));
         nodes.push(...(node.op === "function" ? [node.routine.body] : partsOf(node).slice(0, SMALL + 1)));
       }
+      this.sizes.set(body, nodes.length);
       return isKeyed;
     });
   }

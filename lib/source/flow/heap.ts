@@ -1,9 +1,12 @@
 /** Objects' fields: what is stored, what is inherited, and which names exist. What a read or a write calls is the language's. */
 import type { Cells } from "./cells.ts";
+import { fits, idOf, type Pattern } from "./spelling.ts";
 import { Cell, Field, Thing, UNKNOWN } from "./values.ts";
 
 /** What a watcher is given in place of a field whose name is not known. */
 export const ANY_FIELD = new Field("");
+
+const MAX_PATTERNS = 16;
 
 const newField = (name: string): Field => new Field(name);
 
@@ -48,6 +51,21 @@ export class Heap {
     return field;
   }
 
+  /** Stores under every name that fits. */
+  storeMatching(thing: Thing, pattern: Pattern, value: Cell | undefined): void {
+    if ((!pattern.prefix && !pattern.suffix && !pattern.shape) || (thing.patterned?.length ?? 0) >= MAX_PATTERNS)
+      return void this.cells.flow(value, this.anyField(thing));
+    const field = this.field(thing, idOf(pattern));
+    if (!field.pattern) {
+      field.pattern = pattern;
+      field.isDeclared = true;
+      thing.patterned = [...(thing.patterned ?? []), field];
+      for (const { name, found } of thing.fields?.values() ?? [])
+        if (fits(pattern, name)) this.cells.flow(field.cell, found);
+    }
+    this.store(thing, field.name, value);
+  }
+
   /** Stores in a field that is there from the start, and so hides what is inherited. */
   declare(thing: Thing, name: string, value: Cell | undefined, isHidden = false): void {
     const field = this.field(thing, name);
@@ -82,6 +100,8 @@ export class Heap {
     field.found = found;
     this.cells.flow(field.cell, found);
     this.cells.flow(thing.anyField, found);
+    if (thing.patterned)
+      for (const { pattern, cell } of thing.patterned) if (pattern && fits(pattern, name)) this.cells.flow(cell, found);
     if (thing.native !== undefined) this.cells.flow(this.nativeField(thing, name), found);
     if (!field.isDeclared) this.link(field, this.parentsOf(thing));
     return found;

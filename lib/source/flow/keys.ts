@@ -1,48 +1,22 @@
 /** Spells out what a value may be as text, for where it names a field or a module. */
 import type { Cells } from "./cells.ts";
 import { ANY_FIELD, type Heap } from "./heap.ts";
+import { ANY_SCALAR, ANY_TEXT, idOf, join, type Spelling, WHOLE_SCALAR } from "./spelling.ts";
 import { type Cell, ELEMENT, type Joined, type Names, type Thing, type Value } from "./values.ts";
 
-/** Text that is known only by how it starts and ends. */
-export interface Pattern {
-  prefix: string;
-  suffix: string;
-  /** Set when what lies between was written from numbers, booleans or nulls: an expression for the whole text. */
-  shape?: string;
-}
-
-export type Spelling = string | Pattern;
-
-export const ANY_TEXT: Pattern = { prefix: "", suffix: "" };
+export { ANY_TEXT, fits, isScalar, type Pattern, type Spelling } from "./spelling.ts";
 
 /** Past these, joined text is known only by its ends. */
-const MAX_SPELLINGS = 256;
-const MAX_NESTING = 4;
-
-/** How any language writes what cells leave out. */
-const SCALAR = "(?:-?\\d[\\d.e+-]*|[Tt]rue|[Ff]alse|null|undefined|None|NaN|nan|-?Infinity|-?inf)";
-const ANY_SCALAR: Pattern = { prefix: "", suffix: "", shape: SCALAR };
-const WHOLE_SCALAR = new RegExp(`^${SCALAR}$`);
+const MAX_SPELLINGS = 128;
+const MAX_NESTING = 12;
 
 /** The field that a key names: those that a number, a boolean or a null could name are one. */
 export const fieldName = (key: string): string => (WHOLE_SCALAR.test(key) ? ELEMENT : key);
 
-export function fits({ prefix, suffix, shape }: Pattern, text: string): boolean {
-  if (text.length < prefix.length + suffix.length || !text.startsWith(prefix) || !text.endsWith(suffix)) return false;
-  return shape === undefined || new RegExp(`^${shape}$`).test(text);
-}
-
-function join(left: Spelling, right: Spelling): Spelling {
-  if (typeof left === "string" && typeof right === "string") return left + right;
-  const [first, second] = [left, right].map((each) => (typeof each === "string" ? RegExp.escape(each) : each.shape));
-  return {
-    prefix: typeof left === "string" ? left + (right as Pattern).prefix : left.prefix,
-    suffix: typeof right === "string" ? (left as Pattern).suffix + right : right.suffix,
-    shape: first === undefined || second === undefined ? undefined : first + second,
-  };
-}
-
 export class Keys {
+  /** Joined text is spelt out once, however many ask, and may be a part of itself. */
+  private readonly spelt = new Map<Joined, { found: Spelling[]; listeners: ((spelling: Spelling) => void)[] }>();
+
   constructor(
     private readonly cells: Cells,
     private readonly heap: Heap,
@@ -55,14 +29,10 @@ export class Keys {
     const fixed = fixedText(cell);
     if (fixed !== undefined) listener(fixed);
     if (fixed !== undefined || !cell) return;
-    const seen = new Set<string>();
+    let seen: Set<string> | undefined;
     const once = (spelling: Spelling): void => {
-      const id =
-        typeof spelling === "string"
-          ? `=${spelling}`
-          : `~${spelling.shape ?? `${spelling.prefix}\0${spelling.suffix}`}`;
-      if (seen.has(id)) return;
-      seen.add(id);
+      seen ??= new Set();
+      if (seen.size === seen.add(idOf(spelling)).size) return;
       listener(spelling);
     };
     this.cells.each(cell, (value) => this.spellValue(value, once, nesting));
@@ -81,28 +51,46 @@ export class Keys {
       if (thing.native !== undefined) for (const name of this.nativeNames(thing, hidden)) listener(name);
       this.heap.watch(thing, (field) => {
         if (field === ANY_FIELD) listener(ANY_TEXT);
-        else if (hidden || !field.isHidden) listener(field.name === ELEMENT ? ANY_SCALAR : field.name);
+        else if (hidden || !field.isHidden)
+          listener(field.pattern ?? (field.name === ELEMENT ? ANY_SCALAR : field.name));
       });
     };
     if (inherited) this.heap.lineage(of, own);
     else own(of);
   }
 
+  private spellJoined(joined: Joined, listener: (spelling: Spelling) => void, nesting: number): void {
+    const known = this.spelt.get(joined);
+    const { found, listeners } = known ?? this.spelt.getOrInsert(joined, { found: [], listeners: [] });
+    listeners.push(listener);
+    for (const spelling of [...found]) listener(spelling);
+    if (known) return;
+    const seen = new Set<string>();
+    this.combine(joined.parts, nesting, (spelling) => {
+      if (seen.size === seen.add(idOf(spelling)).size) return;
+      found.push(spelling);
+      for (const each of [...listeners]) each(spelling);
+    });
+  }
+
   /** A part that is not constant may also be a number, of which cells say nothing, so that is always tried too. */
-  private spellJoined({ parts }: Joined, listener: (spelling: Spelling) => void, nesting: number): void {
+  private combine(parts: Joined["parts"], nesting: number, listener: (spelling: Spelling) => void): void {
     const seen: Spelling[][] = parts.map(() => []);
-    let budget = MAX_SPELLINGS;
-    const combine = (at: number, fixed: number, spelling: Spelling, text: Spelling): void => {
-      if (at === parts.length) return void (budget-- > 0 && listener(text));
-      for (const each of at === fixed ? [spelling] : [...(seen[at] as Spelling[])])
-        if (budget >= 0) combine(at + 1, fixed, spelling, join(text, each));
-    };
+    let total = 0;
     parts.forEach((part, at) => {
       const hear = (spelling: Spelling): void => {
-        if (budget < 0) return;
+        if (total > MAX_SPELLINGS) return;
         seen[at]?.push(spelling);
-        combine(0, at, spelling, "");
-        if (budget < 0) listener(parts.map((each) => fixedText(each) ?? ANY_TEXT).reduce(join, ""));
+        const options = seen.map((each, other) => (other === at ? [spelling] : each));
+        total += options.reduce((product, { length }) => length && product * length, 1);
+        if (total > MAX_SPELLINGS)
+          return void listener(parts.map((each) => fixedText(each) ?? ANY_TEXT).reduce(join, ""));
+        if (options.some(({ length }) => length === 0)) return;
+        for (const text of options.reduce(
+          (starts, ends) => starts.flatMap((start) => ends.map((end) => join(start, end))),
+          [""],
+        ))
+          listener(text);
       };
       this.spell(part, hear, nesting);
       if (!part || part.passed >= 0) hear(ANY_SCALAR);

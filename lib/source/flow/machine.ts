@@ -26,7 +26,7 @@ export interface Call {
   /** How many different functions it has gone to. */
   targets: number;
   /** The activation that each has got. */
-  frames: Map<Closure, Frame> | undefined;
+  frames: Frame[] | undefined;
 }
 
 const TOO_MANY = "mixes more objects than are followed one by one, so any of their members could be used";
@@ -124,17 +124,21 @@ export abstract class Machine {
   }
 
   /** Records that a call goes to a function. `bind` passes the arguments and takes the result, the first time only. */
-  enter(call: Call, closure: Closure, bind: (frame: Frame) => void): Frame {
-    const known = call.frames?.get(closure);
-    if (known) return known;
+  enter(call: Call, closure: Closure, bind: (frame: Frame) => void, isWorthCopying = true): Frame {
     const { routine } = closure;
+    let isNew = true;
+    for (const known of call.frames ?? []) {
+      if (known.routine === routine && known.parent === closure.frame) return known;
+      isNew &&= known.routine !== routine;
+    }
     const depth = Math.max(call.depth, closure.frame.depth) + 1;
-    const frame = this.copies.allows(routine, depth)
-      ? this.activate(routine, closure.frame, depth)
-      : this.sharedFrame(closure);
-    call.frames ??= new Map();
-    if (!call.frames.keys().some((other) => other.routine === routine)) call.targets++;
-    call.frames.set(closure, frame);
+    const frame =
+      isWorthCopying && this.copies.allows(routine, depth)
+        ? this.activate(routine, closure.frame, depth)
+        : this.sharedFrame(closure);
+    if (isNew) call.targets++;
+    if (call.frames) call.frames.push(frame);
+    else call.frames = [frame];
     this.graph.reach(routine, call.step, call.site, call);
     bind(frame);
     return frame;
@@ -156,14 +160,15 @@ export abstract class Machine {
     }
   }
 
-  /** Calls `visit` with a cell for each name that the cell holds, and once with a cell for all its other values. */
-  split(cell: Cell | undefined, visit: (part: Cell) => void): void {
+  /** Calls `visit` with a cell for each name that the cell holds, and once with a cell for all its other values. `cost` is in nodes. */
+  split(cell: Cell | undefined, cost: number, visit: (part: Cell) => void): void {
     const rest = new Cell();
     const seen = new Set<string>();
     const hear = (spelling: Spelling, value: Value): void => {
       if (typeof spelling !== "string") this.cells.add(rest, this.vague(spelling));
-      else if (seen.size >= MAX_TURNS) this.cells.add(rest, value);
-      else if (!seen.has(spelling)) {
+      else if (seen.has(spelling)) return;
+      else if (seen.size >= MAX_TURNS || !this.copies.allowsTurn(cost)) this.cells.add(rest, value);
+      else {
         seen.add(spelling);
         this.soon(() => visit(this.cells.text(spelling)));
       }
@@ -236,7 +241,7 @@ export abstract class Machine {
       this.cells.flow(values, this.cellOf(variable, frame));
       return void this.evaluate(body, frame);
     }
-    this.split(values, (part) => {
+    this.split(values, this.copies.sizeOf(body), (part) => {
       const turn: Frame = { ...frame, parent: frame, locals: new Map(locals.map((local) => [local, new Cell()])) };
       // What follows the loop sees the last turn's values.
       for (const [local, cell] of turn.locals ?? []) this.cells.flow(cell, this.cellOf(local, frame));

@@ -3,6 +3,7 @@
  * computed access touches anyway. So a cell that may hold any other key holds text or `UNKNOWN`.
  */
 import type { Routine, Variable } from "../ir.ts";
+import type { Pattern } from "./spelling.ts";
 
 /** The one field that stands for every index of a list. */
 export const ELEMENT = "[]";
@@ -35,13 +36,17 @@ export type Value = typeof UNKNOWN | Text | Joined | Names | Thing;
 
 export type Listener = (value: Value) => void;
 
+const NO_VALUES: Value[] = [];
+
 /** A set of values that only grows. */
 export class Cell {
-  values: Value[] = [];
+  values = NO_VALUES;
   /** How many of them have been passed on. */
   passed = 0;
   outputs: (Cell | Listener)[] | undefined;
   things = 0;
+  /** Keys that were read of it, each followed by what that gives. */
+  asked: Cell[] | undefined;
   /** Objects that it had no room for. They escape once it has an output. */
   spare: Thing[] | undefined;
   isQueued = false;
@@ -85,6 +90,8 @@ export class Thing {
   parents: Cell | undefined;
   /** What was stored under names that are not known. */
   anyField: Cell | undefined;
+  /** Its fields that have a pattern. */
+  patterned: Field[] | undefined;
   /** Each is told the name of every field that is written. */
   watchers: ((field: Field) => void)[] | undefined;
   closure: Closure | undefined;
@@ -107,6 +114,8 @@ export class Field {
   isDeclared = false;
   /** An enumeration passes over it. */
   isHidden = false;
+  /** Set when it stands for every name that fits. */
+  pattern: Pattern | undefined;
 
   constructor(readonly name: string) {}
 }

@@ -24,6 +24,9 @@ const IMPLIED = [
   ".svelte",
   ".d.ts",
 ];
+const NODE_IMPLIED = ["", ".js", ".json", ".node", ".ts", ".tsx", ".jsx"];
+/** A specifier that can only name a folder. */
+const FOLDER = /(?:^|\/)\.{0,2}$/;
 /** TypeScript's sources are imported by the names of their outputs. */
 const SOURCES: Record<string, string[] | undefined> = {
   ".js": [".ts", ".tsx", ".jsx", ".d.ts"],
@@ -38,17 +41,27 @@ export const isPlatformModule = (specifier: string): boolean =>
 /** `@scope/name` or `name`. */
 export const packageName = (specifier: string): string => /^(@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? "";
 
-/** The targets of an `exports` or `imports` map for one key, under every condition but `types`. */
-function mapped(map: unknown, key: string): string[] {
-  const leaves = (value: unknown): string[] =>
-    typeof value === "string"
-      ? [value]
-      : typeof value === "object" && value
-        ? Object.entries(value).flatMap(([condition, inner]) => (condition === "types" ? [] : leaves(inner)))
-        : [];
+/** The targets of an `exports` or `imports` map for one key: the first that meets the conditions, or else those under any but `types`. */
+function mapped(map: unknown, key: string, conditions: ReadonlySet<string> | undefined): string[] {
+  const leaves = (value: unknown): string[] => {
+    if (typeof value !== "object" || !value) return typeof value === "string" ? [value] : [];
+    const options = Object.entries(value).filter(
+      ([condition]) => Array.isArray(value) || (conditions?.has(condition) ?? condition !== "types"),
+    );
+    const targets = options.map(([, inner]) => leaves(inner)).filter(({ length }) => length > 0);
+    // Which of `module-sync` and what follows it is taken depends on Node's version.
+    return (conditions && !("module-sync" in value) ? targets.slice(0, 1) : targets).flat();
+  };
   const entries =
     isRecord(map) && Object.keys(map).some((name) => /^[.#]/.test(name)) ? Object.entries(map) : [[".", map] as const];
   return entries.flatMap(([pattern, value]) => substitute(pattern, leaves(value), key));
+}
+
+export interface ResolverOptions {
+  /** With these it chooses as Node does, and not every file that some tool might. */
+  conditions?: ReadonlySet<string>;
+  /** Further folders of packages, as `NODE_PATH` names. */
+  libraryPath?: readonly string[];
 }
 
 export class Resolver {
@@ -60,6 +73,7 @@ export class Resolver {
     private readonly tree: SourceTree,
     private readonly workspaces: ReadonlyMap<string, readonly string[]> = new Map(),
     private readonly aliases: Aliases = () => [],
+    private readonly options: ResolverOptions = {},
   ) {
     this.tsConfigs = new TsConfigs(tree, (specifier, folder) => this.withoutAliases(specifier, folder));
   }
@@ -70,10 +84,20 @@ export class Resolver {
     for (const each of new Set([
       specifier,
       ...this.aliases(specifier, folder),
-      ...this.tsConfigs.aliases(specifier, folder),
+      ...(this.options.conditions && folder.includes("/node_modules/")
+        ? []
+        : this.tsConfigs.aliases(specifier, folder)),
     ]))
       this.specifier(each, folder, resolution);
     return { ...resolution, files: [...new Set(resolution.files)] };
+  }
+
+  /** What a package's folder gives for a subpath, such as `.` or `./fp`. */
+  inPackage(home: string, subpath: string, into: Resolution = { files: [], probes: [], packages: [] }): string[] {
+    const targets = mapped(this.tree.json(join(home, "package.json"))?.exports, subpath, this.options.conditions);
+    for (const target of targets.length > 0 ? targets : [subpath])
+      this.path(resolve(home, target), into, FOLDER.test(target));
+    return into.files;
   }
 
   private withoutAliases(specifier: string, folder: string): Resolution {
@@ -84,12 +108,16 @@ export class Resolver {
 
   private specifier(specifier: string, folder: string, into: Resolution): void {
     if (/^(\.\.?(\/|$)|\/)/.test(specifier)) {
-      this.path(resolve(folder, specifier), into);
+      this.path(resolve(folder, specifier), into, FOLDER.test(specifier));
       if (specifier.includes("%"))
         this.path(resolve(folder, decodeURI(specifier.replace(/%(?![0-9a-f]{2})/gi, "%25"))), into);
     } else if (specifier.startsWith("#")) {
       const scope = ancestors(folder).find((each) => this.tree.names(each).has("package.json")) ?? folder;
-      for (const target of mapped(this.tree.json(join(scope, "package.json"))?.imports, specifier))
+      for (const target of mapped(
+        this.tree.json(join(scope, "package.json"))?.imports,
+        specifier,
+        this.options.conditions,
+      ))
         if (!target.startsWith("#")) this.specifier(target, scope, into);
     } else if (!isPlatformModule(specifier)) {
       this.bare(specifier, folder, into);
@@ -99,7 +127,11 @@ export class Resolver {
   private bare(specifier: string, folder: string, into: Resolution): void {
     const name = packageName(specifier);
     const subpath = `.${specifier.slice(name.length)}`;
-    const places = ancestors(folder).map((each) => join(each, "node_modules", name));
+    const shelves = [
+      ...ancestors(folder).map((each) => join(each, "node_modules")),
+      ...(this.options.libraryPath ?? []),
+    ];
+    const places = shelves.map((shelf) => join(shelf, name));
     const nearest = places.findIndex((place) => this.tree.locate(place).kind === "directory");
     into.probes.push(
       ...places
@@ -110,19 +142,34 @@ export class Resolver {
     for (const home of new Set([...installed, ...(this.workspaces.get(name) ?? [])])) {
       into.packages.push(home);
       into.probes.push({ stem: join(home, "package.json"), endings: [""] });
-      const targets = mapped(this.tree.json(join(home, "package.json"))?.exports, subpath);
-      for (const target of targets.length > 0 ? targets : [subpath]) this.path(resolve(home, target), into);
+      this.inPackage(home, subpath, into);
     }
+    // A package may be a single file.
+    if (nearest < 0 && this.options.conditions) for (const place of places) this.path(join(place, subpath), into);
   }
 
-  private path(path: string, into: Resolution): void {
-    const { files, probes } = this.byPath.getOrInsertComputed(path, () => {
+  private path(path: string, into: Resolution, isFolder = false): void {
+    const { files, probes } = this.byPath.getOrInsertComputed(isFolder ? `${path}/` : path, () => {
       const found: Resolution = { files: [], probes: [], packages: [] };
-      this.search(path, found, true);
+      if (this.options.conditions) this.choose(path, found, isFolder);
+      if (found.files.length === 0) this.search(path, found, true);
       return found;
     });
     into.files.push(...files);
     into.probes.push(...probes);
+  }
+
+  /** Node's order: the file, the folder's `main`, its index. Each comes with the TypeScript of its name. */
+  private choose(path: string, into: Resolution, isFolder: boolean): void {
+    const manifest = this.tree.names(path).has("package.json") ? this.tree.json(join(path, "package.json")) : undefined;
+    const main =
+      typeof manifest?.main === "string" ? [resolve(path, manifest.main), resolve(path, manifest.main, "index")] : [];
+    for (const stem of [...(isFolder ? [] : [path]), ...main, join(path, "index")]) {
+      const ending = /\.[cm]?jsx?$/.exec(stem)?.[0] ?? "";
+      this.probe(stem, NODE_IMPLIED, into);
+      if (SOURCES[ending]) this.probe(stem.slice(0, -ending.length), SOURCES[ending], into);
+      if (into.files.some((file) => !file.endsWith(".d.ts"))) return;
+    }
   }
 
   private search(path: string, into: Resolution, mayBePackage: boolean): void {

@@ -6,6 +6,8 @@ import { type Probe, type Resolution, substitute } from "./resolution.ts";
 export const TS_CONFIG = /^(tsconfig(\..+)?|jsconfig)\.json$/;
 
 interface Settings {
+  /** Every `compilerOptions` that was read. */
+  options?: unknown[];
   baseUrl?: string;
   paths?: { folder: string; entries: [string, string[]][] };
 }
@@ -26,6 +28,12 @@ export class TsConfigs {
       ),
       ...(baseUrl === undefined ? [] : [resolve(baseUrl, specifier)]),
     ]);
+  }
+
+  /** The `compilerOptions` of the files in this very folder, and of those that they extend. */
+  options(folder: string): unknown[] {
+    const own = [...this.tree.names(folder)].filter((name) => TS_CONFIG.test(name));
+    return own.flatMap((name) => this.read(join(folder, name), [], []).options ?? []);
   }
 
   /** Where the settings of this very folder look for what they extend. */
@@ -55,6 +63,7 @@ export class TsConfigs {
       for (const each of resolution.files.filter((path) => path.endsWith(".json")))
         Object.assign(settings, this.read(each, probes, [...chain, file]));
     }
+    settings.options = [...(settings.options ?? []), compilerOptions];
     const { baseUrl, paths } = isRecord(compilerOptions) ? compilerOptions : ({} as Record<string, unknown>);
     const expand = (path: unknown): string => `${path}`.replace(/^\$\{configDir\}/, () => dirname(chain[0] ?? file));
     if (typeof baseUrl === "string") settings.baseUrl = resolve(folder, expand(baseUrl));

@@ -1,0 +1,357 @@
+/**
+ * Loads modules as live code asks for them, and only then parses them. A computed specifier may load every file that
+ * fits what is known of it. What is missing, native or unparsable is unseen code.
+ */
+import { dirname, isAbsolute } from "node:path";
+import type { Step } from "../../../graph/solver.ts";
+import type { BlindSpot, Site } from "../../calls/graph.ts";
+import { Steps } from "../../calls/steps.ts";
+import { fixedText, type Pattern } from "../../flow/keys.ts";
+import { Cell, type Thing, UNKNOWN, type Value } from "../../flow/values.ts";
+import type { Installation, Way } from "../installation.ts";
+import type { Script } from "../lower/lower.ts";
+import { isPlatformModule } from "../resolver.ts";
+import type { Loading, Runtime } from "./runtime.ts";
+import { argument, Behaviour, Container, type Invocation, OneOf, VALUE } from "./things.ts";
+
+/**
+ * How many nodes are read of modules that only a blind spot could load. Past that, they are taken to run whole and to use
+ * every export of the others. Once all exports are bound to escape anyway, reading on proves little.
+ */
+const MAX_BLIND_NODES = 400_000;
+const MAX_BLIND_NODES_EXPOSED = 20_000;
+
+/** Built-ins that load code, by a name that says so whatever object it is asked of. */
+const LOADING_NAMES = new Map([
+  ["createRequire", "node:module.createRequire"],
+  ["_load", "node:module._load"],
+  ["_compile", "node:module._load"],
+]);
+
+interface Loaded {
+  script: Script;
+  /** `module.exports`. */
+  exports: Cell;
+  require: Cell;
+}
+
+export class Loader implements Loading {
+  /** Files that were named from outside their own package. */
+  readonly entered = new Set<string>();
+  private readonly loaded = new Map<string, Loaded>();
+  private readonly computed = new Map<string, OneOf>();
+  /** What `module.parent`, `require.main` and `require.cache` hold. */
+  private readonly anyModule: Thing;
+  private readonly allExports: OneOf;
+  private blindNodes = 0;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly installation: Installation,
+    private readonly isWhole: boolean,
+  ) {
+    const { heap, cells, platform } = runtime;
+    this.allExports = this.oneOf();
+    this.anyModule = platform.object();
+    platform.anyModule = cells.only(this.anyModule);
+    this.describeModule(this.anyModule, cells.unknown, cells.only(this.makeRequire(undefined)));
+    heap.declare(this.anyModule, "exports", cells.only(this.allExports));
+  }
+
+  /** Gives its exports. */
+  load(path: string, step: Step, site?: Site): Cell {
+    const { graph, cells } = this.runtime;
+    if (path.endsWith(".json")) return cells.unknown;
+    if (site && this.installation.homeOf(path) !== this.installation.homeOf(site.routine.module.path))
+      this.entered.add(path);
+    const known = this.loaded.get(path);
+    const script = known?.script ?? this.installation.script(path);
+    graph.reach(script.top, step, site);
+    return (known ?? this.instantiate(script)).exports;
+  }
+
+  import(specifier: Cell | undefined, form: string, site: Site): Cell {
+    const { cells, heap, platform, properties, conversions } = this.runtime;
+    const result = new Cell();
+    const give = (exports: Cell, isEsm: boolean): void => {
+      if (form === "default")
+        cells.flow(
+          exports.values[0]?.kind === "thing" && exports.values[0].native !== undefined
+            ? undefined
+            : properties.named(exports, "default", site),
+          result,
+        );
+      if (form !== "default" || !isEsm) cells.flow(exports, result);
+      if (isEsm || (form !== "namespace" && form !== "dynamic")) return;
+      const view = heap.create();
+      heap.declare(view, "default", exports);
+      cells.add(result, view);
+    };
+    this.resolve(specifier, dirname(site.routine.module.path), form === "jsx" ? "optional" : "import", site, give);
+    if (form === "jsx")
+      return cells.union(
+        ...["jsx", "jsxs", "jsxDEV", "Fragment"].map((name) => properties.named(result, name, site)),
+      ) as Cell;
+    if (form !== "dynamic") return result;
+    const promise = platform.container("Promise");
+    heap.store(promise, VALUE, conversions.awaited(result, site));
+    return cells.only(promise);
+  }
+
+  requireAt(site: Site): Cell {
+    return (this.loaded.get(site.routine.module.path) as Loaded).require;
+  }
+
+  requireFrom(file: Cell | undefined, site: Site): Cell {
+    const { cells, keys } = this.runtime;
+    const result = new Cell();
+    keys.spell(file, (path) => {
+      if (typeof path !== "string" && path.shape !== undefined) return;
+      const isKnown = typeof path === "string" && isAbsolute(path);
+      const folder = isKnown ? (path.endsWith("/") ? path : dirname(path)) : undefined;
+      cells.flow(
+        path === site.routine.module.path ? this.requireAt(site) : cells.only(this.makeRequire(folder)),
+        result,
+      );
+    });
+    return result;
+  }
+
+  metaAt(site: Site): Cell {
+    const { cells, heap } = this.runtime;
+    const { path } = site.routine.module;
+    // What only some runtimes have is inherited, so that it does not escape with the rest.
+    const hidden = heap.create();
+    hidden.native = "import.meta";
+    const meta = new Container(hidden);
+    const require = this.requireAt(site);
+    for (const name of ["url", "filename", "path"]) heap.declare(meta, name, cells.text(path));
+    for (const name of ["dirname", "dir"]) heap.declare(meta, name, cells.text(dirname(path)));
+    for (const name of ["env", "hot"]) heap.declare(meta, name, cells.unknown);
+    heap.declare(meta, "resolve", cells.only(this.makeResolve(dirname(path))));
+    // Bun has `require` here, and bundlers have a way to load all that fits a pattern.
+    const glob = this.behaviour(({ call }) => {
+      this.runtime.escape(require, call.site);
+      cells.add(call.result, UNKNOWN);
+    });
+    heap.declare(hidden, "require", require);
+    heap.declare(hidden, "glob", cells.only(glob));
+    meta.origin = cells.only(hidden);
+    return cells.only(meta);
+  }
+
+  byName(name: string, site: Site): Value | undefined {
+    if (name === "require") return this.anyRequire();
+    const path = LOADING_NAMES.get(name);
+    return path === undefined ||
+      (name !== "createRequire" && !this.installation.mentionsLoader(site.routine.module.path))
+      ? undefined
+      : this.runtime.platform.native(path);
+  }
+
+  start(script: Cell | undefined, site: Site, isSure: boolean): void {
+    const { runtime, installation } = this;
+    runtime.keys.spell(script, (spelling) => {
+      const named =
+        typeof spelling === "string" ? installation.scriptsIn(spelling, dirname(site.routine.module.path)) : [];
+      for (const path of named) this.load(path, Steps.load, site);
+      if (named.length > 0 || !isSure || (typeof spelling !== "string" && spelling.shape !== undefined)) return;
+      const pattern = typeof spelling === "string" ? { prefix: "", suffix: spelling.replace(/^[./]+/, "") } : spelling;
+      // A thread may also be given its code as text.
+      if (typeof spelling === "string" && /[\n;(]/.test(spelling)) runtime.escape(this.requireAt(site), site);
+      else
+        this.loadMatching({ ...pattern, prefix: isAbsolute(pattern.prefix) ? pattern.prefix : "" }, undefined, {
+          code: "computed-import",
+          site,
+          what: "starts a script whose name is computed",
+        });
+    });
+  }
+
+  private anyRequire(): Value | undefined {
+    return this.anyModule.fields?.get("require")?.cell.values[0];
+  }
+
+  private instantiate(script: Script): Loaded {
+    const { runtime } = this;
+    const { cells, heap, platform, properties, graph } = runtime;
+    const { top, path, fault } = script;
+    const site = { routine: top, line: 1 };
+    const require = cells.only(this.makeRequire(dirname(path)));
+    if (fault !== undefined) {
+      const loaded = this.loaded.getOrInsert(path, { script, exports: cells.unknown, require });
+      const code = /\.(?:node|wasm)$/.test(path) ? "native-addon" : "unparsed-file";
+      graph.blind({ code, site, what: `${fault}, so it can call whatever it is given or could load` }, () => {
+        for (const specifier of this.installation.guessImports(path))
+          this.resolve(
+            specifier === undefined ? cells.unknown : cells.text(specifier),
+            dirname(path),
+            "optional",
+            site,
+            (exports) => runtime.escape(exports, site),
+          );
+      });
+      return loaded;
+    }
+    const [module, first] = [platform.object(), cells.only(platform.object())];
+    this.describeModule(module, cells.text(path), require);
+    heap.declare(module, "exports", first);
+    const exports = properties.read(module, "exports", site);
+    cells.flow(exports, heap.parentsOf(this.allExports));
+    const frame = runtime.activate(top);
+    runtime.widening.grant(top.size);
+    const given = [first, first, require, cells.only(module), cells.text(path), cells.text(dirname(path))];
+    for (const [at, { variable }] of top.parameters.entries()) cells.flow(given[at], runtime.cellOf(variable, frame));
+    if (top.receiver) cells.flow(first, runtime.cellOf(top.receiver, frame));
+    return this.loaded.getOrInsert(path, { script, exports, require });
+  }
+
+  private describeModule(module: Thing, file: Cell, require: Cell): void {
+    const { cells, heap, platform } = this.runtime;
+    const children = platform.container("Array");
+    heap.store(children, "[]", platform.anyModule);
+    const fields = {
+      require,
+      parent: platform.anyModule,
+      children: cells.only(children),
+      constructor: platform.cell("node:module"),
+      filename: file,
+    };
+    for (const [name, value] of Object.entries(fields)) heap.declare(module, name, value, true);
+    for (const name of ["id", "path", "paths"]) heap.declare(module, name, cells.unknown);
+    heap.declare(module, "_compile", platform.cell("node:module._load"), true);
+  }
+
+  private behaviour(run: (invocation: Invocation) => void): Behaviour {
+    const thing = new Behaviour(run);
+    thing.origin = this.runtime.platform.functions;
+    return thing;
+  }
+
+  /** Without a folder, it is the `require` of any module. */
+  private makeRequire(folder: string | undefined): Thing {
+    const { cells, heap, platform } = this.runtime;
+    const require = this.behaviour((invocation) => {
+      const { site, result } = invocation.call;
+      this.resolve(argument(invocation, 0), folder, "require", site, (exports) => cells.flow(exports, result));
+    });
+    const cache = platform.object();
+    cells.flow(platform.anyModule, heap.anyField(cache));
+    heap.declare(require, "cache", cells.only(cache));
+    heap.declare(require, "main", platform.anyModule);
+    heap.declare(require, "extensions", cells.unknown);
+    heap.declare(require, "resolve", cells.only(this.makeResolve(folder)));
+    heap.declare(
+      require,
+      "context",
+      cells.only(
+        this.behaviour(({ call }) =>
+          this.runtime.calls.unseen({ call, receiver: cells.only(require), positional: [], mode: "call", nesting: 1 }),
+        ),
+      ),
+    );
+    return require;
+  }
+
+  private makeResolve(folder: string | undefined): Thing {
+    const { cells, keys, heap } = this.runtime;
+    const resolve = this.behaviour((invocation) => {
+      const { result } = invocation.call;
+      const specifier = argument(invocation, 0);
+      if (folder === undefined || argument(invocation, 1)) return void cells.add(result, UNKNOWN);
+      keys.spell(specifier, (spelling) => {
+        if (typeof spelling !== "string") return void cells.flow(specifier, result);
+        const files = isPlatformModule(spelling) ? [spelling] : this.installation.resolve(spelling, folder, "require");
+        for (const file of files) cells.flow(cells.text(file), result);
+      });
+    });
+    heap.declare(resolve, "paths", cells.unknown);
+    return resolve;
+  }
+
+  private resolve(
+    specifier: Cell | undefined,
+    folder: string | undefined,
+    way: Way | "optional",
+    site: Site,
+    give: (exports: Cell, isEsm: boolean) => void,
+  ): void {
+    const { cells, keys, platform, graph } = this.runtime;
+    const computed: BlindSpot = { code: "computed-import", site, what: "loads a module whose name is computed" };
+    keys.spell(specifier, (spelling) => {
+      if (typeof spelling !== "string") return void give(this.loadMatching(spelling, folder, computed), false);
+      if (spelling.startsWith("data:")) this.runtime.escape(this.requireAt(site), site);
+      if (isPlatformModule(spelling)) return void give(platform.module(spelling), false);
+      if (folder === undefined && !isAbsolute(spelling))
+        return void give(
+          this.loadMatching({ prefix: "", suffix: spelling.replace(/^[./]+/, "") }, undefined, computed),
+          false,
+        );
+      const from = site.routine.module.path;
+      const files = this.installation.resolve(spelling, folder ?? "/", way === "optional" ? "import" : way, from);
+      for (const file of files) give(this.load(file, Steps.import, site), this.loaded.get(file)?.script.isEsm === true);
+      if (files.length > 0 || way === "optional" || this.installation.isTypesOnly(spelling, folder ?? "/")) return;
+      give(cells.unknown, false);
+      const missing = {
+        code: "missing-dependency",
+        site,
+        what: `imports ${this.installation.printable(spelling)}, which is not installed`,
+      };
+      graph.blind(missing, () => {
+        const needed =
+          this.isWhole && fixedText(specifier) !== undefined ? this.installation.neededByMissing(spelling, from) : [];
+        if (needed.length > 0) this.runtime.escape(cells.only(this.loadAll(needed, missing)), site);
+      });
+    });
+  }
+
+  private loadMatching(pattern: Pattern, folder: string | undefined, spot: BlindSpot): Cell {
+    const { cells, graph } = this.runtime;
+    const result = new Cell();
+    // No module's name starts with a number or with `undefined` by design.
+    if (pattern.shape !== undefined && pattern.prefix === "") return result;
+    if (!this.isWhole) return pattern.shape === undefined ? cells.unknown : result;
+    const load = (): void => {
+      const key = JSON.stringify([pattern, pattern.prefix === "" ? "" : folder]);
+      cells.add(
+        result,
+        this.computed.getOrInsertComputed(key, () => this.loadAll(this.installation.matching(pattern, folder), spot)),
+      );
+      // It may also be data, a built-in, or a file that is not there yet.
+      if (pattern.shape === undefined) cells.add(result, UNKNOWN);
+    };
+    if (pattern.shape === undefined) graph.blind(spot, load);
+    else graph.minorBlind(spot, load);
+    return result;
+  }
+
+  /** One at a time, so that what becomes of their exports is known before much is read. */
+  private loadAll(files: readonly string[], spot: BlindSpot): OneOf {
+    const { cells, heap, graph } = this.runtime;
+    const any = this.oneOf();
+    const next = (at: number): void => {
+      const file = files[at];
+      if (file === undefined || graph.unloaded) return;
+      const isNew = !this.loaded.has(file);
+      if (
+        isNew &&
+        this.blindNodes + this.installation.sizeOf(file) > (any.hasEscaped ? MAX_BLIND_NODES_EXPOSED : MAX_BLIND_NODES)
+      ) {
+        graph.unloaded = spot;
+        return void this.runtime.escape(cells.only(this.allExports), spot.site);
+      }
+      const exports = this.load(file, Steps.blind, spot.site);
+      if (isNew) this.blindNodes += this.loaded.get(file)?.script.top.size ?? 0;
+      if (exports !== cells.unknown) cells.flow(exports, heap.parentsOf(any));
+      graph.minorBlind(spot, () => next(at + 1));
+    };
+    graph.minorBlind(spot, () => next(0));
+    return any;
+  }
+
+  private oneOf(): OneOf {
+    const thing = new OneOf();
+    thing.parents = this.runtime.cells.unbounded();
+    return thing;
+  }
+}

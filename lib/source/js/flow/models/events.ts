@@ -1,0 +1,62 @@
+/** Models of promises and event emitters. A rejection escapes as an exception does, and events are not told apart. */
+import { fixedText } from "../../../flow/keys.ts";
+import { Cell } from "../../../flow/values.ts";
+import { after, allOf, KEY, SENT, VALUE } from "../things.ts";
+import type { Models, Use } from "./model.ts";
+
+const awaited = (use: Use, cell: Cell | undefined): Cell | undefined => use.runtime.conversions.awaited(cell, use.site);
+
+const promise = (use: Use, ...values: (Cell | undefined)[]): Cell =>
+  use.make("Promise", VALUE, ...values.map((value) => awaited(use, value)));
+
+const settled = (use: Use): Cell | undefined => awaited(use, use.iterate(use.at(0)));
+
+export const EVENT_MODELS = {
+  promise(use) {
+    const { conversions, cells } = use.runtime;
+    const [target, resolved] = [use.constructed("Promise"), new Cell()];
+    use.put(target, VALUE, awaited(use, resolved));
+    use.callBack(use.at(0), [conversions.resolver(resolved), cells.unknown]);
+    return use.invocation.mode === "super" ? undefined : target;
+  },
+  resolve: (use) => promise(use, use.at(0)),
+  all: (use) => promise(use, use.array(settled(use))),
+  race: (use) => promise(use, settled(use)),
+  "all-settled"(use) {
+    const { unknown } = use.runtime.cells;
+    return promise(use, use.array(use.object({ value: settled(use), status: unknown, reason: unknown })));
+  },
+  // biome-ignore lint/suspicious/noThenProperty: a table of models, which nothing awaits
+  then(use) {
+    const value = use.get(use.receiver, VALUE);
+    const handled = [use.callBack(use.at(0), [value]), use.callBack(use.at(1), [use.runtime.cells.unknown])];
+    // Without a handler, the value passes through.
+    const isHandled = use.at(0)?.passed === -1 && use.at(0)?.values[0]?.kind === "thing";
+    return promise(use, ...handled, isHandled ? undefined : value);
+  },
+  catch: (use) => promise(use, use.get(use.receiver, VALUE), use.callBack(use.at(0), [use.runtime.cells.unknown])),
+  finally(use) {
+    awaited(use, use.callBack(use.at(0), []));
+    return use.receiver;
+  },
+
+  emitter(use) {
+    const { cells, heap, platform } = use.runtime;
+    return use.invocation.mode === "new" ? cells.only(heap.create(platform.cell("node:events.prototype"))) : undefined;
+  },
+  listen(use) {
+    const { calls, cells } = use.runtime;
+    use.put(use.receiver, KEY, use.at(1));
+    calls.nested(use.invocation, use.at(1), use.receiver, {
+      positional: [],
+      rest: cells.union(use.get(use.receiver, SENT), cells.unknown),
+    });
+    return use.receiver;
+  },
+  emit(use) {
+    const given = allOf(after(use.invocation, 1));
+    use.put(use.receiver, SENT, ...given);
+    // An error that nobody listens for is thrown.
+    if ((fixedText(use.at(0)) ?? "error") === "error") use.escape(...given);
+  },
+} satisfies Models;

@@ -1,0 +1,96 @@
+/** A JavaScript or TypeScript application, for source reachability. */
+import type { Assumption } from "../../trace/vocabulary.ts";
+import type { CallGraph } from "../calls/graph.ts";
+import { Steps } from "../calls/steps.ts";
+import type { EntryPoint, Exported, Project, Workspace } from "../front-end.ts";
+import type { Module } from "../ir.ts";
+import { findStarts, type Start } from "./entries.ts";
+import { findExport } from "./exports.ts";
+import { JavaScriptMachine } from "./flow/machine.ts";
+import { Installation, isSource } from "./installation.ts";
+
+const SHOWN_ENTRIES = 5;
+
+export class JavaScriptProject implements Project {
+  readonly entries: EntryPoint[];
+  private readonly installation: Installation;
+  private entered: ReadonlySet<string> = new Set();
+
+  constructor(private readonly workspace: Workspace) {
+    const installation = new Installation(workspace);
+    this.installation = installation;
+    const declared = workspace.entries.flatMap((entry) =>
+      installation.resolve(entry, workspace.root, "require").map((path): Start => ({ path, kind: "declared" })),
+    );
+    const starts = workspace.entries.length > 0 ? declared : findStarts(installation);
+    this.entries = starts.map(({ path, kind }) => ({ kind, routine: installation.script(path).top }));
+  }
+
+  files(): readonly string[] {
+    return this.installation.files();
+  }
+
+  owns(path: string): boolean {
+    return isSource(path) || this.entries.some(({ routine }) => routine.module.path === path);
+  }
+
+  module(path: string): Module {
+    return this.installation.script(path);
+  }
+
+  /** What an entry exports is public, unless a manifest says that the file is only run. */
+  solve(graph: CallGraph): void {
+    const machine = new JavaScriptMachine(graph, this.workspace.mode, this.installation);
+    for (const { kind, routine } of this.entries) {
+      const exports = machine.loader.load(routine.module.path, Steps.entry);
+      if (kind === "export" || kind === "declared")
+        machine.escapes.escape(exports, { site: { routine, line: 1 }, step: Steps.export });
+    }
+    machine.solve();
+    this.entered = machine.loader.entered;
+  }
+
+  exported(specifier: string, name: string | undefined): Exported | undefined {
+    return findExport(this.installation, this.entered, specifier, name);
+  }
+
+  assumptions(): Assumption[] {
+    const names = this.entries.map(({ routine }) => routine.module.name);
+    const more = names.length > SHOWN_ENTRIES ? ` and ${names.length - SHOWN_ENTRIES} more` : "";
+    const resolution = this.installation.isBundled
+      ? "to the files that Node or a bundler could choose"
+      : "as Node resolves them";
+    return [
+      {
+        code: "entry-points",
+        message: `JavaScript is entered only at ${names.slice(0, SHOWN_ENTRIES).join(", ")}${more}.`,
+      },
+      {
+        code: "javascript-boundary",
+        message:
+          "The built-ins of JavaScript and Node call only what is handed to them, and are not replaced through a computed name.",
+      },
+      {
+        code: "javascript-resolution",
+        message: `Imports resolve ${resolution}, with no hook in the loader. The computed part of a path does not climb out with "..".`,
+      },
+      {
+        code: "javascript-generated-code",
+        message:
+          "Code from Function, vm or an indirect eval, a native add-on and an optional package that is missing load no installed module of their own accord.",
+      },
+      {
+        code: "no-other-programs",
+        message: "Other programs that this one starts are not covered, unless it names their script.",
+      },
+      ...(this.workspace.assume.includes("local-imports")
+        ? [
+            {
+              code: "local-imports",
+              message: "As declared, an import whose start is computed loads no file of an installed package.",
+            },
+          ]
+        : []),
+    ];
+  }
+}
