@@ -7,9 +7,9 @@ import { basename, dirname, join, posix, resolve } from "node:path";
 import type { SourceFunction } from "../../../lib/reach/documents.ts";
 import { directives } from "../../../lib/source/go/modules.ts";
 import { isStandard } from "../../../lib/source/go/read/program.ts";
+import type { Observed } from "./tally.ts";
 
-export interface Observed extends SourceFunction {
-  ran: boolean;
+interface Profiled extends Observed {
   isLinked: boolean;
   /** The profile has its file, so the build took it. */
   isCompiled: boolean;
@@ -42,7 +42,7 @@ export function observe(
   target: string,
   functions: readonly SourceFunction[],
   profile: string,
-): { observed: Observed[]; unlisted: string[] } {
+): { observed: Profiled[]; unlisted: string[] } {
   const blocks = blocksOf(profile);
   const linked = new Set(Array.from(blocks.keys(), (file) => posix.dirname(file)));
   const [paths, listed] = [new Map<string, string>(), new Set<string>()];

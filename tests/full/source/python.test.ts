@@ -2,7 +2,7 @@
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { functionsThatRan } from "../../../scripts/dev/referee/python-reach.ts";
+import { observe } from "../../../scripts/dev/referee/python-profile.ts";
 import { PROGRAMS } from "../../source/python/programs.ts";
 import { PRELUDE, TRICKS } from "../../source/python/tricks.ts";
 import { analyse, expectationsIn } from "../../support/source.ts";
@@ -21,7 +21,7 @@ test.each(Object.entries(PROGRAMS))("%s", async (_, files) => {
   expect(run.stderr.toString()).toBe("");
 
   const { functions } = await analyse(files, { entries: ["main.py"] });
-  const ran = [...functionsThatRan(readFileSync(folder.join("ran"), "utf8"), folder.path, functions).ran];
+  const ran = observe(folder.path, functions, readFileSync(folder.join("ran"), "utf8")).filter((each) => each.ran);
   expect(ran.filter(({ outcome }) => outcome === "present_unreached")).toEqual([]);
   const idle = expectationsIn(files).filter(
     ({ file, line }) => !ran.some((each) => each.file === file && each.line === line),
