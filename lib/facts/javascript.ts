@@ -3,8 +3,9 @@
  * object, or from `node:MODULE`. One that has no model here is unseen code: all that it is given escapes.
  */
 import pack from "./javascript.json";
+import libraries from "./javascript-libraries.json";
 
-export const JAVASCRIPT_FACT_PACK = pack;
+export const JAVASCRIPT_FACT_PACK = { ...pack, ...libraries };
 
 export type ModelName = keyof typeof pack.models;
 
@@ -30,10 +31,39 @@ export const JS_PLATFORM = {
   symbols: new Set(pack.symbols) as ReadonlySet<string>,
   /** What turning an object into a primitive calls. */
   conversions: pack.conversions,
+  /** The methods by which a number or a boolean gives text. */
+  formatters: new Set(pack.formatters) as ReadonlySet<string>,
+  /** By a built-in's path, the members of its receiver that it reads or calls, and that a program may override. */
+  consulted: new Map(Object.entries(pack.consulted)) as ReadonlyMap<string, readonly string[]>,
   /** Names that the platform is likely to ask of an object that it is given. It may ask any other too. */
   hooks: new Set(pack.hooks) as ReadonlySet<string>,
   /** Commands that run the file that they are given. */
   runtimes: new Set(pack.runtimes) as ReadonlySet<string>,
   /** Packages that resolve imports by other conditions than Node does. */
   bundlers: pack.bundlers,
+};
+
+/** What a library loads by a computed name, where its source shows more than the analysis can. */
+export interface LibraryLoader {
+  packages: string[];
+  /** Follows "loads" in an assumption. */
+  loads: string;
+  /** It loads no script until a file outside those packages is loaded that matches this. */
+  wokenBy: RegExp | undefined;
+  /** Even then it loads only the packages that the target declares. */
+  onlyDeclared?: boolean;
+}
+
+export const JS_LIBRARIES = {
+  /** What the helpers that compilers write do, by name. */
+  helpers: new Map(
+    Object.entries(libraries.helpers).flatMap(([kind, names]) =>
+      names.map((name) => [name, kind as keyof typeof libraries.helpers] as const),
+    ),
+  ),
+  loaders: new Map(
+    libraries.loaders
+      .map((each): LibraryLoader => ({ ...each, wokenBy: each.wokenBy ? new RegExp(each.wokenBy) : undefined }))
+      .flatMap((each) => each.packages.map((name) => [name, each] as const)),
+  ),
 };

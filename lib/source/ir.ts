@@ -44,6 +44,8 @@ export interface Variable {
   name: string;
   owner: Routine;
   slot: number;
+  /** Set by the JavaScript front end when any code could assign to it. */
+  isAssigned?: true;
 }
 
 export interface Parameter {

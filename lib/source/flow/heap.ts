@@ -46,6 +46,8 @@ export class Heap {
     this.cells.flow(value, field.cell);
     if (!field.isWritten) {
       field.isWritten = true;
+      if (thing.written) thing.written.push(field);
+      else thing.written = [field];
       for (let at = 0, end = thing.watchers?.length ?? 0; at < end; at++) thing.watchers?.[at]?.(field);
     }
     return field;
@@ -109,11 +111,11 @@ export class Heap {
 
   /** Tells `watcher` of each own field that is written, now or later, and gives it `ANY_FIELD` if one has no known name. */
   watch(thing: Thing, watcher: (field: Field) => void): void {
-    const written = [...(thing.fields?.values() ?? [])].filter((field) => field.isWritten);
-    if (thing.anyField) written.push(ANY_FIELD);
+    const { written = [], anyField } = thing;
     if (thing.watchers) thing.watchers.push(watcher);
     else thing.watchers = [watcher];
-    for (const field of written) watcher(field);
+    for (let at = 0, end = written.length; at < end; at++) watcher(written[at] as Field);
+    if (anyField) watcher(ANY_FIELD);
   }
 
   /** Calls `visit` once for the object and for each that it inherits from, and with nothing if one is not known. */

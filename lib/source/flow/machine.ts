@@ -73,6 +73,11 @@ export abstract class Machine {
   /** Runs an object, if it can be run, as unseen code might: with unknown arguments, and with its result escaping. */
   protected abstract escaped(thing: Thing, exit: Exit): void;
 
+  /** The outcome of a test that the platform settles. Both arms of any other branch are followed. */
+  protected decide(_test: Node, _frame: Frame): boolean | undefined {
+    return undefined;
+  }
+
   /** Runs until nothing more is found. */
   solve(): void {
     const expand = (routine: Routine): void => {
@@ -207,9 +212,12 @@ export abstract class Machine {
         for (const step of node.steps) value = this.evaluate(step, frame);
         return value;
       }
-      case "branch":
+      case "branch": {
         this.evaluate(node.test, frame);
+        const holds = this.decide(node.test, frame);
+        if (holds !== undefined) return this.evaluate(holds ? node.whenTrue : node.whenFalse, frame);
         return this.cells.union(this.evaluate(node.whenTrue, frame), this.evaluate(node.whenFalse, frame));
+      }
       case "loop":
         return void this.loop(node, frame);
       case "try":

@@ -84,6 +84,8 @@ export class Thing {
   readonly kind = "thing";
   /** Its own fields, the empty ones that were only read among them. */
   fields: Map<string, Field> | undefined;
+  /** Those that have been written, in that order. */
+  written: Field[] | undefined;
   /** What it inherits from, or is an instance of, from the start. */
   origin: Cell | undefined;
   /** That, and what it is given later. */

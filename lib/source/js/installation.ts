@@ -83,6 +83,13 @@ export class Installation {
     });
   }
 
+  /** Whether Node gives it `module` and `exports`. Under a bundler, that may differ from one build to another. */
+  isCommonJs(path: string): boolean {
+    if (this.isBundled || this.script(path).isEsm) return false;
+    const home = ancestors(dirname(path)).find((folder) => this.tree.names(folder).has("package.json"));
+    return path.endsWith(".cjs") || (path.endsWith(".js") && this.packages.manifest(home ?? "/").type !== "module");
+  }
+
   /** About how many nodes a file has, without parsing it. */
   sizeOf(path: string): number {
     return (this.tree.bytes(path)?.length ?? 0) / BYTES_PER_NODE;

@@ -1,4 +1,5 @@
 /** A JavaScript or TypeScript application, for source reachability. */
+import type { LibraryLoader } from "../../facts/javascript.ts";
 import type { Assumption } from "../../trace/vocabulary.ts";
 import type { CallGraph } from "../calls/graph.ts";
 import { Steps } from "../calls/steps.ts";
@@ -15,6 +16,7 @@ export class JavaScriptProject implements Project {
   readonly entries: EntryPoint[];
   private readonly installation: Installation;
   private entered: ReadonlySet<string> = new Set();
+  private relied: LibraryLoader[] = [];
 
   constructor(private readonly workspace: Workspace) {
     const installation = new Installation(workspace);
@@ -48,6 +50,7 @@ export class JavaScriptProject implements Project {
     }
     machine.solve();
     this.entered = machine.loader.entered;
+    this.relied = [...machine.loader.computed.relied];
   }
 
   exported(specifier: string, name: string | undefined): Exported | undefined {
@@ -68,7 +71,7 @@ export class JavaScriptProject implements Project {
       {
         code: "javascript-boundary",
         message:
-          "The built-ins of JavaScript and Node call only what is handed to them, and are not replaced through a computed name.",
+          "Built-ins and compilers' module helpers call only what is handed to them, and are not replaced through a computed name.",
       },
       {
         code: "javascript-resolution",
@@ -83,6 +86,10 @@ export class JavaScriptProject implements Project {
         code: "no-other-programs",
         message: "Other programs that this one starts are not covered, unless it names their script.",
       },
+      ...this.relied.map(({ packages, loads }) => ({
+        code: "javascript-libraries",
+        message: `As the fact pack says, by a computed name ${packages[0]} loads ${loads}.`,
+      })),
       ...(this.workspace.assume.includes("local-imports")
         ? [
             {

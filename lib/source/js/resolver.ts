@@ -35,8 +35,11 @@ const SOURCES: Record<string, string[] | undefined> = {
   ".cjs": [".cts"],
 };
 
+/** Bun counts these among its built-ins, but Node loads the installed packages. */
+const BUILT_INTO_BUN = new Set(["ws", "undici"]);
+
 export const isPlatformModule = (specifier: string): boolean =>
-  /^(node:|bun:|bun$|data:|https?:)/.test(specifier) || isBuiltin(specifier);
+  /^(node:|bun:|bun$|data:|https?:)/.test(specifier) || (isBuiltin(specifier) && !BUILT_INTO_BUN.has(specifier));
 
 /** `@scope/name` or `name`. */
 export const packageName = (specifier: string): string => /^(@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? "";

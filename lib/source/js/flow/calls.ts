@@ -232,11 +232,11 @@ export class Calls {
   productOf(frame: Frame): Thing {
     if (frame.product) return frame.product;
     const { heap, platform, conversions } = this.runtime;
-    const { isGenerator } = frame.routine;
+    const { isAsync, isGenerator } = frame.routine;
     const product = platform.container(isGenerator ? "Iterator" : "Promise");
     frame.product = product;
-    if (isGenerator) heap.store(product, ELEMENT, frame.returned);
-    else heap.store(product, VALUE, conversions.awaited(frame.returned, siteIn(frame)));
+    const returned = isAsync ? conversions.awaited(frame.returned, siteIn(frame)) : frame.returned;
+    heap.store(product, isGenerator ? ELEMENT : VALUE, returned);
     return product;
   }
 

@@ -2,15 +2,17 @@
 import { JS_PLATFORM } from "../../../facts/javascript.ts";
 import type { Site } from "../../calls/graph.ts";
 import { ANY_FIELD } from "../../flow/heap.ts";
-import { Cell, ELEMENT, type Thing, UNKNOWN } from "../../flow/values.ts";
+import { Cell, ELEMENT, type Thing, UNKNOWN, type Value } from "../../flow/values.ts";
 import type { Runtime } from "./runtime.ts";
 import { Accessor, argument, Behaviour, Container, VALUE } from "./things.ts";
 
 const PRINTERS = ["toJSON", "@@nodejs.util.inspect.custom", "@@toStringTag"];
+const CLASS_PRINTERS = ["name", "@@hasInstance"];
 
 export class Conversions {
   private readonly converted = new Set<Thing | Cell>();
   private readonly inspected = new Set<Thing | Cell>();
+  private readonly classes = new Set<Thing>();
 
   constructor(private readonly runtime: Runtime) {}
 
@@ -36,7 +38,21 @@ export class Conversions {
         return void (use ?? ignore)(calls.implicit(cells.only(method), self, [unknown, unknown, unknown], site));
       if (method instanceof Accessor) this.runtime.escape(properties.read(thing, name, site), site);
       else if (method instanceof Behaviour) this.runtime.escape(cells.only(method), site);
+      else this.consult(method, self, [], site);
     });
+  }
+
+  /** A built-in may go through other members of its receiver. Where the program overrides one, all that it is given escapes. */
+  consult(builtin: Thing, receiver: Cell | undefined, given: (Cell | undefined)[], site: Site): void {
+    const { cells, heap } = this.runtime;
+    for (const name of JS_PLATFORM.consulted.get(builtin.native ?? "") ?? [])
+      cells.each(receiver, (owner) => {
+        if (owner.kind !== "thing" || owner.native !== undefined) return;
+        cells.each(heap.find(owner, name), (member) => {
+          if (!isCode(member)) return;
+          for (const cell of [cells.only(member), cells.only(owner), ...given]) this.runtime.escape(cell, site);
+        });
+      });
   }
 
   /** As printing, comparing or serialising does: it reads all that a value holds, and calls nothing but hooks. */
@@ -46,6 +62,11 @@ export class Conversions {
     this.toPrimitive(cell, site);
     const inspectThing = (thing: Thing): void => {
       for (const name of PRINTERS) this.hook(thing, name, site, (result) => this.inspect(result, site));
+      // Printing an instance names its class.
+      cells.each(heap.find(thing, "constructor"), (made) => {
+        if (made.kind === "thing" && made.closure && isNew(this.classes, made))
+          for (const name of CLASS_PRINTERS) this.hook(made, name, site);
+      });
       heap.watch(thing, (field) => {
         if (field.isHidden) return;
         const stored = field === ANY_FIELD ? thing.anyField : field.cell;
@@ -116,6 +137,10 @@ export class Conversions {
     return cells.only(resolve);
   }
 }
+
+/** Whether it runs some of the program when it is read or called. */
+export const isCode = (value: Value): value is Thing =>
+  value.kind === "thing" && (value.closure !== undefined || value instanceof Accessor || value instanceof Behaviour);
 
 const ignore = (): void => {};
 

@@ -1,6 +1,6 @@
 /**
- * Loads modules as live code asks for them, and only then parses them. A computed specifier may load every file that
- * fits what is known of it. What is missing, native or unparsable is unseen code.
+ * Loads modules as live code asks for them, and only then parses them. What is missing, native or unparsable is
+ * unseen code.
  */
 import { dirname, isAbsolute } from "node:path";
 import type { Step } from "../../../graph/solver.ts";
@@ -11,15 +11,9 @@ import { Cell, type Thing, UNKNOWN, type Value } from "../../flow/values.ts";
 import type { Installation, Way } from "../installation.ts";
 import type { Script } from "../lower/lower.ts";
 import { isPlatformModule } from "../resolver.ts";
+import { ComputedImports } from "./computed.ts";
 import type { Loading, Runtime } from "./runtime.ts";
 import { argument, Behaviour, Container, type Invocation, OneOf, VALUE } from "./things.ts";
-
-/**
- * How many nodes are read of modules that only a blind spot could load. Past that, they are taken to run whole and to use
- * every export of the others. Once all exports are bound to escape anyway, reading on proves little.
- */
-const MAX_BLIND_NODES = 400_000;
-const MAX_BLIND_NODES_EXPOSED = 20_000;
 
 /** Built-ins that load code, by a name that says so whatever object it is asked of. */
 const LOADING_NAMES = new Map([
@@ -38,12 +32,12 @@ interface Loaded {
 export class Loader implements Loading {
   /** Files that were named from outside their own package. */
   readonly entered = new Set<string>();
+  readonly computed: ComputedImports;
+  readonly allExports: OneOf;
   private readonly loaded = new Map<string, Loaded>();
-  private readonly computed = new Map<string, OneOf>();
+  private readonly listeners: ((path: string) => void)[] = [];
   /** What `module.parent`, `require.main` and `require.cache` hold. */
   private readonly anyModule: Thing;
-  private readonly allExports: OneOf;
-  private blindNodes = 0;
 
   constructor(
     private readonly runtime: Runtime,
@@ -51,7 +45,8 @@ export class Loader implements Loading {
     private readonly isWhole: boolean,
   ) {
     const { heap, cells, platform } = runtime;
-    this.allExports = this.oneOf();
+    this.computed = new ComputedImports(runtime, installation, this);
+    this.allExports = new OneOf(cells);
     this.anyModule = platform.object();
     platform.anyModule = cells.only(this.anyModule);
     this.describeModule(this.anyModule, cells.unknown, cells.only(this.makeRequire(undefined)));
@@ -67,7 +62,23 @@ export class Loader implements Loading {
     const known = this.loaded.get(path);
     const script = known?.script ?? this.installation.script(path);
     graph.reach(script.top, step, site);
-    return (known ?? this.instantiate(script)).exports;
+    if (known) return known.exports;
+    for (const listener of this.listeners) listener(path);
+    return this.instantiate(script).exports;
+  }
+
+  has(path: string): boolean {
+    return this.loaded.has(path);
+  }
+
+  /** Tells `listener` of each file that is loaded, now or later. */
+  onLoad(listener: (path: string) => void): void {
+    this.listeners.push(listener);
+    for (const path of this.loaded.keys()) listener(path);
+  }
+
+  loadsNothing(site: Site): boolean {
+    return this.computed.loadsNothing(site);
   }
 
   import(specifier: Cell | undefined, form: string, site: Site): Cell {
@@ -300,58 +311,14 @@ export class Loader implements Loading {
       graph.blind(missing, () => {
         const needed =
           this.isWhole && fixedText(specifier) !== undefined ? this.installation.neededByMissing(spelling, from) : [];
-        if (needed.length > 0) this.runtime.escape(cells.only(this.loadAll(needed, missing)), site);
+        if (needed.length > 0) this.runtime.escape(cells.only(this.computed.loadAll(needed, missing)), site);
       });
     });
   }
 
   private loadMatching(pattern: Pattern, folder: string | undefined, spot: BlindSpot): Cell {
-    const { cells, graph } = this.runtime;
-    const result = new Cell();
     // No module's name starts with a number or with `undefined` by design.
-    if (pattern.shape !== undefined && pattern.prefix === "") return result;
-    if (!this.isWhole) return pattern.shape === undefined ? cells.unknown : result;
-    const load = (): void => {
-      const key = JSON.stringify([pattern, pattern.prefix === "" ? "" : folder]);
-      cells.add(
-        result,
-        this.computed.getOrInsertComputed(key, () => this.loadAll(this.installation.matching(pattern, folder), spot)),
-      );
-      // It may also be data, a built-in, or a file that is not there yet.
-      if (pattern.shape === undefined) cells.add(result, UNKNOWN);
-    };
-    if (pattern.shape === undefined) graph.blind(spot, load);
-    else graph.minorBlind(spot, load);
-    return result;
-  }
-
-  /** One at a time, so that what becomes of their exports is known before much is read. */
-  private loadAll(files: readonly string[], spot: BlindSpot): OneOf {
-    const { cells, heap, graph } = this.runtime;
-    const any = this.oneOf();
-    const next = (at: number): void => {
-      const file = files[at];
-      if (file === undefined || graph.unloaded) return;
-      const isNew = !this.loaded.has(file);
-      if (
-        isNew &&
-        this.blindNodes + this.installation.sizeOf(file) > (any.hasEscaped ? MAX_BLIND_NODES_EXPOSED : MAX_BLIND_NODES)
-      ) {
-        graph.unloaded = spot;
-        return void this.runtime.escape(cells.only(this.allExports), spot.site);
-      }
-      const exports = this.load(file, Steps.blind, spot.site);
-      if (isNew) this.blindNodes += this.loaded.get(file)?.script.top.size ?? 0;
-      if (exports !== cells.unknown) cells.flow(exports, heap.parentsOf(any));
-      graph.minorBlind(spot, () => next(at + 1));
-    };
-    graph.minorBlind(spot, () => next(0));
-    return any;
-  }
-
-  private oneOf(): OneOf {
-    const thing = new OneOf();
-    thing.parents = this.runtime.cells.unbounded();
-    return thing;
+    if (pattern.shape !== undefined && (pattern.prefix === "" || !this.isWhole)) return new Cell();
+    return this.isWhole ? this.computed.matching(pattern, folder, spot) : this.runtime.cells.unknown;
   }
 }

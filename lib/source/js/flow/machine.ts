@@ -18,11 +18,12 @@ import { LOADING_MODELS } from "./models/loading.ts";
 import { type Model, Use } from "./models/model.ts";
 import { OBJECT_MODELS } from "./models/objects.ts";
 import { operate } from "./operators.ts";
-import { Platform } from "./platform.ts";
+import { isPrimitiveMember, Platform, PRIMITIVES } from "./platform.ts";
 import { Properties } from "./properties.ts";
 import type { Runtime } from "./runtime.ts";
 import { allOf, type Invocation } from "./things.ts";
 import { Widening } from "./widening.ts";
+import { callHelper, holdsInCommonJs } from "./wrappers.ts";
 
 const MODELS: Record<ModelName, Model> = { ...OBJECT_MODELS, ...COLLECTION_MODELS, ...EVENT_MODELS, ...LOADING_MODELS };
 const DANGEROUS: ReadonlySet<ModelName | undefined> = new Set(["create-require", "start"] as const);
@@ -56,13 +57,21 @@ export class JavaScriptMachine extends Machine implements Runtime {
   readonly models = {
     run: (builtin: Thing, invocation: Invocation): void => {
       const model = MODELS[this.platform.modelOf(builtin) ?? "unseen"];
-      this.soon(() => this.cells.flow(model(new Use(this, invocation)) ?? undefined, invocation.call.result));
+      this.soon(() => {
+        this.conversions.consult(builtin, invocation.receiver, allOf(invocation), invocation.call.site);
+        this.cells.flow(model(new Use(this, invocation)) ?? undefined, invocation.call.result);
+      });
     },
     isDangerous: (builtin: Thing): boolean => DANGEROUS.has(this.platform.modelOf(builtin)),
   };
 
   /** Unless `isWhole`, a computed specifier loads nothing and gives something unknown. */
-  constructor(graph: CallGraph, mode: Mode, installation: Installation, isWhole = true) {
+  constructor(
+    graph: CallGraph,
+    mode: Mode,
+    private readonly installation: Installation,
+    isWhole = true,
+  ) {
     super(graph, mode);
     this.loader = new Loader(this, installation, isWhole);
   }
@@ -73,6 +82,11 @@ export class JavaScriptMachine extends Machine implements Runtime {
 
   plainThis(): Cell {
     return this.platform.cell("");
+  }
+
+  protected override decide(test: Node, { routine }: Frame): boolean | undefined {
+    const holds = holdsInCommonJs(test);
+    return holds !== undefined && this.installation.isCommonJs(routine.module.path) ? holds : undefined;
   }
 
   protected override makeFunction(routine: Routine, frame: Frame): Thing {
@@ -149,26 +163,40 @@ export class JavaScriptMachine extends Machine implements Runtime {
     }
     const receiver = node.receiver && this.evaluate(node.receiver, frame);
     const mode = isNew ? "new" : callee.op === "primitive" && callee.name === "parent" ? "super" : "call";
+    // A helper's own code runs, but is shown none of the program's objects.
+    const helped = callHelper(this, callee, { positional, rest }, site);
     const invocation: Invocation = {
       call: this.newCall(site, frame.depth),
       receiver,
-      positional,
-      rest,
+      positional: helped ? [] : positional,
+      rest: helped ? this.cells.unknown : rest,
       mode,
       nesting: 0,
     };
     if (isMethod) this.calls.method(target, key, invocation);
     else this.calls.invoke(target, invocation);
-    // A method that no rule knows of may be one that the platform has gained, or that a script has added to it.
-    if (isMethod)
-      this.expectTarget(invocation.call, () =>
-        this.cells.each(target, (owner) => {
-          if (owner.kind === "thing" && !this.platform.mayHaveMore(owner)) return;
-          for (const cell of [this.cells.only(owner), ...allOf(invocation)]) this.escape(cell, site);
-          this.cells.add(invocation.call.result, UNKNOWN);
-        }),
-      );
-    return invocation.call.result;
+    if (isMethod) this.expectMethod(target, fixedText(key) ?? ELEMENT, invocation);
+    return helped ?? invocation.call.result;
+  }
+
+  /**
+   * A method that no rule knows of may be one that the platform has gained, or that a script has added to it.
+   * The receiver may also be a number, of which its cell says nothing.
+   */
+  private expectMethod(target: Cell | undefined, name: string, invocation: Invocation): void {
+    const { cells, heap, platform, calls } = this;
+    if (JS_PLATFORM.formatters.has(name)) {
+      cells.add(invocation.call.result, UNKNOWN);
+      for (const cell of allOf(invocation)) this.conversions.toPrimitive(cell, invocation.call.site);
+    }
+    this.expectTarget(invocation.call, () => {
+      if (!isPrimitiveMember(name))
+        cells.once(heap.find(platform.native(PRIMITIVES), name), () => calls.unseen(invocation));
+      cells.each(target, (owner) => {
+        if (owner.kind !== "thing" || platform.mayHaveMore(owner))
+          calls.unseen({ ...invocation, receiver: cells.only(owner) });
+      });
+    });
   }
 
   private fill(thing: Thing, { kind, members, line }: NodeOf<"object">, frame: Frame): Thing {
@@ -180,7 +208,8 @@ export class JavaScriptMachine extends Machine implements Runtime {
       if (value.op === "primitive" && value.name === "setter") this.properties.noteSetter(self, name, site);
       if (kind === "array") this.heap.store(thing, ELEMENT, spread ? this.conversions.iterate(cell, site) : cell);
       else if (spread) this.properties.copy(self, cell, site);
-      else if (fixed === undefined || fixed === "__proto__") this.properties.define(self, name, cell, site);
+      else if (fixed === undefined || fixed === "__proto__" || fieldName(fixed) === ELEMENT)
+        this.properties.define(self, name, cell, site);
       else this.heap.declare(thing, fieldName(fixed), cell, kind === "methods");
     };
     members.forEach(add);

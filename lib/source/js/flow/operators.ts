@@ -3,8 +3,10 @@ import type { Site } from "../../calls/graph.ts";
 import { Steps } from "../../calls/steps.ts";
 import { Cell, ELEMENT, type Frame, UNKNOWN } from "../../flow/values.ts";
 import type { NodeOf } from "../../ir.ts";
+import { isCode } from "./conversions.ts";
 import type { Runtime } from "./runtime.ts";
-import { Accessor, SENT } from "./things.ts";
+import { Accessor, Container, SENT } from "./things.ts";
+import { exportAll } from "./wrappers.ts";
 
 /** These look at no more than a value's identity. */
 const INERT = new Set(["===", "!==", "!", "void"]);
@@ -61,6 +63,7 @@ export function operate(
       properties.define(third, second, operands[3], site);
       return operands[3];
     case "delete":
+      conversions.toPrimitive(second, site);
       return void (operands.length > 1 && properties.remove(first, second));
     case "keys":
       return properties.names(first, false, true);
@@ -75,41 +78,52 @@ export function operate(
       heap.store(iterator, ELEMENT, frame.routine.isAsync ? conversions.awaited(yielded, site) : yielded);
       const sent = heap.find(iterator, SENT);
       if (node.name === "yield") return sent;
-      calls.implicitMethod(first, "next", [sent], site);
+      delegate(runtime, first, sent, site);
       return yielded;
     }
     case "using":
-      for (const name of ["@@dispose", "@@asyncDispose"]) calls.implicitMethod(first, name, [], site);
+      calls.implicitMethod(first, "@@dispose", [], site);
+      conversions.awaited(calls.implicitMethod(first, "@@asyncDispose", [], site), site);
       return first;
     case "instanceof":
-      return void cells.each(second, (value) => {
-        if (value.kind !== "thing") return;
-        cells.each(
-          heap.find(value, "@@hasInstance"),
-          (test) =>
-            test.kind === "thing" && test.closure && calls.implicit(cells.only(test), cells.only(value), [first], site),
-        );
-      });
+      return void testInstance(runtime, first, second, site);
     case "in":
       return void conversions.toPrimitive(first, site);
     case "export-all":
-      properties.eachOwn(second, false, (source, name) => {
-        if (name !== cells.text("default")) properties.define(first, name, properties.get(source, name, site), site);
-      });
-      return undefined;
+      return void exportAll(runtime, first, second, site);
     case "escape":
       for (const cell of operands) runtime.escape(cell, site);
       return undefined;
     case "eval":
       return evaluateText(runtime, node, operands, site);
     default:
-      if (
-        !INERT.has(node.name) &&
-        !(/^[!=]=$/.test(node.name) && node.operands.some((each) => each.op === "constant" && each.value === null))
-      )
-        for (const cell of operands) conversions.toPrimitive(cell, site);
+      if (!isInert(node)) for (const cell of operands) conversions.toPrimitive(cell, site);
       return undefined;
   }
+}
+
+const isInert = ({ name, operands }: NodeOf<"primitive">): boolean =>
+  INERT.has(name) || (/^[!=]=$/.test(name) && operands.some((each) => each.op === "constant" && each.value === null));
+
+function testInstance(runtime: Runtime, instance: Cell | undefined, classes: Cell | undefined, site: Site): void {
+  const { cells, heap, calls, properties } = runtime;
+  cells.each(classes, (owner) => {
+    if (owner.kind !== "thing") return;
+    cells.each(heap.find(owner, "@@hasInstance"), (test) => {
+      if (!isCode(test)) return;
+      const tests = new Cell();
+      properties.take(test, owner, tests, site);
+      calls.implicit(tests, cells.only(owner), [instance], site);
+    });
+  });
+}
+
+/** `yield*` passes on what it is sent. An iterable that the program made may be sent anything, by any of its methods. */
+function delegate(runtime: Runtime, iterables: Cell | undefined, sent: Cell, site: Site): void {
+  runtime.cells.each(iterables, (iterable) => {
+    if (iterable instanceof Container) return void runtime.heap.store(iterable, SENT, sent);
+    for (const cell of [runtime.cells.only(iterable), sent]) runtime.escape(cell, site);
+  });
 }
 
 /** The frame of the function itself, from that of a turn of a loop in it. */
@@ -141,7 +155,7 @@ function evaluateText(
       for (const [at, cell] of variables.entries()) {
         const { name } = (nodes[at + 1] as NodeOf<"variable">).variable;
         const isNamed = isOpaque || (typeof text === "string" ? names(text, name) : text.shape !== undefined);
-        if (!cell || !isNamed) continue;
+        if (!cell || !isNamed || (/^(?:module|require)$/.test(name) && runtime.loader.loadsNothing(site))) continue;
         escapes.escape(cell, {
           site,
           step: Steps.blind,
@@ -149,7 +163,8 @@ function evaluateText(
         });
         cells.add(cell, UNKNOWN);
       }
-      if (isOpaque || /\bimport\b/.test(written)) runtime.escape(runtime.loader.requireAt(site), site);
+      if ((isOpaque || /\bimport\b/.test(written)) && !runtime.loader.loadsNothing(site))
+        runtime.escape(runtime.loader.requireAt(site), site);
     }),
   );
   return cells.union(code, cells.unknown) as Cell;

@@ -3,10 +3,16 @@ import { JS_PLATFORM, type ModelName } from "../../../facts/javascript.ts";
 import type { Cells } from "../../flow/cells.ts";
 import { ANY_TEXT, type Spelling } from "../../flow/keys.ts";
 import { type Cell, Thing } from "../../flow/values.ts";
-import { Container } from "./things.ts";
+import { Accessor, Container } from "./things.ts";
 
 const FUNCTION_METHODS = new Set(["call", "apply", "bind"]);
 const pathTo = (owner: string, name: string): string => (owner === "" ? name : `${owner}.${name}`);
+
+/** Stands for the prototypes of text, numbers, booleans and symbols, which a program may add to. */
+export const PRIMITIVES = "Primitive.prototype";
+
+export const isPrimitiveMember = (name: string): boolean =>
+  name in String.prototype || name in Number.prototype || name in Symbol.prototype;
 
 export type ContainerKind = "Array" | "Iterator" | "Map" | "Set" | "Promise";
 
@@ -78,8 +84,8 @@ export class Platform {
     const path = pathTo(owner, name);
     if (path === "process.mainModule") return this.anyModule;
     if (owner === "Symbol" && JS_PLATFORM.symbols.has(name)) return this.cells.text(`@@${name}`);
-    if (name !== "*" && this.has(thing, name))
-      return JS_PLATFORM.models.get(path) === "data" ? this.cells.unknown : this.cell(path);
+    if (owner === PRIMITIVES) return isPrimitiveMember(name) ? this.cells.unknown : undefined;
+    if (name !== "*" && this.has(thing, name)) return this.member(path);
     if (this.isClosed(thing)) return name === "constructor" ? this.cell(owner.replace(/\.prototype$/, "")) : undefined;
     if (FUNCTION_METHODS.has(name) && this.modelOf(thing)) return this.cell(`Function.prototype.${name}`);
     if (this.has(this.native("Object.prototype"), name)) return undefined;
@@ -90,8 +96,18 @@ export class Platform {
 
   /** Enumerating a prototype finds nothing. Any other built-in may have more members than are known. */
   names(thing: Thing, hidden: boolean): Spelling[] {
+    if (thing.native === "") return [ANY_TEXT];
     const known = [...(JS_PLATFORM.members.get(thing.native as string) ?? [])].filter((name) => name !== "*");
     if (!this.isClosed(thing)) return [...known, ANY_TEXT];
     return hidden || thing.native?.startsWith("node:") ? known : [];
+  }
+
+  /** Reading an object's internal state is a call, which lays that object open. */
+  private member(path: string): Cell {
+    const model = JS_PLATFORM.models.get(path);
+    if (model !== "internal") return model === "data" ? this.cells.unknown : this.cell(path);
+    const accessor = new Accessor();
+    this.cells.flow(this.cell(path), accessor.getter);
+    return this.cells.only(accessor);
   }
 }

@@ -7,12 +7,18 @@ import type { Site } from "../../calls/graph.ts";
 import { Steps } from "../../calls/steps.ts";
 import { ANY_FIELD } from "../../flow/heap.ts";
 import { ANY_TEXT, fieldName, fits, fixedText, isScalar, type Pattern } from "../../flow/keys.ts";
-import { Cell, ELEMENT, type Field, Thing, UNKNOWN, type Value } from "../../flow/values.ts";
+import { Cell, ELEMENT, Thing, UNKNOWN, type Value } from "../../flow/values.ts";
+import { isPrimitiveMember, PRIMITIVES } from "./platform.ts";
 import type { Runtime } from "./runtime.ts";
 import { Accessor, Container, OneOf } from "./things.ts";
 
 /** No program writes this name, so whatever is found under it came from code that is not followed. */
 const PROBE = "<probe>";
+
+/** Reading this name gives every member at once. */
+const EVERY = "<every>";
+
+const PROTOCOL = /^(?:toString|valueOf|then|next|return|@@(?:iterator|asyncIterator|toPrimitive))$/;
 
 /** A pattern counts as this many names. */
 const PATTERN_WEIGHT = 12;
@@ -48,6 +54,7 @@ export class Properties {
   /** What is stored under a name, accessors included. */
   find(thing: Thing, name: string): Cell | undefined {
     const { heap, cells, platform } = this.runtime;
+    if (name === EVERY) return this.every(thing);
     if (name === "prototype" && thing.closure) this.prototypeOf(thing);
     if (thing instanceof Container && platform.has(thing.prototype, name))
       return cells.union(heap.field(thing, name).cell, heap.find(thing.prototype, name));
@@ -100,13 +107,15 @@ export class Properties {
   }
 
   private visitNamed(objects: Cell, name: string, site: Site, visit: Visit): void {
+    const { cells, heap, platform } = this.runtime;
     let isAsked = false;
-    this.runtime.cells.each(objects, (value) => {
+    cells.each(objects, (value) => {
       if (value.kind === "thing") return void visit(value, name);
       if (isAsked) return;
       this.runtime.escapes.ask(name, site);
-      isAsked = value === UNKNOWN || value.kind === "joined" || name === ELEMENT || name in String.prototype;
+      isAsked = value === UNKNOWN || value.kind === "joined" || name === ELEMENT || isPrimitiveMember(name);
       if (isAsked) visit(undefined, name);
+      else cells.once(heap.find(platform.native(PRIMITIVES), name), () => visit(undefined, name));
     });
   }
 
@@ -244,26 +253,48 @@ export class Properties {
   }
 
   private matching(thing: Thing, pattern: Pattern, site: Site, visit: Visit): void {
-    const { heap, platform } = this.runtime;
-    const seen = new Set<string>();
-    const hear = (name: string): void => {
-      if (seen.size < seen.add(name).size) visit(thing, name);
-    };
+    const { heap } = this.runtime;
     // The name could be `call` or `apply`.
     if (thing.closure && fits(pattern, "call")) {
       this.runtime.escape(this.runtime.cells.only(thing), site);
       visit(undefined, ELEMENT);
     }
+    if (isVague(pattern)) return void visit(thing, EVERY);
+    const seen = new Set<string>();
     heap.lineage(thing, (each) => {
       if (!each) return;
-      if (each.native !== undefined && !platform.isClosed(each))
-        for (const name of JS_PLATFORM.members.get(each.native) ?? [])
-          if (each.native !== "" && fits(pattern, name)) hear(name);
-      heap.watch(each, (field: Field) => {
-        if (field !== ANY_FIELD && !field.name.startsWith("<") && (field.pattern || fits(pattern, field.name)))
-          hear(field.name);
+      this.eachName(each, (name, isPattern) => {
+        if ((isPattern || fits(pattern, name)) && seen.size < seen.add(name).size) visit(thing, name);
       });
     });
+  }
+
+  /** The object's own names that a computed one is taken to be able to mean. */
+  private eachName(thing: Thing, hear: (name: string, isPattern: boolean) => void): void {
+    const { heap, platform } = this.runtime;
+    if (thing.native && !platform.isClosed(thing))
+      for (const name of JS_PLATFORM.members.get(thing.native) ?? []) hear(name, false);
+    heap.watch(thing, (field) => {
+      if (field !== ANY_FIELD && !field.name.startsWith("<")) hear(field.name, field.pattern !== undefined);
+    });
+  }
+
+  /** All that it holds or inherits under those names, gathered once for every access that asks. */
+  private every(thing: Thing): Cell {
+    const { heap, cells, platform } = this.runtime;
+    const field = heap.field(thing, EVERY);
+    if (field.found) return field.found;
+    const found = new Cell();
+    field.found = found;
+    this.eachName(thing, (name) => {
+      cells.flow(heap.field(thing, name).cell, found);
+      if (thing.native) cells.flow(platform.field(thing, name), found);
+    });
+    cells.each(
+      heap.parentsOf(thing),
+      (parent) => parent.kind === "thing" && this.runtime.soon(() => cells.flow(this.every(parent), found)),
+    );
+    return found;
   }
 
   private write(
@@ -294,6 +325,9 @@ export class Properties {
         // A prototype that everything inherits from is written to on purpose, and not as one of several objects.
         if (isStandard(target) && objects.values.length > 1) return;
         store(target);
+        // The models take for granted how the platform's containers are converted, iterated and awaited.
+        if (target instanceof Container && typeof name === "string" && PROTOCOL.test(name))
+          cells.once(value, () => this.runtime.escape(cells.only(target), site));
         if (!withSetters || target instanceof Container) return;
         if (typeof name !== "string") this.callSetters(this.accessorsOf(target), target, value, site);
       };
@@ -334,5 +368,7 @@ export class Properties {
   }
 }
 
+const isVague = ({ prefix, suffix, shape }: Pattern): boolean => !prefix && !suffix && shape === undefined;
+
 /** One of the language's own objects, whose members are taken not to be replaced by a computed name. */
-const isStandard = ({ native }: Thing): boolean => native !== undefined && !/^(?:node:|console)/.test(native);
+const isStandard = ({ native }: Thing): boolean => native !== undefined && !/^(?:node:|console|Primitive)/.test(native);

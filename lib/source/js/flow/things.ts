@@ -1,5 +1,6 @@
 /** JavaScript's special kinds of object, and what a call passes. */
 import type { Site } from "../../calls/graph.ts";
+import type { Cells } from "../../flow/cells.ts";
 import type { Call } from "../../flow/machine.ts";
 import { Cell, Thing } from "../../flow/values.ts";
 
@@ -33,7 +34,12 @@ export class Behaviour extends Thing {
 }
 
 /** Any one of its parents, which may be thousands: the exports of every module that a computed name fits. */
-export class OneOf extends Thing {}
+export class OneOf extends Thing {
+  constructor(cells: Cells) {
+    super();
+    this.parents = cells.unbounded();
+  }
+}
 
 export interface Arguments {
   positional: readonly (Cell | undefined)[];

@@ -10,8 +10,8 @@ import { Accessor } from "./things.ts";
 const FIRST_ALLOWANCE = 150_000;
 const ALLOWANCE = 4;
 
-const ROOMY = { objects: 16, texts: 12, textsBesideUnknown: 2, names: 64 };
-const CROWDED = { objects: 4, texts: 4, textsBesideUnknown: 0, names: 8 };
+const ROOMY = { objects: 16, natives: 4, texts: 12, textsBesideUnknown: 2, names: 64 };
+const CROWDED = { objects: 4, natives: 2, texts: 4, textsBesideUnknown: 0, names: 8 };
 
 export class Widening {
   private allowance = FIRST_ALLOWANCE;
@@ -49,7 +49,7 @@ export class Widening {
   private isFull({ things, values, hasUnknown }: Cell, value: Value): boolean {
     const limits = --this.allowance < 0 ? CROWDED : ROOMY;
     return value.kind === "thing"
-      ? things >= limits.objects && !(value instanceof Accessor) && value.native === undefined
+      ? things >= (value.native === undefined ? limits.objects : limits.natives) && !(value instanceof Accessor)
       : values.length - things >= (hasUnknown ? limits.textsBesideUnknown : limits.texts);
   }
 }

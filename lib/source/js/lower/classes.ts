@@ -124,15 +124,23 @@ function decorate(l: Lowering, node: ClassSyntax, self: Node): Node[] {
   });
 }
 
+const privateNamesOf = (l: Lowering, { body, start }: ClassSyntax): [string, string][] =>
+  body.body.flatMap((each) =>
+    "key" in each && each.key.type === "PrivateIdentifier"
+      ? [[each.key.name, `#${each.key.name}@${l.module.name}:${start}`]]
+      : [],
+  );
+
 export function lowerClass(l: Lowering, node: ClassSyntax, given?: string): Node {
   const name = node.id?.name ?? given;
   const line = l.line(node);
-  const { isStrict } = l;
+  const { isStrict, privateNames } = l;
   l.isStrict = true;
   const result = l.block(() => {
     const self = l.bind(CLASS);
     if (node.id) l.scope.names.set(node.id.name, self);
     const base = node.superClass ? l.expression(node.superClass) : NOTHING;
+    l.privateNames = new Map([...privateNames, ...privateNamesOf(l, node)]);
     const statics = new Scope(l.scope.routine, l.scope);
     statics.names.set(HOME, self).set("this", self);
     const home = l.bind(HOME);
@@ -155,12 +163,12 @@ export function lowerClass(l: Lowering, node: ClassSyntax, given?: string): Node
         });
       } else if (isField(each) && each.static) steps.push(l.within(statics, () => initialise(l, each, name)));
       // A field's computed name is evaluated with the class.
-      else if (isField(each) && each.computed && each.key.type === "CallExpression") steps.push(l.expression(each.key));
+      else if (isField(each) && each.computed) steps.push(l.expression(each.key));
     }
     steps.push(...decorate(l, node, read(self)));
     if (node.decorators?.length) steps.push({ op: "assign", variable: self, value: unknown(line), line });
     return sequence([...steps, read(self)]);
   });
-  l.isStrict = isStrict;
+  Object.assign(l, { isStrict, privateNames });
   return result;
 }

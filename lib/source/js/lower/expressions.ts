@@ -5,7 +5,7 @@ import { callSuper, lowerClass, lowerObject } from "./classes.ts";
 import { lowerFunction } from "./functions.ts";
 import { lowerJsx } from "./jsx.ts";
 import { HOME, type Lowering, member, SELF, unknown } from "./lowering.ts";
-import { assignTo, lowerKey, nameOfTarget } from "./patterns.ts";
+import { assignTo, isArguments, lowerKey, nameOfTarget } from "./patterns.ts";
 
 export function lowerExpression(l: Lowering, node: Syntax, name: string | undefined): Node {
   switch (node.type) {
@@ -77,7 +77,12 @@ export function lowerExpression(l: Lowering, node: Syntax, name: string | undefi
       const line = l.line(node);
       const callee = l.expression(node.tag);
       const given = [unknown(line), ...node.quasi.expressions.map((each) => l.expression(each))];
-      return { op: "call", callee, arguments: given.map((value) => ({ value })), line };
+      return call(
+        l,
+        callee,
+        given.map((value) => ({ value })),
+        line,
+      );
     }
     case "AwaitExpression":
       return primitive("await", [l.expression(node.argument)], l.line(node));
@@ -122,8 +127,7 @@ function lowerMember(l: Lowering, node: Syntax & { type: "MemberExpression" }): 
   }
   const object = l.expression(owner);
   const key = lowerKey(l, property, computed);
-  const isCallee =
-    owner.type === "Identifier" && owner.name === "arguments" && key.op === "constant" && key.value === "callee";
+  const isCallee = isArguments(owner) && key.op === "constant" && key.value === "callee";
   return isCallee ? l.special(SELF) : { op: "get", object, key, line };
 }
 
@@ -134,37 +138,40 @@ function lowerCall(
 ): Node {
   const { callee: target } = node;
   const line = l.line(target.type === "MemberExpression" ? target.property : node);
+  // `const parse = memoize(() => ...)` declares `parse`.
+  const isWrapper = node.arguments.length === 1 && target.type === "Identifier" && node.type === "CallExpression";
   const lowerArguments = (): Argument[] =>
     node.arguments.map((each) =>
       each.type === "SpreadElement"
         ? { value: l.expression(each.argument), spread: "positional" }
-        : // `const parse = memoize(() => ...)` declares `parse`.
-          {
-            value: l.expression(
-              each,
-              node.arguments.length === 1 && target.type === "Identifier" && node.type === "CallExpression"
-                ? name
-                : undefined,
-            ),
-          },
+        : { value: l.expression(each, isWrapper ? name : undefined) },
     );
   if (target.type === "Super") return callSuper(l, lowerArguments(), line);
   if (target.type === "Identifier" && target.name === "eval" && !l.resolve("eval")) {
     const [code] = node.arguments;
     // Bundlers are kept from seeing a `require` this way.
     if (code?.type === "Literal" && code.value === "require") return l.identifier("require", code);
-    const [given] = lowerArguments();
-    return primitive(
-      "eval",
-      [given?.spread ? unknown(line) : (given?.value ?? NOTHING), ...l.visible().map(read)],
-      line,
-    );
+    const [given, ...ignored] = lowerArguments();
+    const text = given?.spread ? sequence([given.value, unknown(line)]) : (given?.value ?? NOTHING);
+    return sequence([...ignored.map(({ value }) => value), primitive("eval", [text, ...l.visible().map(read)], line)]);
   }
+  if (rearrangesArguments(node)) l.changeArguments();
   const callee = l.expression(target);
-  const call: Node & { op: "call" } = { op: "call", callee, arguments: lowerArguments(), line };
-  if (node.type === "NewExpression") call.isNew = true;
-  else if (callee.op === "primitive" && callee.name === "super-get") call.receiver = l.special("this");
-  return call;
+  const given = lowerArguments();
+  return node.type === "NewExpression"
+    ? { op: "call", callee, arguments: given, isNew: true, line }
+    : call(l, callee, given, line);
+}
+
+/** As `[].shift.call(arguments)` does. */
+function rearrangesArguments({ callee, arguments: [first] }: Syntax & { type: "CallExpression" | "NewExpression" }) {
+  if (!isArguments(first) || callee.type !== "MemberExpression") return false;
+  return /(?:^|\.)(?:shift|unshift|splice|reverse|sort|fill|copyWithin)$/.test(nameOfTarget(callee.object) ?? "");
+}
+
+function call(l: Lowering, callee: Node, given: Argument[], line: number): Node {
+  const isSuper = callee.op === "primitive" && callee.name === "super-get";
+  return { op: "call", callee, arguments: given, line, ...(isSuper && { receiver: l.special("this") }) };
 }
 
 /** A value that is false is no object and no name, so `a && b` can stand for `b` alone. */

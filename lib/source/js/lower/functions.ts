@@ -86,7 +86,21 @@ export function functionBody(l: Lowering, node: FunctionSyntax, routine: Routine
     hoist(l, body.body);
     steps.push(l.statements(body.body));
   } else if (body) steps.push({ op: "exit", kind: "return", value: l.expression(body), line: l.line(body) });
-  return sequence(steps);
+  return sequence([...steps, ...aliasArguments(l, routine)]);
+}
+
+/** Outside strict mode, the elements of `arguments` are the parameters. */
+function aliasArguments(l: Lowering, routine: Routine): Node[] {
+  const { parameters, line } = routine;
+  const all = parameters.find(({ kind }) => kind === "all");
+  if (!all || l.isStrict) return [];
+  const [object, key] = [read(all.variable), constant("0")];
+  return parameters.flatMap(({ variable, kind }): Node[] => {
+    if (kind !== "positional") return [];
+    const store: Node = { op: "set", object, key, value: read(variable), line };
+    if (!l.changedArguments.has(routine)) return [store];
+    return [store, { op: "assign", variable, value: { op: "get", object, key, line }, line }];
+  });
 }
 
 function lowerParameter(l: Lowering, node: Syntax, routine: Routine): Node[] {

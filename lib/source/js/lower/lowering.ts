@@ -60,6 +60,10 @@ export abstract class Lowering {
   turns: Turn[] = [];
   readonly finished: Turn[] = [];
   readonly captured = new Set<Variable>();
+  /** The key of each private name in scope. No two classes share one, so a subclass overrides none. */
+  privateNames: ReadonlyMap<string, string> = new Map();
+  /** The functions whose `arguments` may be written to. */
+  readonly changedArguments = new Set<Routine>();
   private readonly lineStarts = [0];
 
   constructor(
@@ -158,11 +162,17 @@ export abstract class Lowering {
   assign(name: string, at: Syntax, value: Node): Node {
     const line = this.line(at);
     const variable = this.resolve(name, at.start);
+    if (variable) variable.isAssigned = true;
     let node: Node = variable
       ? { op: "assign", variable, value, line }
       : { op: "set", object: primitive("global-object", [], line), key: constant(name), value, line };
     for (const object of this.withObjects()) node = { op: "set", object, key: constant(name), value: node, line };
     return node;
+  }
+
+  changeArguments(): void {
+    const owner = this.resolve("arguments")?.owner;
+    if (owner) this.changedArguments.add(owner);
   }
 
   /** Every variable that code here could name. */

@@ -28,7 +28,7 @@ export const writtenKey = (key: Syntax, computed: boolean): string | undefined =
   key.type === "PrivateIdentifier" ? `#${key.name}` : keyOf(key, computed);
 
 export function lowerKey(l: Lowering, key: Syntax, computed: boolean): Node {
-  const name = writtenKey(key, computed);
+  const name = key.type === "PrivateIdentifier" ? l.privateNames.get(key.name) : writtenKey(key, computed);
   return name === undefined ? l.expression(key) : constant(name);
 }
 
@@ -100,10 +100,9 @@ function assignToMember(l: Lowering, target: Syntax & { type: "MemberExpression"
   const key = lowerKey(l, target.property, target.computed);
   if (target.object.type === "Super")
     return primitive("super-set", [primitive("parent", [l.special(HOME)], line), key, l.special("this"), value], line);
-  let node: Node = { op: "set", object: l.expression(target.object), key, value, line };
-  // Outside strict mode, the elements of `arguments` are the parameters.
-  if (target.object.type === "Identifier" && target.object.name === "arguments" && !l.isStrict)
-    for (const { variable, kind } of l.resolve("arguments")?.owner.parameters ?? [])
-      if (kind === "positional") node = { op: "assign", variable, value: node, line };
-  return node;
+  if (isArguments(target.object)) l.changeArguments();
+  return { op: "set", object: l.expression(target.object), key, value, line };
 }
+
+export const isArguments = (node: Syntax | null | undefined): boolean =>
+  node?.type === "Identifier" && node.name === "arguments";

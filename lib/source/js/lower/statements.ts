@@ -5,7 +5,7 @@ import { lowerClass } from "./classes.ts";
 import { lowerFunction } from "./functions.ts";
 import { type Lowering, type Turn, unknown } from "./lowering.ts";
 import { declaredBy, declareNamespace, lowerEnum, lowerExport, lowerImport, lowerNamespace } from "./modules.ts";
-import { assignTo, nameOfTarget, namesIn } from "./patterns.ts";
+import { assignTo, isArguments, nameOfTarget, namesIn } from "./patterns.ts";
 
 function declareAll(l: Lowering, nodes: readonly Syntax[]): void {
   for (const node of nodes) for (const name of declaredBy(node)) if (!l.scope.names.has(name)) l.bind(name);
@@ -126,6 +126,7 @@ function lowerDeclaration(l: Lowering, node: Syntax & { type: "VariableDeclarati
   return sequence(
     node.declarations.flatMap(({ id, init }) => {
       if (!init) return [];
+      if (isArguments(init)) l.changeArguments();
       const value = l.expression(init, nameOfTarget(id));
       noteAssigned(l, id, l.blockEnd);
       return [assignTo(l, id, node.kind.endsWith("using") ? primitive("using", [value], l.line(id)) : value)];

@@ -45,18 +45,26 @@ function flatten(use: Use, values: (Cell | undefined)[], isDeep = false): Cell {
 
 const iterator = (use: Use, ...values: (Cell | undefined)[]): Cell => use.make("Iterator", ELEMENT, ...values);
 
+/** An iterator's result. That of an async generator comes in a promise. */
+function step(use: Use, value: Cell | undefined): Cell | undefined {
+  const result = use.object({ value });
+  return use.runtime.cells.union(result, use.make("Promise", VALUE, result));
+}
+
 function made(use: Use, target: Cell | undefined): Cell | undefined {
   return use.invocation.mode === "super" ? undefined : target;
 }
 
 export const COLLECTION_MODELS = {
   array(use) {
+    use.inherited();
     const target = use.constructed("Array");
     use.put(target, ELEMENT, ...use.all());
     return made(use, target);
   },
   "array-from"(use) {
-    const elements = use.runtime.cells.union(use.iterate(use.at(0)), use.get(use.at(0), ELEMENT)) as Cell;
+    use.inherited();
+    const elements = use.runtime.cells.union(use.iterate(use.at(0)), use.listed(use.at(0))) as Cell;
     return use.array(elements, visit(use, elements, use.at(1) ?? new Cell(), use.at(2)));
   },
   each: (use) => void visit(use),
@@ -80,11 +88,15 @@ export const COLLECTION_MODELS = {
   },
   sort(use) {
     const elements = use.elements();
-    use.callBack(use.at(0), [elements, elements]);
-    if (!use.at(0)) use.runtime.conversions.toPrimitive(elements, use.site);
+    use.convert(use.callBack(use.at(0), [elements, elements]));
+    if (!use.isFunction(0)) use.convert(elements);
     return use.receiver;
   },
-  push: (use) => use.put(use.receiver, ELEMENT, ...use.all()),
+  push(use) {
+    const { cells, properties } = use.runtime;
+    for (const value of use.all()) if (value) properties.set(use.receiver, cells.text(ELEMENT), value, use.site);
+  },
+  search: (use) => void use.elements(),
   add(use) {
     use.put(use.receiver, ELEMENT, use.at(0));
     return use.receiver;
@@ -93,18 +105,23 @@ export const COLLECTION_MODELS = {
     use.put(use.receiver, ELEMENT, ...use.all().slice(Math.min(1, use.invocation.positional.length)));
     return use.array(use.elements());
   },
-  slice: (use) => use.array(use.elements()),
-  take: (use) => use.elements(),
+  slice(use) {
+    use.convert(...use.all());
+    return use.array(use.elements());
+  },
+  take(use) {
+    use.convert(...use.all());
+    return use.elements();
+  },
   concat: (use) => use.array(flatten(use, [use.receiver, ...use.all()])),
   flat: (use) => use.array(flatten(use, [use.elements()], true)),
   elements: (use) => iterator(use, use.elements()),
   pairs: (use) => iterator(use, use.array(use.elements())),
   next(use) {
     use.put(use.receiver, SENT, use.at(0));
-    const step = use.object({ value: use.elements() });
-    // An async generator's step comes in a promise.
-    return use.runtime.cells.union(step, use.make("Promise", VALUE, step));
+    return step(use, use.elements());
   },
+  finish: (use) => step(use, use.runtime.cells.union(use.elements(), use.at(0))),
 
   "new-set"(use) {
     const target = use.constructed("Set");

@@ -9,7 +9,10 @@ const awaited = (use: Use, cell: Cell | undefined): Cell | undefined => use.runt
 const promise = (use: Use, ...values: (Cell | undefined)[]): Cell =>
   use.make("Promise", VALUE, ...values.map((value) => awaited(use, value)));
 
-const settled = (use: Use): Cell | undefined => awaited(use, use.iterate(use.at(0)));
+function settled(use: Use): Cell | undefined {
+  use.inherited();
+  return awaited(use, use.iterate(use.at(0)));
+}
 
 export const EVENT_MODELS = {
   promise(use) {
@@ -19,7 +22,10 @@ export const EVENT_MODELS = {
     use.callBack(use.at(0), [conversions.resolver(resolved), cells.unknown]);
     return use.invocation.mode === "super" ? undefined : target;
   },
-  resolve: (use) => promise(use, use.at(0)),
+  resolve(use) {
+    use.inherited();
+    return promise(use, use.at(0));
+  },
   all: (use) => promise(use, use.array(settled(use))),
   race: (use) => promise(use, settled(use)),
   "all-settled"(use) {
@@ -31,8 +37,7 @@ export const EVENT_MODELS = {
     const value = use.get(use.receiver, VALUE);
     const handled = [use.callBack(use.at(0), [value]), use.callBack(use.at(1), [use.runtime.cells.unknown])];
     // Without a handler, the value passes through.
-    const isHandled = use.at(0)?.passed === -1 && use.at(0)?.values[0]?.kind === "thing";
-    return promise(use, ...handled, isHandled ? undefined : value);
+    return promise(use, ...handled, use.isFunction(0) ? undefined : value);
   },
   catch: (use) => promise(use, use.get(use.receiver, VALUE), use.callBack(use.at(0), [use.runtime.cells.unknown])),
   finally(use) {
@@ -47,6 +52,8 @@ export const EVENT_MODELS = {
   listen(use) {
     const { calls, cells } = use.runtime;
     use.put(use.receiver, KEY, use.at(1));
+    // Those who listen for `newListener` or `removeListener` are given the others.
+    if (/^(?:new|remove)Listener$/.test(fixedText(use.at(0)) ?? "")) use.escape(use.receiver);
     calls.nested(use.invocation, use.at(1), use.receiver, {
       positional: [],
       rest: cells.union(use.get(use.receiver, SENT), cells.unknown),

@@ -53,7 +53,7 @@ export const LOADING_MODELS = {
     if (use.invocation.mode !== "new" || !isRelative || !use.at(1)) return use.escape(use.receiver, ...use.all());
     return joined(use, [folderOf(use, use.at(1)), use.at(0)]);
   },
-  "file-url": (use) => use.at(0),
+  "file-url": (use) => use.runtime.cells.only({ kind: "joined", parts: [use.at(0)] }),
   generate(use) {
     const { graph, loader, cells } = use.runtime;
     const { site } = use;

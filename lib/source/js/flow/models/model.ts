@@ -4,7 +4,7 @@ import type { Site } from "../../../calls/graph.ts";
 import { type Cell, ELEMENT } from "../../../flow/values.ts";
 import type { ContainerKind } from "../platform.ts";
 import type { Runtime } from "../runtime.ts";
-import { allOf, argument, type Invocation } from "../things.ts";
+import { allOf, argument, Container, type Invocation } from "../things.ts";
 
 export class Use {
   readonly site: Site;
@@ -22,6 +22,13 @@ export class Use {
     return argument(this.invocation, position);
   }
 
+  /** Whether an argument is sure to be a function, as one that is written in place is. */
+  isFunction(position: number): boolean {
+    const cell = this.at(position);
+    const only = cell && cell.passed < 0 ? cell.values[0] : undefined;
+    return only?.kind === "thing" && only.closure !== undefined;
+  }
+
   all(): (Cell | undefined)[] {
     return allOf(this.invocation);
   }
@@ -37,7 +44,21 @@ export class Use {
 
   /** The receiver's. */
   elements(): Cell {
-    return this.get(this.receiver, ELEMENT);
+    return this.listed(this.receiver);
+  }
+
+  /** The elements of an array, or of any object that has a `length`. */
+  listed(lists: Cell | undefined): Cell {
+    const { cells, properties } = this.runtime;
+    cells.each(lists, (list) => {
+      if (list.kind === "thing" && !(list instanceof Container)) properties.read(list, "length", this.site);
+    });
+    return this.get(lists, ELEMENT);
+  }
+
+  /** Turns values into numbers or names. */
+  convert(...cells: (Cell | undefined)[]): void {
+    for (const cell of cells) this.runtime.conversions.toPrimitive(cell, this.site);
   }
 
   iterate(cell: Cell | undefined): Cell {
@@ -65,7 +86,19 @@ export class Use {
 
   /** What a constructor fills: the instance of a subclass, or else a new container. */
   constructed(kind: ContainerKind): Cell | undefined {
-    return this.invocation.mode === "super" ? this.receiver : this.make(kind, ELEMENT);
+    if (this.invocation.mode !== "super") return this.make(kind, ELEMENT);
+    // Built-ins go through what a subclass overrides, and make more instances of it.
+    this.escape(this.receiver);
+    return this.receiver;
+  }
+
+  /** A static method makes an instance of the class that it is called on, which may be the program's. */
+  inherited(): void {
+    const { cells } = this.runtime;
+    cells.each(this.receiver, (made) => {
+      if (made.kind !== "thing" || !made.closure) return;
+      cells.flow(this.escape(cells.only(made), ...this.all()), this.invocation.call.result);
+    });
   }
 
   callBack(callees: Cell | undefined, positional: (Cell | undefined)[], receiver?: Cell): Cell {

@@ -2,7 +2,7 @@
 import { Steps } from "../../../calls/steps.ts";
 import { fixedText } from "../../../flow/keys.ts";
 import { Cell, ELEMENT, UNKNOWN } from "../../../flow/values.ts";
-import { Accessor, after, allOf, Behaviour } from "../things.ts";
+import { Accessor, type Arguments, after, allOf, Behaviour } from "../things.ts";
 import type { Models, Use } from "./model.ts";
 
 function defineAccessor(
@@ -25,6 +25,7 @@ function defineAccessor(
 function define(use: Use, objects: Cell | undefined, key: Cell | undefined, descriptors: Cell | undefined): void {
   use.runtime.properties.define(objects, key, use.get(descriptors, "value"), use.site);
   defineAccessor(use, objects, key, use.get(descriptors, "get"), use.get(descriptors, "set"));
+  for (const flag of ["enumerable", "configurable", "writable"]) use.get(descriptors, flag);
 }
 
 function defineAll(use: Use, objects: Cell | undefined, descriptors: Cell | undefined): Cell | undefined {
@@ -57,6 +58,9 @@ function inspect(use: Use): Cell {
   return use.runtime.cells.unknown;
 }
 
+/** The arguments that are given as a list. */
+const spread = (use: Use, at: number): Arguments => ({ positional: [], rest: use.listed(use.at(at)) });
+
 const ownNames = (use: Use, hidden = false): Cell => use.runtime.properties.names(use.at(0), hidden, false);
 
 function ownValues(use: Use): Cell {
@@ -69,55 +73,47 @@ function ownValues(use: Use): Cell {
 export const OBJECT_MODELS = {
   data: (use) => use.escape(use.receiver, ...use.all()),
   unseen: (use) => use.escape(use.receiver, ...use.all()),
+  internal: (use) => use.escape(use.receiver),
   test: () => undefined,
+  "has-own": (use) => use.convert(use.at(0)),
+  has: (use) => use.convert(use.at(1)),
   describe: (use) => use.runtime.cells.unknown,
-  number: (use) => {
-    for (const cell of use.all()) use.runtime.conversions.toPrimitive(cell, use.site);
-  },
+  number: (use) => use.convert(...use.all()),
   inspect,
+  "inspect-with"(use) {
+    const { cells, heap } = use.runtime;
+    // Options may be functions, and one of them has every getter called.
+    cells.each(use.at(1), (options) => {
+      if (options.kind === "thing") heap.watch(options, ({ name }) => name === "getters" && use.escape(use.at(0)));
+    });
+    use.escape(use.at(1));
+    return inspect(use);
+  },
   stringify(use) {
     // A replacer is shown every part of the value.
     use.runtime.cells.each(use.at(1), (replacer) => replacer.kind !== "text" && use.escape(use.at(0), use.at(1)));
     return inspect(use);
   },
   error(use) {
-    use.runtime.conversions.toPrimitive(use.at(0), use.site);
-    const result = use.escape(use.at(1));
-    return use.invocation.mode === "super" ? undefined : result;
+    const isSuper = use.invocation.mode === "super";
+    use.convert(use.at(0));
+    const result = use.escape(use.at(1), isSuper ? use.receiver : undefined);
+    return isSuper ? undefined : result;
   },
-  same: (use) =>
-    use.invocation.mode === "super"
-      ? undefined
-      : use.runtime.cells.union(use.at(0), use.invocation.positional.length === 0 ? use.object() : undefined),
+  "capture-stack"(use) {
+    for (const name of ["name", "message"]) use.convert(use.get(use.at(0), name));
+    use.put(use.at(0), "stack", use.runtime.cells.unknown);
+  },
+  wrap: (use) => (use.invocation.mode === "super" ? undefined : use.runtime.cells.union(use.at(0), use.object())),
+  same: (use) => use.at(0),
   self: (use) => use.receiver,
 
   call: (use) => void use.runtime.calls.nested(use.invocation, use.receiver, use.at(0), after(use.invocation, 1), true),
-  apply: (use) =>
-    void use.runtime.calls.nested(
-      use.invocation,
-      use.receiver,
-      use.at(0),
-      { positional: [], rest: use.get(use.at(1), ELEMENT) },
-      true,
-    ),
-  "reflect-apply": (use) =>
-    void use.runtime.calls.nested(
-      use.invocation,
-      use.at(0),
-      use.at(1),
-      { positional: [], rest: use.get(use.at(2), ELEMENT) },
-      true,
-    ),
+  apply: (use) => void use.runtime.calls.nested(use.invocation, use.receiver, use.at(0), spread(use, 1), true),
+  "reflect-apply": (use) => void use.runtime.calls.nested(use.invocation, use.at(0), use.at(1), spread(use, 2), true),
   "reflect-construct"(use) {
     const { calls, properties } = use.runtime;
-    const result = calls.nested(
-      use.invocation,
-      use.at(0),
-      undefined,
-      { positional: [], rest: use.get(use.at(1), ELEMENT) },
-      true,
-      "new",
-    );
+    const result = calls.nested(use.invocation, use.at(0), undefined, spread(use, 1), true, "new");
     if (use.at(2)) properties.setParent(result, use.get(use.at(2), "prototype"), use.site);
   },
   bind(use) {
@@ -196,7 +192,10 @@ export const OBJECT_MODELS = {
     // With no trap in the way, the proxy is its target.
     return cells.union(use.at(0), use.escape(use.at(0), use.at(1)));
   },
-  symbol: ({ runtime, site }) => runtime.cells.text(`@@${site.routine.module.name}:${site.line}`),
+  symbol(use) {
+    use.convert(use.at(0));
+    return use.runtime.cells.text(`@@${use.site.routine.module.name}:${use.site.line}`);
+  },
   "symbol-for"(use) {
     const name = fixedText(use.at(0));
     return name === undefined ? use.runtime.cells.only(UNKNOWN) : use.runtime.cells.text(`@@${name}`);
