@@ -150,7 +150,12 @@ export const OBJECT_MODELS = {
     for (const source of allOf(after(use.invocation, 1))) use.runtime.properties.copy(use.at(0), source, use.site);
     return use.at(0);
   },
-  create: (use) => defineAll(use, use.runtime.cells.only(use.runtime.heap.create(use.at(0))), use.at(1)),
+  create(use) {
+    const { cells, heap, properties } = use.runtime;
+    const made = heap.create(use.at(0));
+    properties.probe(made, use.site);
+    return defineAll(use, cells.only(made), use.at(1));
+  },
   define(use) {
     define(use, use.at(0), use.at(1), use.at(2));
     return use.at(0);
