@@ -9,6 +9,7 @@ export { ANY_TEXT, fits, isScalar, type Pattern, type Spelling } from "./spellin
 /** Past these, joined text is known only by its ends. */
 const MAX_SPELLINGS = 128;
 const MAX_NESTING = 12;
+const MAX_HEARD = 4096;
 
 /** The field that a key names: those that a number, a boolean or a null could name are one. */
 export const fieldName = (key: string): string => (WHOLE_SCALAR.test(key) ? ELEMENT : key);
@@ -24,18 +25,23 @@ export class Keys {
     private readonly nativeNames: (thing: Thing, hidden: boolean) => readonly Spelling[],
   ) {}
 
-  /** Tells `listener` each thing that the cell may be as text, once. An object may be any text. */
-  spell(cell: Cell | undefined, listener: (spelling: Spelling) => void, nesting = 0): void {
+  /** Tells `listener` each thing that the cell may be as text, once. An object may be any text, as is all past `most`. */
+  spell(cell: Cell | undefined, listener: (spelling: Spelling) => void, nesting = 0, most = MAX_HEARD): void {
     const fixed = fixedText(cell);
     if (fixed !== undefined) listener(fixed);
     if (fixed !== undefined || !cell) return;
     let seen: Set<string> | undefined;
-    const once = (spelling: Spelling): void => {
+    let left = most;
+    const once = (heard: Spelling): void => {
+      if (left < 0) return;
+      const spelling = left === 0 ? ANY_TEXT : heard;
       seen ??= new Set();
-      if (seen.size === seen.add(idOf(spelling)).size) return;
-      listener(spelling);
+      const isNew = seen.size < seen.add(idOf(spelling)).size;
+      if (isNew || left === 0) left--;
+      if (left < 0) seen = undefined;
+      if (isNew) listener(spelling);
     };
-    this.cells.each(cell, (value) => this.spellValue(value, once, nesting));
+    this.cells.each(cell, (value) => left >= 0 && this.spellValue(value, once, nesting));
   }
 
   spellValue(value: Value, listener: (spelling: Spelling) => void, nesting = 0): void {
@@ -92,7 +98,7 @@ export class Keys {
         ))
           listener(text);
       };
-      this.spell(part, hear, nesting);
+      this.spell(part, hear, nesting, MAX_SPELLINGS);
       if (!part || part.passed >= 0) hear(ANY_SCALAR);
     });
   }

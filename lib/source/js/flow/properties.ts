@@ -240,16 +240,21 @@ export class Properties {
     this.runtime.conversions.toPrimitive(key, site);
     const { widening } = this.runtime;
     let [count, isAny] = [0, false];
-    this.runtime.keys.spell(key, (spelling) => {
-      const name = typeof spelling === "string" ? fieldName(spelling) : spelling;
-      if (name === ELEMENT || (typeof name !== "string" && (isAny || isScalar(name)))) return;
-      count += typeof name === "string" ? 1 : PATTERN_WEIGHT;
-      const isTooMany = count > widening.names && (count > PATTERN_WEIGHT || typeof name === "string");
-      if (isTooMany && isAny) return;
-      isAny ||= isTooMany || name === ANY_TEXT;
-      widening.charge(1);
-      listener(isTooMany ? ANY_TEXT : name);
-    });
+    this.runtime.keys.spell(
+      key,
+      (spelling) => {
+        const name = typeof spelling === "string" ? fieldName(spelling) : spelling;
+        if (name === ELEMENT || (typeof name !== "string" && (isAny || isScalar(name)))) return;
+        count += typeof name === "string" ? 1 : PATTERN_WEIGHT;
+        const isTooMany = count > widening.names && (count > PATTERN_WEIGHT || typeof name === "string");
+        if (isTooMany && isAny) return;
+        isAny ||= isTooMany || name === ANY_TEXT;
+        widening.charge(1);
+        listener(isTooMany ? ANY_TEXT : name);
+      },
+      0,
+      2 * widening.names,
+    );
   }
 
   private matching(thing: Thing, pattern: Pattern, site: Site, visit: Visit): void {
