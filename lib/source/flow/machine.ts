@@ -40,7 +40,7 @@ export abstract class Machine {
   readonly keys = new Keys(this.cells, this.heap, (thing, hidden) => this.nativeNames(thing, hidden));
   readonly escapes: Escapes;
   /** The function that was read last, for what has no better place. */
-  private here: Site | undefined;
+  here: Site | undefined;
   private readonly copies = new Copies();
   /** Activations of functions that are not live yet. */
   private readonly waiting = new Map<Routine, Frame[]>();

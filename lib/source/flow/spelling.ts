@@ -15,6 +15,8 @@ export const ANY_TEXT: Pattern = { prefix: "", suffix: "" };
 /** How any language writes what cells leave out. */
 const SCALAR = "(?:-?\\d[\\d.e+-]*|[Tt]rue|[Ff]alse|null|undefined|None|NaN|nan|-?Infinity|-?inf)";
 const HOLE = "\0";
+/** Any text at all, which an id must tell from a hole. */
+const GAP = "\x01";
 export const ANY_SCALAR: Pattern = { prefix: "", suffix: "", shape: HOLE };
 export const WHOLE_SCALAR = new RegExp(`^${SCALAR}$`);
 
@@ -33,7 +35,7 @@ export const isScalar = ({ prefix, suffix, shape }: Pattern): boolean =>
   shape !== undefined && !prefix && !suffix && shape.replaceAll(HOLE, "") === "";
 
 export const idOf = (spelling: Spelling): string =>
-  typeof spelling === "string" ? `=${spelling}` : `~${spelling.shape ?? `${spelling.prefix}\0${spelling.suffix}`}`;
+  typeof spelling === "string" ? `=${spelling}` : `~${spelling.shape ?? `${spelling.prefix}${GAP}${spelling.suffix}`}`;
 
 export function join(left: Spelling, right: Spelling): Spelling {
   if (typeof left === "string" && typeof right === "string") return left + right;

@@ -3,7 +3,8 @@ import { basename, join, resolve } from "node:path";
 import { JS_PLATFORM } from "../../facts/javascript.ts";
 import { fits } from "../flow/keys.ts";
 import { isRecord } from "../tree.ts";
-import { type Installation, isSource } from "./installation.ts";
+import { isSource } from "./file-kinds.ts";
+import type { Installation } from "./installation.ts";
 import { strings } from "./packages.ts";
 
 export interface Start {

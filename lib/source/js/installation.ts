@@ -1,28 +1,20 @@
 /** An application as it lies on disk: its files, its packages, and what a specifier names among them. */
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { JS_PLATFORM } from "../../facts/javascript.ts";
-import { fits, type Pattern } from "../flow/keys.ts";
 import type { Workspace } from "../front-end.ts";
 import { ancestors, isRecord, isWithin, type SourceTree } from "../tree.ts";
+import { ASSET, COMPILED, COMPONENT, DECLARATIONS, isSource, NATIVE } from "./file-kinds.ts";
 import { lowerScript, type Script, unreadable } from "./lower/lower.ts";
 import type { JsxSettings } from "./lower/lowering.ts";
 import { Packages } from "./packages.ts";
-import { quotedSpecifiers, SCRIPT_FILE } from "./parse.ts";
+import { quotedSpecifiers } from "./parse.ts";
 import { packageName, Resolver } from "./resolver.ts";
 
 export type Way = "import" | "require";
 
-const DECLARATIONS = /\.d\.[cm]?ts$/;
-/** What a bundler imports, and is no code. */
-const ASSET =
-  /\.(?:css|s[ac]ss|less|styl|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|eot|txt|md|ya?ml|toml|map|graphql)$/i;
-/** Code that is not read, but that may import what is. */
-const COMPONENT = /\.(?:vue|svelte|astro|mdx|coffee)$/;
 const COMPUTED_IMPORT = /\b(?:require|import)\s*\(\s*(?!["'][^"'\n]*["']\s*\))|\beval\b/;
 const BYTES_PER_NODE = 16;
 const NODE_CONDITIONS = ["node", "node-addons", "module-sync", "default"];
-
-export const isSource = (path: string): boolean => SCRIPT_FILE.test(path) && !DECLARATIONS.test(path);
 
 export class Installation {
   readonly tree: SourceTree;
@@ -30,6 +22,7 @@ export class Installation {
   readonly packages: Packages;
   /** Whether something other than Node may resolve its imports. Every condition and main field then counts. */
   readonly isBundled: boolean;
+  readonly assumesLocalImports: boolean;
   private readonly resolvers: Record<Way | "any", Resolver>;
   private readonly scripts = new Map<string, Script>();
   private readonly resolved = new Map<string, string[]>();
@@ -39,6 +32,7 @@ export class Installation {
     const { tree, root, libraryPath } = workspace;
     this.tree = tree;
     this.root = root;
+    this.assumesLocalImports = workspace.assume.includes("local-imports");
     this.packages = new Packages(tree, root, libraryPath);
     const resolver = (way?: Way): Resolver =>
       new Resolver(tree, this.packages.workspaces, undefined, {
@@ -75,7 +69,7 @@ export class Installation {
   script(path: string): Script {
     return this.scripts.getOrInsertComputed(path, () => {
       const name = this.printable(path);
-      if (/\.(?:node|wasm)$/.test(path)) return unreadable(path, name, "is native code");
+      if (NATIVE.test(path)) return unreadable(path, name, "is native code");
       if (COMPONENT.test(path)) return unreadable(path, name, "is in a language that is not read");
       const text = ASSET.test(path) ? "" : this.tree.text(path);
       if (text === undefined) return unreadable(path, name, "cannot be read");
@@ -111,7 +105,7 @@ export class Installation {
 
   /** TypeScript and JSX are compiled before they run, so an `import` in them may become a `require`. */
   resolve(specifier: string, folder: string, way: Way, importer = ""): string[] {
-    const isCompiled = /\.(?:[cm]?tsx?|jsx)$/.test(importer);
+    const isCompiled = COMPILED.test(importer);
     return this.resolved.getOrInsertComputed(`${way}${+isCompiled}${folder}\0${specifier}`, () => {
       const through = (...ways: (Way | "any")[]): string[] =>
         [...new Set(ways.flatMap((each) => this.resolvers[each].resolve(specifier, folder).files))].filter(
@@ -119,8 +113,7 @@ export class Installation {
         );
       const chosen = this.isBundled ? through("any") : isCompiled ? through("import", "require") : through(way);
       const found = chosen.length > 0 ? chosen : through("any");
-      const plain =
-        isCompiled || this.isBundled ? undefined : found.filter((path) => !/\.(?:[cm]?tsx?|jsx)$/.test(path));
+      const plain = isCompiled || this.isBundled ? undefined : found.filter((path) => !COMPILED.test(path));
       if (found.length > 0)
         return [
           ...new Set((plain?.length ? plain : found).flatMap((path) => [path, ...this.packages.sourcesOf(path)])),
@@ -138,53 +131,9 @@ export class Installation {
     );
   }
 
-  /** The files that a computed specifier could name. What is computed is taken not to climb out with `..`. */
-  matching(pattern: Pattern, folder: string | undefined): string[] {
-    const { prefix, shape } = pattern;
-    const suffix = pattern.suffix.replace(/^.*\.\.?\//, "/").replace(/[?#].*$/, "");
-    const canLoad = (path: string): boolean =>
-      isSource(path) || COMPONENT.test(path) || path.endsWith(".node") || this.packages.programs().has(path);
-    /** `head` is what the prefix stands for in `name`. A file may be named without its ending, or by its folder. */
-    const fitsAs = (name: string, head: string): boolean =>
-      name.startsWith(head) &&
-      [
-        name,
-        name.replace(/\.\w+$/, ""),
-        name.replace(/\.([cm]?)tsx?$/, ".$1js"),
-        dirname(name),
-        `${dirname(name)}/`,
-      ].some((each) =>
-        shape === undefined ? fits({ prefix: head, suffix }, each) : fits(pattern, prefix + each.slice(head.length)),
-      );
-
-    const isRelative = folder !== undefined && /^\.\.?\//.test(prefix);
-    if (isRelative || isAbsolute(prefix)) {
-      const sample = resolve(folder ?? "/", `${prefix}_`);
-      const place = this.tree.locate(dirname(sample)).path;
-      // Only what belongs to the application is searched, and never the whole machine.
-      const isNear = isRelative && !isWithin(place, this.root);
-      const files = isNear ? this.tree.filesUnder(place) : this.everything();
-      return files.filter((path) => fitsAs(path, join(place, basename(sample)).slice(0, -1)) && canLoad(path));
-    }
-    const isAlias =
-      /^(?:file:|\.|#)/.test(prefix) ||
-      this.resolvers.any.tsConfigs.aliases(`${prefix}_`, folder ?? this.root).length > 0;
-    const isLocal = prefix === "" && this.workspace.assume.includes("local-imports");
-    // A package's name leads to whichever of its files its manifest chooses.
-    const homes = this.packages
-      .all()
-      .filter(
-        ({ name }) =>
-          fits({ prefix, suffix, shape }, name) || (prefix.startsWith(`${name}/`) && this.packages.hasExportsMap(name)),
-      )
-      .map(({ folder: home }) => home);
-    const isNamed = (path: string): boolean =>
-      homes.some((home) => isWithin(home, path)) || fitsAs(path.split("/node_modules/").at(-1) as string, prefix);
-    return this.everything().filter((path) => {
-      const isOwn = this.homeOf(path) === this.root;
-      if (!canLoad(path) || (isLocal && !isOwn)) return false;
-      return ((prefix === "" || isAlias) && fitsAs(path, "")) || isNamed(path);
-    });
+  /** Whether a path alias of TypeScript's applies to a specifier. */
+  isAlias(specifier: string, folder: string): boolean {
+    return this.resolvers.any.tsConfigs.aliases(specifier, folder).length > 0;
   }
 
   /** The scripts that a command line or a path names. */
@@ -201,7 +150,7 @@ export class Installation {
 
   /** What a file that was not parsed seems to import. Undefined stands for anything. */
   guessImports(path: string): (string | undefined)[] {
-    if (/\.(?:node|wasm)$/.test(path)) return [];
+    if (NATIVE.test(path)) return [];
     const text = this.tree.text(path);
     return text === undefined || COMPUTED_IMPORT.test(text) ? [undefined] : quotedSpecifiers(text);
   }
@@ -221,7 +170,8 @@ export class Installation {
     return this.files().filter((path) => homes.some((home) => isWithin(home, path)));
   }
 
-  private everything(): string[] {
+  /** Every file of the target and of its packages, of whatever kind. */
+  everything(): string[] {
     const folders = new Set([this.root, ...this.packages.installFolders()]);
     this.listing ??= [
       ...new Set([...folders].flatMap((folder) => this.tree.filesUnder(folder, (each) => basename(each) !== ".cache"))),

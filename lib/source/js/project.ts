@@ -7,8 +7,9 @@ import type { EntryPoint, Exported, Project, Workspace } from "../front-end.ts";
 import type { Module } from "../ir.ts";
 import { findStarts, type Start } from "./entries.ts";
 import { findExport } from "./exports.ts";
+import { isSource, NATIVE } from "./file-kinds.ts";
 import { JavaScriptMachine } from "./flow/machine.ts";
-import { Installation, isSource } from "./installation.ts";
+import { Installation } from "./installation.ts";
 
 const SHOWN_ENTRIES = 5;
 
@@ -16,6 +17,8 @@ export class JavaScriptProject implements Project {
   readonly entries: EntryPoint[];
   private readonly installation: Installation;
   private entered: ReadonlySet<string> = new Set();
+  /** A file that is loaded is source, whatever its name and wherever it lies. */
+  private loaded: ReadonlySet<string> = new Set();
   private relied: LibraryLoader[] = [];
 
   constructor(private readonly workspace: Workspace) {
@@ -29,11 +32,11 @@ export class JavaScriptProject implements Project {
   }
 
   files(): readonly string[] {
-    return this.installation.files();
+    return [...new Set([...this.installation.files(), ...this.loaded])].sort();
   }
 
   owns(path: string): boolean {
-    return isSource(path) || this.entries.some(({ routine }) => routine.module.path === path);
+    return isSource(path) || this.loaded.has(path) || this.installation.packages.programs().has(path);
   }
 
   module(path: string): Module {
@@ -50,6 +53,7 @@ export class JavaScriptProject implements Project {
     }
     machine.solve();
     this.entered = machine.loader.entered;
+    this.loaded = new Set(graph.live().flatMap(({ module }) => (NATIVE.test(module.path) ? [] : [module.path])));
     this.relied = [...machine.loader.computed.relied];
   }
 
@@ -71,16 +75,20 @@ export class JavaScriptProject implements Project {
       {
         code: "javascript-boundary",
         message:
-          "Built-ins and compilers' module helpers call only what is handed to them, and are not replaced through a computed name.",
+          "Built-ins and compilers' module helpers call only what is handed to them, and are not changed " +
+          "through a computed name. No function is taken from the call stack.",
       },
       {
         code: "javascript-resolution",
-        message: `Imports resolve ${resolution}, with no hook in the loader. The computed part of a path does not climb out with "..".`,
+        message:
+          `Imports resolve ${resolution}, with no hook in the loader. ` +
+          'The computed part of a path does not climb out with "..".',
       },
       {
         code: "javascript-generated-code",
         message:
-          "Code from Function, vm or an indirect eval, a native add-on and an optional package that is missing load no installed module of their own accord.",
+          "Code from Function, vm or an indirect eval, a native add-on and an optional package that is " +
+          "missing load no installed module of their own accord.",
       },
       {
         code: "no-other-programs",
@@ -90,7 +98,7 @@ export class JavaScriptProject implements Project {
         code: "javascript-libraries",
         message: `As the fact pack says, by a computed name ${packages[0]} loads ${loads}.`,
       })),
-      ...(this.workspace.assume.includes("local-imports")
+      ...(this.installation.assumesLocalImports
         ? [
             {
               code: "local-imports",

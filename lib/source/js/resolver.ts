@@ -86,6 +86,8 @@ export class Resolver {
     const resolution: Resolution = { files: [], probes: [], packages: [] };
     for (const each of new Set([
       specifier,
+      // A query or a fragment is part of the name to `require`, but not to `import`.
+      ...(this.options.conditions ? [written, written.replace(/(?<=.)[?#].*$/, "")] : []),
       ...this.aliases(specifier, folder),
       ...(this.options.conditions && folder.includes("/node_modules/")
         ? []
@@ -141,14 +143,16 @@ export class Resolver {
         .slice(0, nearest < 0 ? undefined : nearest + 1)
         .map((stem) => ({ stem, endings: ["", "/package.json"] })),
     );
+    const before = into.files.length;
     const installed = nearest < 0 ? [] : [this.tree.locate(places[nearest] as string).path];
     for (const home of new Set([...installed, ...(this.workspaces.get(name) ?? [])])) {
       into.packages.push(home);
       into.probes.push({ stem: join(home, "package.json"), endings: [""] });
       this.inPackage(home, subpath, into);
     }
-    // A package may be a single file.
-    if (nearest < 0 && this.options.conditions) for (const place of places) this.path(join(place, subpath), into);
+    // A package may be a single file, and `require` looks on where the nearest one lacks what is asked for.
+    if (this.options.conditions && into.files.length === before)
+      for (const place of places) if (into.files.length === before) this.path(join(place, subpath), into);
   }
 
   private path(path: string, into: Resolution, isFolder = false): void {

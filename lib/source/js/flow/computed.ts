@@ -9,6 +9,7 @@ import type { Pattern } from "../../flow/keys.ts";
 import { Cell, UNKNOWN } from "../../flow/values.ts";
 import { isRecord } from "../../tree.ts";
 import type { Installation } from "../installation.ts";
+import { filesMatching } from "../specifiers.ts";
 import type { Loader } from "./loader.ts";
 import type { Runtime } from "./runtime.ts";
 import { OneOf } from "./things.ts";
@@ -53,7 +54,7 @@ export class ComputedImports {
     const load = (): void => {
       const key = JSON.stringify([pattern, pattern.prefix === "" ? "" : folder, facts?.onlyDeclared]);
       const files = (): string[] =>
-        facts?.onlyDeclared ? this.declaredDependencies() : this.installation.matching(pattern, folder);
+        facts?.onlyDeclared ? this.declaredDependencies() : filesMatching(this.installation, pattern, folder);
       const group = this.groups.getOrInsertComputed(key, () => this.loadAll(files(), spot));
       cells.add(result, group);
     };

@@ -6,11 +6,13 @@ import { dirname, isAbsolute } from "node:path";
 import type { Step } from "../../../graph/solver.ts";
 import type { BlindSpot, Site } from "../../calls/graph.ts";
 import { Steps } from "../../calls/steps.ts";
+import { ANY_FIELD } from "../../flow/heap.ts";
 import { fixedText, type Pattern } from "../../flow/keys.ts";
 import { Cell, type Thing, UNKNOWN, type Value } from "../../flow/values.ts";
 import type { Installation, Way } from "../installation.ts";
 import type { Script } from "../lower/lower.ts";
 import { isPlatformModule } from "../resolver.ts";
+import { withoutUrlParts } from "../specifiers.ts";
 import { ComputedImports } from "./computed.ts";
 import type { Loading, Runtime } from "./runtime.ts";
 import { argument, Behaviour, Container, type Invocation, OneOf, VALUE } from "./things.ts";
@@ -38,6 +40,9 @@ export class Loader implements Loading {
   private readonly listeners: ((path: string) => void)[] = [];
   /** What `module.parent`, `require.main` and `require.cache` hold. */
   private readonly anyModule: Thing;
+  private readonly cache: Thing;
+  /** Holds something once the program may have put its own object in a module's place. */
+  private readonly replaced = new Cell();
 
   constructor(
     private readonly runtime: Runtime,
@@ -48,9 +53,15 @@ export class Loader implements Loading {
     this.computed = new ComputedImports(runtime, installation, this);
     this.allExports = new OneOf(cells);
     this.anyModule = platform.object();
+    this.cache = platform.object();
     platform.anyModule = cells.only(this.anyModule);
+    this.anyModule.parents = cells.unbounded();
+    cells.flow(platform.objects, this.anyModule.parents);
+    cells.flow(platform.anyModule, heap.anyField(this.cache));
     this.describeModule(this.anyModule, cells.unknown, cells.only(this.makeRequire(undefined)));
     heap.declare(this.anyModule, "exports", cells.only(this.allExports));
+    heap.watch(this.cache, (field) => this.noteReplacements(field === ANY_FIELD ? this.cache.anyField : field.cell));
+    this.noteReplacements(heap.field(this.anyModule, "exports").cell);
   }
 
   /** Gives its exports. */
@@ -139,7 +150,7 @@ export class Loader implements Loading {
     for (const name of ["url", "filename", "path"]) heap.declare(meta, name, cells.text(path));
     for (const name of ["dirname", "dir"]) heap.declare(meta, name, cells.text(dirname(path)));
     for (const name of ["env", "hot"]) heap.declare(meta, name, cells.unknown);
-    heap.declare(meta, "resolve", cells.only(this.makeResolve(dirname(path))));
+    heap.declare(meta, "resolve", cells.only(this.makeResolve(dirname(path), "import")));
     // Bun has `require` here, and bundlers have a way to load all that fits a pattern.
     const glob = this.behaviour(({ call }) => {
       this.runtime.escape(require, call.site);
@@ -163,8 +174,8 @@ export class Loader implements Loading {
   start(script: Cell | undefined, site: Site, isSure: boolean): void {
     const { runtime, installation } = this;
     runtime.keys.spell(script, (spelling) => {
-      const named =
-        typeof spelling === "string" ? installation.scriptsIn(spelling, dirname(site.routine.module.path)) : [];
+      const known = typeof spelling === "string" ? [spelling] : isSure ? [] : [spelling.prefix, spelling.suffix];
+      const named = known.flatMap((text) => installation.scriptsIn(text, dirname(site.routine.module.path)));
       for (const path of named) this.load(path, Steps.load, site);
       if (named.length > 0 || !isSure || (typeof spelling !== "string" && spelling.shape !== undefined)) return;
       const pattern = typeof spelling === "string" ? { prefix: "", suffix: spelling.replace(/^[./]+/, "") } : spelling;
@@ -176,6 +187,19 @@ export class Loader implements Loading {
           site,
           what: "starts a script whose name is computed",
         });
+    });
+  }
+
+  /** What is put in `require.cache` may be what any import gives. */
+  private noteReplacements(stored: Cell | undefined): void {
+    const { cells, graph, escapes } = this.runtime;
+    cells.each(stored, (value) => {
+      const site = this.runtime.here;
+      if (!site || value.kind !== "thing" || value === this.anyModule || value === this.allExports) return;
+      graph.minorBlind({ code: "replaced-module", site, what: "may replace what a module exports" }, () => {
+        escapes.thing(value, { site, step: Steps.blind });
+        cells.add(this.replaced, UNKNOWN);
+      });
     });
   }
 
@@ -208,6 +232,8 @@ export class Loader implements Loading {
     this.describeModule(module, cells.text(path), require);
     heap.declare(module, "exports", first);
     const exports = properties.read(module, "exports", site);
+    cells.flow(this.replaced, exports);
+    cells.add(heap.parentsOf(this.anyModule), module);
     cells.flow(exports, heap.parentsOf(this.allExports));
     const frame = runtime.activate(top);
     runtime.widening.grant(top.size);
@@ -246,12 +272,10 @@ export class Loader implements Loading {
       const { site, result } = invocation.call;
       this.resolve(argument(invocation, 0), folder, "require", site, (exports) => cells.flow(exports, result));
     });
-    const cache = platform.object();
-    cells.flow(platform.anyModule, heap.anyField(cache));
-    heap.declare(require, "cache", cells.only(cache));
+    heap.declare(require, "cache", cells.only(this.cache));
     heap.declare(require, "main", platform.anyModule);
     heap.declare(require, "extensions", cells.unknown);
-    heap.declare(require, "resolve", cells.only(this.makeResolve(folder)));
+    heap.declare(require, "resolve", cells.only(this.makeResolve(folder, "require")));
     heap.declare(
       require,
       "context",
@@ -264,7 +288,7 @@ export class Loader implements Loading {
     return require;
   }
 
-  private makeResolve(folder: string | undefined): Thing {
+  private makeResolve(folder: string | undefined, way: Way): Thing {
     const { cells, keys, heap } = this.runtime;
     const resolve = this.behaviour((invocation) => {
       const { result } = invocation.call;
@@ -272,7 +296,9 @@ export class Loader implements Loading {
       if (folder === undefined || argument(invocation, 1)) return void cells.add(result, UNKNOWN);
       keys.spell(specifier, (spelling) => {
         if (typeof spelling !== "string") return void cells.flow(specifier, result);
-        const files = isPlatformModule(spelling) ? [spelling] : this.installation.resolve(spelling, folder, "require");
+        const files = isPlatformModule(spelling) ? [spelling] : this.installation.resolve(spelling, folder, way);
+        // A URL need not name a file.
+        if (way === "import" && spelling.startsWith(".")) cells.flow(cells.text(`${folder}/${spelling}`), result);
         for (const file of files) cells.flow(cells.text(file), result);
       });
     });
@@ -289,7 +315,8 @@ export class Loader implements Loading {
   ): void {
     const { cells, keys, platform, graph } = this.runtime;
     const computed: BlindSpot = { code: "computed-import", site, what: "loads a module whose name is computed" };
-    keys.spell(specifier, (spelling) => {
+    keys.spell(specifier, (written) => {
+      const spelling = withoutUrlParts(written);
       if (typeof spelling !== "string") return void give(this.loadMatching(spelling, folder, computed), false);
       if (spelling.startsWith("data:")) this.runtime.escape(this.requireAt(site), site);
       if (isPlatformModule(spelling)) return void give(platform.module(spelling), false);

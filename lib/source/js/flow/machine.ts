@@ -14,7 +14,7 @@ import { Conversions } from "./conversions.ts";
 import { Loader } from "./loader.ts";
 import { COLLECTION_MODELS } from "./models/collections.ts";
 import { EVENT_MODELS } from "./models/events.ts";
-import { LOADING_MODELS } from "./models/loading.ts";
+import { LOADING_MODELS, readProperty } from "./models/loading.ts";
 import { type Model, Use } from "./models/model.ts";
 import { OBJECT_MODELS } from "./models/objects.ts";
 import { operate } from "./operators.ts";
@@ -120,7 +120,7 @@ export class JavaScriptMachine extends Machine implements Runtime {
       case "global":
         return this.properties.read(this.platform.native(""), node.name, site);
       case "get":
-        return this.properties.get(this.evaluate(node.object, frame), this.evaluate(node.key, frame), site);
+        return readProperty(this, this.evaluate(node.object, frame), this.evaluate(node.key, frame), site);
       case "set": {
         const [object, key] = [this.evaluate(node.object, frame), this.evaluate(node.key, frame)];
         const value = this.evaluate(node.value, frame);

@@ -56,13 +56,22 @@ export function lowerImport(l: Lowering, node: Syntax & { type: "ImportDeclarati
   return bindings.length > 0 ? sequence(bindings) : imported(l, node.source, undefined, l.line(node));
 }
 
+/** Makes a value what `require` gives for this file. */
+export function exportWhole(l: Lowering, value: Node, line: number): Node {
+  const module = l.module.top.parameters.find(({ variable }) => variable.name === "module");
+  return { op: "set", object: module ? read(module.variable) : NOTHING, key: constant("exports"), value, line };
+}
+
 type Export = Syntax & { type: "ExportNamedDeclaration" | "ExportDefaultDeclaration" | "ExportAllDeclaration" };
 
 export function lowerExport(l: Lowering, node: Export, statement: (node: Syntax) => Node): Node {
   if (node.exportKind === "type") return NOTHING;
   const line = l.line(node);
   const object = l.special(EXPORTS);
-  const give = (name: string, value: Node): Node => ({ op: "set", object, key: constant(name), value, line });
+  const give = (name: string, value: Node): Node => {
+    const given: Node = { op: "set", object, key: constant(name), value, line };
+    return name === "module.exports" ? exportWhole(l, given, line) : given;
+  };
   if (node.type === "ExportAllDeclaration") {
     if (node.exported) return give(nameOf(node.exported), imported(l, node.source, undefined, line));
     return primitive(

@@ -4,7 +4,15 @@ import { constant, NOTHING, type Node, primitive, read, sequence } from "../../i
 import { lowerClass } from "./classes.ts";
 import { lowerFunction } from "./functions.ts";
 import { type Lowering, type Turn, unknown } from "./lowering.ts";
-import { declaredBy, declareNamespace, lowerEnum, lowerExport, lowerImport, lowerNamespace } from "./modules.ts";
+import {
+  declaredBy,
+  declareNamespace,
+  exportWhole,
+  lowerEnum,
+  lowerExport,
+  lowerImport,
+  lowerNamespace,
+} from "./modules.ts";
 import { assignTo, isArguments, nameOfTarget, namesIn } from "./patterns.ts";
 
 function declareAll(l: Lowering, nodes: readonly Syntax[]): void {
@@ -91,10 +99,8 @@ function lowerStatement(l: Lowering, node: Syntax): Node {
       return lowerExport(l, node, (inner) => lowerStatement(l, inner));
     case "TSImportEqualsDeclaration":
       return node.importKind === "type" ? NOTHING : l.assign(node.id.name, node, l.expression(node.moduleReference));
-    case "TSExportAssignment": {
-      const value = l.expression(node.expression);
-      return { op: "set", object: l.identifier("module", node), key: constant("exports"), value, line: l.line(node) };
-    }
+    case "TSExportAssignment":
+      return exportWhole(l, l.expression(node.expression), l.line(node));
     case "TSEnumDeclaration":
       return lowerEnum(l, node);
     case "TSModuleDeclaration":

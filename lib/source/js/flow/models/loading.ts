@@ -1,10 +1,13 @@
 /** Models of what builds paths, and of what loads or makes code. */
 import { dirname, isAbsolute } from "node:path";
+import type { Site } from "../../../calls/graph.ts";
 import { fixedText } from "../../../flow/keys.ts";
 import { Cell, UNKNOWN } from "../../../flow/values.ts";
+import type { Runtime } from "../runtime.ts";
 import type { Models, Use } from "./model.ts";
 
 const LOADS_MODULES = /\b(?:require|import|mainModule)\b/;
+const URL_TEXTS: ReadonlySet<string | undefined> = new Set(["href", "pathname"]);
 
 function joined(use: Use, parts: readonly (Cell | undefined)[]): Cell {
   const { cells } = use.runtime;
@@ -17,43 +20,62 @@ function joined(use: Use, parts: readonly (Cell | undefined)[]): Cell {
 const pathParts = ({ invocation: { positional, rest }, runtime }: Use): (Cell | undefined)[] =>
   rest ? [...positional, runtime.cells.unknown] : [...positional];
 
-function folderOf(use: Use, paths: Cell | undefined): Cell {
-  const { cells, keys } = use.runtime;
+/** `cut` takes the last step off a path. */
+function folderOf({ runtime: { cells, keys } }: Use, paths: Cell | undefined, cut: (path: string) => string): Cell {
   const folders = new Cell();
-  keys.spell(
-    paths,
-    (path) =>
-      (typeof path === "string" || path.shape === undefined) &&
-      cells.flow(typeof path === "string" && isAbsolute(path) ? cells.text(dirname(path)) : cells.unknown, folders),
-  );
+  keys.spell(paths, (path) => {
+    if (typeof path === "string") cells.flow(isAbsolute(path) ? cells.text(cut(path)) : cells.unknown, folders);
+    else if (path.shape === undefined) cells.add(folders, UNKNOWN);
+  });
   return folders;
+}
+
+/** It starts at the last absolute part, or else in the working directory. */
+function resolved(use: Use, parts: (Cell | undefined)[]): Cell {
+  const { cells, keys } = use.runtime;
+  const starts = new Cell();
+  const inWorkingDirectory = joined(use, [cells.unknown, ...parts]);
+  for (const [at, part] of parts.entries()) {
+    const fromHere = joined(use, parts.slice(at));
+    keys.spell(part, (spelling) => {
+      const start = typeof spelling === "string" ? spelling : spelling.prefix;
+      if (typeof spelling !== "string" && spelling.shape !== undefined && start === "") return;
+      if (isAbsolute(start) || (start === "" && spelling !== "")) cells.flow(fromHere, starts);
+      else if (at === 0) cells.flow(inWorkingDirectory, starts);
+    });
+  }
+  return starts;
+}
+
+/** How text is sure to start. */
+function startOf(cell: Cell | undefined): string | undefined {
+  const only = cell && cell.passed < 0 ? cell.values[0] : undefined;
+  return only?.kind === "joined" ? fixedText(only.parts[0]) : fixedText(cell);
+}
+
+/** Reads a property. A file's URL is taken for its path, and so are its `href` and its `pathname`. */
+export function readProperty(runtime: Runtime, objects: Cell | undefined, key: Cell | undefined, site: Site): Cell {
+  const { cells, properties } = runtime;
+  if (!URL_TEXTS.has(fixedText(key))) return properties.get(objects, key, site);
+  const [result, others] = [new Cell(), new Cell()];
+  cells.each(objects, (value) => cells.add(value.kind === "joined" ? result : others, value));
+  return properties.get(others, key, site, result);
 }
 
 export const LOADING_MODELS = {
   "join-path": (use) => joined(use, pathParts(use)),
-  "resolve-path"(use) {
-    const { cells } = use.runtime;
-    // It starts at the last absolute part, or else in the working directory.
-    const parts = pathParts(use);
-    const starts = new Cell();
-    const paths = [...parts.map((_, at) => joined(use, parts.slice(at))), joined(use, [cells.unknown, ...parts])];
-    for (const [at, part] of parts.entries())
-      use.runtime.keys.spell(part, (spelling) => {
-        const start = typeof spelling === "string" ? spelling : spelling.prefix;
-        if (typeof spelling !== "string" && spelling.shape !== undefined && start === "") return;
-        if (isAbsolute(start) || (start === "" && spelling !== "")) cells.flow(paths[at], starts);
-        else if (at === 0) cells.flow(paths.at(-1), starts);
-      });
-    return starts;
-  },
-  dirname: (use) => folderOf(use, use.at(0)),
-  /** A file's URL is taken for its path. */
+  "resolve-path": (use) => resolved(use, pathParts(use)),
+  dirname: (use) => folderOf(use, use.at(0), dirname),
   url(use) {
-    const isRelative = /^[\w.][^:]*$/.test(fixedText(use.at(0)) ?? "");
+    const isRelative =
+      /^(?:\.|\w[^:]*\/)/.test(startOf(use.at(0)) ?? "") || /^\w[^:]*$/.test(fixedText(use.at(0)) ?? "");
     if (use.invocation.mode !== "new" || !isRelative || !use.at(1)) return use.escape(use.receiver, ...use.all());
-    return joined(use, [folderOf(use, use.at(1)), use.at(0)]);
+    use.convert(...use.all());
+    const folder = folderOf(use, use.at(1), (path) => path.slice(0, path.lastIndexOf("/")));
+    const isFolder = /(?:^|\/)\.\.?$/.test(fixedText(use.at(0)) ?? "");
+    return joined(use, [folder, use.at(0), ...(isFolder ? [use.runtime.cells.text("")] : [])]);
   },
-  "file-url": (use) => use.runtime.cells.only({ kind: "joined", parts: [use.at(0)] }),
+  "file-url": (use) => resolved(use, [use.at(0)]),
   generate(use) {
     const { graph, loader, cells } = use.runtime;
     const { site } = use;
@@ -88,6 +110,19 @@ export const LOADING_MODELS = {
   },
   spawn(use) {
     for (const cell of [use.at(0), use.iterate(use.at(1))]) use.runtime.loader.start(cell, use.site, false);
+    return use.escape(...use.all());
+  },
+  cluster(use) {
+    use.runtime.loader.start(use.get(use.at(0), "exec"), use.site, true);
+    return use.escape(...use.all());
+  },
+  /** What starts a program still does once it is wrapped. */
+  promisify(use) {
+    const { cells, platform } = use.runtime;
+    cells.each(use.at(0), (wrapped) => {
+      if (wrapped.kind === "thing" && platform.modelOf(wrapped) === "spawn")
+        cells.add(use.invocation.call.result, wrapped);
+    });
     return use.escape(...use.all());
   },
   addon(use) {
