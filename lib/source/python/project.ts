@@ -95,8 +95,8 @@ export class PythonProject implements Project {
       if (at === 0) m.widening.watch(graph, place.site);
       m.soon(() => {
         if (start.kind === "export") publish(m, object, place);
-        if (!("reference" in start)) return;
-        const path = start.reference.attribute?.split(".") ?? [];
+        if (!("reference" in start) && start.kind !== "served") return;
+        const path = ("reference" in start ? start.reference.attribute : start.attribute)?.split(".") ?? [];
         const target = path.reduce<Cell | undefined>(
           (owner, name) => m.attributes.read(owner, name, place),
           m.cells.only(object),
@@ -117,6 +117,7 @@ export class PythonProject implements Project {
       };
     }
     const { trusted, absent } = m.loader;
+    const known = m.libraries.relied;
     const relied: [boolean, string, string][] = [
       [
         trusted.size > 0,
@@ -125,14 +126,19 @@ export class PythonProject implements Project {
           "uses only its own package, the target's modules, and modules that the program's code or settings mention",
       ],
       [
+        known.size > 0,
+        "python-library-facts",
+        `what ${listed(known)} imports by a computed name, evaluates or unpickles stays within the fact pack's bounds`,
+      ],
+      [
         absent.size > 0,
         "python-absent-modules",
-        `what is imported and not installed (${listed(absent)}) stays so, or uses only what it is handed`,
+        `what is imported and not installed (${listed(absent)}) stays so, or uses only what it is handed or told by name`,
       ],
       [
         m.assumed.has("pickles"),
         "python-pickles",
-        "pickled data names only the target's own code and objects that this program hands to the standard library",
+        "what dependencies unpickle names only objects that this program hands to the standard library",
       ],
     ];
     this.relied = relied.filter(([holds]) => holds).map(([, code, message]) => ({ code, message }));

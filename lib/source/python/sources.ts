@@ -11,8 +11,9 @@ import { lowerModule } from "./lower/statements.ts";
 import { textOf } from "./lower/strings.ts";
 import { decode } from "./lower/syntax.ts";
 
-const SETTINGS = /\.(?:ya?ml|toml|ini|cfg|conf|json)$/;
-const MANIFESTS = /^(?:pyproject\.toml|setup\.cfg|tox\.ini|package(?:-lock)?\.json|\..*)$/;
+const SETTINGS = /\.(?:ya?ml|toml|ini|cfg|conf|json|txt|properties)$|(?:^|\.)env(?:\.|$)/;
+const MANIFESTS =
+  /^(?:pyproject\.toml|setup\.cfg|tox\.ini|package(?:-lock)?\.json|.*(?:requirements|constraints).*|\.(?!env).*)$/;
 const CHANGES_PATH = /\b__path__\s*(?:\+?=|\[|\.(?:append|insert|extend)\b)/;
 
 export class Sources {

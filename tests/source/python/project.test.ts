@@ -30,6 +30,28 @@ describe("entry points", () => {
     });
   });
 
+  test.each([
+    ["Procfile", "web: gunicorn service.web:site\n"],
+    ["Dockerfile", 'CMD ["uvicorn", "service.web:site"]\n'],
+    ["serverless.yml", "functions:\n  a:\n    handler: service/web.site\n"],
+  ])("%s names what is served", async (name, text) => {
+    await expectOutcomes({
+      [name]: text,
+      "__main__.py": "",
+      "service/__init__.py": "",
+      "service/web.py": "def site(): pass  # expect: reachable\ndef idle(): pass  # expect: present_unreached\n",
+    });
+  });
+
+  test("a server's conventional names and a launcher's scripts are entries", async () => {
+    await expectOutcomes({
+      "__main__.py": "",
+      "run.sh": "python /srv/jobs/nightly.py\n",
+      "jobs/nightly.py": "def job(): pass  # expect: reachable\njob()\n",
+      "web.py": "def create_app(): pass  # expect: reachable\ndef idle(): pass  # expect: present_unreached\n",
+    });
+  });
+
   test("Python inside node_modules is no project", async () => {
     await expect(analyse({ "node_modules/x/build.py": "" })).rejects.toMatchObject({ code: "not-a-program" });
   });
@@ -96,6 +118,16 @@ describe("blind spots", () => {
       "import gone\ndef given(): pass  # expect: reachable\ndef kept(): pass  # expect: present_unreached\ngone.run(given)\n";
     const report = await expectOutcomes({ "main.py": main, ...installed("conditionally_reachable") }, MAIN);
     expect(codes(report.blindSpots)).toContain("missing-dependency");
+  });
+
+  test("a missing framework may load what the target's settings name", async () => {
+    const files = {
+      "main.py": 'import gone\ngone.start("site_.settings")\n',
+      "site_/settings.py": 'APPS = ["shop"]\n',
+      "shop/models.py": "def save(): pass  # expect: conditionally_reachable\n",
+      "unnamed/models.py": "def save(): pass  # expect: present_unreached\n",
+    };
+    await expectOutcomes(files, MAIN);
   });
 
   test("an optional import that is missing is an assumption", async () => {

@@ -5,12 +5,14 @@
  */
 import { basename, dirname, join, relative } from "node:path";
 import { isRecord } from "../../tree.ts";
+import { deployedStarts } from "./deployment.ts";
 import { type Reference, referenceOf, sectionsOf } from "./distributions.ts";
 import { type Environment, isPackage, isSource } from "./environment.ts";
 
-/** `program` and `declared` run as `__main__`; `export` is imported, and all that it offers may be used. */
+/** `program` and `declared` run as `__main__`; `export` is imported, and all that it offers may be used; `served` offers one name. */
 export type Start =
   | { kind: "program" | "declared" | "export" | "startup"; file: string }
+  | { kind: "served"; file: string; attribute: string }
   | { kind: "script" | "plugin"; reference: Reference };
 
 const MANIFESTS = ["pyproject.toml", "setup.cfg", "setup.py"];
@@ -79,7 +81,7 @@ export function sourceFolders(environment: Environment, starts: readonly Start[]
   const above = (folder: string): string =>
     isPackage(tree, folder) && dirname(folder) !== folder ? above(dirname(folder)) : folder;
   const scripts = starts.flatMap((start) =>
-    start.kind === "program" || start.kind === "declared" ? [dirname(start.file)] : [],
+    start.kind === "program" || start.kind === "declared" || start.kind === "served" ? [dirname(start.file)] : [],
   );
   const projects = projectFolders(environment).flatMap((folder) => [folder, join(folder, "src")]);
   const folders = [...scripts.flatMap((folder) => [folder, above(folder)]), above(root), ...projects];
@@ -133,5 +135,8 @@ function inferredStarts(environment: Environment): Start[] {
     ...files
       .filter((path) => (isProgram ? SERVED.test(basename(path)) : isPublic(path)))
       .map((file): Start => ({ kind: "export", file })),
+    ...deployedStarts(environment, isProgram ? files : [], own).filter(
+      (start) => start.kind === "served" || !programs.includes(start.file),
+    ),
   ];
 }

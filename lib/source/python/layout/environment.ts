@@ -35,9 +35,12 @@ export class Environment {
   readonly startup: string[] = [];
   readonly tree: SourceTree;
   readonly root: string;
+  /** Whether the user has declared that dependencies load only what the program mentions. */
+  readonly loadsOnlyMentioned: boolean;
   private all: string[] | undefined;
 
-  constructor({ tree, root, libraryPath, environment }: Workspace) {
+  constructor({ tree, root, libraryPath, environment, assume }: Workspace) {
+    this.loadsOnlyMentioned = assume.includes("local-imports");
     [this.tree, this.root] = [tree, root];
     const found = this.walk(new Set(libraryPath.filter((path) => path !== root)));
     if (this.ownFiles.length === 0 && libraryPath.length === 0 && found.length === 0) return;

@@ -20,6 +20,8 @@ export interface Imported {
 
 /** Stands among the imported names for any module that is made from a spec. */
 export const SPEC = "<spec>";
+/** And for the entry points of any distribution that has been looked up. */
+export const ENTRY_POINTS = "<entry points>";
 
 export class Imports {
   /** Every module that is loaded. */
@@ -261,6 +263,8 @@ export class Imports {
     take(beside);
     m.cells.flow(standard, result);
     m.cells.flow(m.attributes.own(this.registry, name), result);
+    for (const each of m.finder.known(PYTHON.dataPackages.get(name) ?? ""))
+      for (const part of [each, ...m.finder.beneath(each)]) this.load(part, place.site, Steps.load);
     if (standard) return result;
     const importer = this.objectOf(place.site.routine.module).location.name.split(".")[0];
     const search = (): void => {

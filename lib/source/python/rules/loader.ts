@@ -2,19 +2,19 @@
  * The blind spots that load or run code: computed imports, evaluated text, native extensions, missing modules and files
  * that do not parse. Each taints what it could reach.
  *
- * A name or a text of which nothing is known could reach anything, and in the target's own code, or when it comes from
- * the command line or the environment, that is the answer. In a dependency it is otherwise taken to name something
- * that the program mentions, and every proof then lists that as an assumption.
+ * A name or a text of which nothing is known could reach anything. Only a declaration bounds it, and only in a
+ * dependency: the fact pack's about one library, or the user's that nothing is loaded but what the program mentions.
  */
 import { basename, dirname, join } from "node:path";
 import { PYTHON } from "../../../facts/python.ts";
 import type { BlindSpot, Site } from "../../calls/graph.ts";
 import { Steps } from "../../calls/steps.ts";
-import { fits, type Pattern } from "../../flow/keys.ts";
+import { ANY_TEXT, fits, type Pattern } from "../../flow/keys.ts";
 import { type Cell, UNKNOWN, type Value } from "../../flow/values.ts";
 import type { Node } from "../../ir.ts";
 import { isAuxiliary } from "../layout/entries.ts";
 import type { Location } from "../layout/finder.ts";
+import type { Limit } from "./libraries.ts";
 import type { PythonMachine } from "./machine.ts";
 import { ModuleGroup, ModuleObject, type Place } from "./objects.ts";
 
@@ -32,6 +32,7 @@ export class Loader {
   readonly trusted = new Set<string>();
   /** What was imported and is not installed. */
   readonly absent = new Set<string>();
+  private hasNamedTarget = false;
   private readonly imported = new Map<Location, Cell>();
   private readonly groups = new Map<string, ModuleGroup>();
 
@@ -39,6 +40,18 @@ export class Loader {
 
   isOwn({ site }: Pick<Place, "site">): boolean {
     return this.m.finder.environment.isOwn(site.routine.module.path);
+  }
+
+  /** Whether the user's declaration bounds what is loaded here. */
+  isTrusted(place: Pick<Place, "site">): boolean {
+    return this.m.finder.environment.loadsOnlyMentioned && !this.isOwn(place);
+  }
+
+  /** Hands over whatever outside data may name: any module, or those that the user has declared. */
+  exposeNamedByData(place: Place, what: string): void {
+    const spot = this.m.spot("computed-import", place.site, what);
+    const isDeclared = this.m.finder.environment.loadsOnlyMentioned;
+    this.m.escape((isDeclared ? this.mentioned(spot, true) : this.fitting(ANY_TEXT, spot)).members, place);
   }
 
   /** Nothing can be proven any more. */
@@ -101,6 +114,7 @@ export class Loader {
     this.absent.add(name);
     if (!isNeeded && !this.isOwn({ site })) return;
     m.graph.blind({ code: "missing-dependency", site, what: `imports ${name}, which is not installed` }, () => {
+      this.exposeNamedInTarget(site);
       if (isNeeded) m.annotations.read({ site, depth: 0 });
       if (!isNeeded || m.imports.registry.fields?.get(name)?.isWritten) return;
       const { environment } = m.finder;
@@ -127,47 +141,69 @@ export class Loader {
     const { m } = this;
     const { prefix, suffix, shape } = pattern;
     const spot = m.spot("computed-import", place.site, "imports a module whose name is computed");
-    const fitting = (): ModuleGroup =>
-      this.group(`${prefix}\0${suffix}\0${shape}`, spot, shape === undefined, (add) => {
-        for (const each of m.finder.all()) if (fits(pattern, each.name)) add(each);
-      });
-    if (prefix || suffix || shape !== undefined || this.isOwn(place)) return fitting();
+    const isVague = !prefix && !suffix && shape === undefined;
+    const limit = isVague ? m.libraries.limitAt(place.site, "imports") : undefined;
+    if (!isVague || !(limit || this.isTrusted(place))) return this.fitting(pattern, spot);
     const key = `at ${place.site.routine.module.path}:${place.site.line}`;
     const group = this.groups.getOrInsertComputed(key, () => new ModuleGroup(m.cells.unbounded()));
-    m.cells.flow(this.mentioned(spot, true).members, group.members);
-    this.onInput(names, () => m.cells.flow(fitting().members, group.members));
+    const take = ({ members }: ModuleGroup): void => m.cells.flow(members, group.members);
+    if (limit) take(this.within(limit, spot));
+    this.unlessLimited(limit, () =>
+      take(this.isTrusted(place) ? this.mentioned(spot, true) : this.fitting(pattern, spot)),
+    );
+    if (!limit || limit.fact.takesNames) this.onInput(names, () => take(this.fitting(pattern, spot)));
     return group;
   }
 
   /** Text that is evaluated and is not known. */
   evaluated(text: Cell | undefined, namespaces: Cell | undefined, place: Place): void {
     const { m } = this;
-    const spot = { code: "eval", site: place.site, what: "evaluates text as code" };
-    if (this.isOwn(place)) return void this.giveUp(spot);
+    const spot = m.spot("eval", place.site, "evaluates text as code");
+    const limit = m.libraries.limitAt(place.site, "evaluates");
+    if (!limit && !this.isTrusted(place)) return void this.giveUp(spot);
     this.onInput(text, () => this.giveUp(spot));
     m.graph.blind(spot, () => {
       m.escape(namespaces, place);
-      m.escape(this.mentioned(spot, false).members, place);
+      for (const literal of m.sources.module(place.site.routine.module.path).literals)
+        for (const [, name] of literal.matchAll(IMPORT_IN_TEXT)) this.expose(this.named(name as string), place.site);
+    });
+    this.unlessLimited(limit, () =>
+      this.isTrusted(place) ? m.escape(this.mentioned(spot, false).members, place) : this.giveUp(spot),
+    );
+  }
+
+  /** Calls `action` if there is no limit, or once it is lifted. */
+  unlessLimited(limit: Limit | undefined, action: () => void): void {
+    if (limit) this.m.cells.once(limit.opened, action);
+    else action();
+  }
+
+  /** The modules that the fact pack lets a library import by name. */
+  private within(limit: Limit, spot: BlindSpot): ModuleGroup {
+    const { m } = this;
+    return this.group(`limit ${spot.site.routine.module.path}`, spot, true, (add) => {
+      limit.modules().forEach(add);
+      m.cells.each(limit.names, (name) => name.kind === "text" && this.named(name.text).forEach(add));
+      if (limit.fact.loadsEntryPoints) m.libraries.eachNamedEntryPoint(add);
     });
   }
 
   /** The modules that code in this package is taken to load when it computes a name, or with `byName` false evaluates text. */
-  mentioned(spot: BlindSpot, byName: boolean): ModuleGroup {
+  private mentioned(spot: BlindSpot, byName: boolean): ModuleGroup {
     const { m } = this;
     const { finder, sources } = m;
     const home = this.homeOf(spot.site);
-    const isSelfContained = PYTHON.selfContained.has(home.name.replace(/.*\./, ""));
     this.trusted.add(home.name);
     const isIn = (location: Location, top: Location): boolean => topName(location) === topName(top);
     const wide = this.group(`${home.name}\0${byName}`, spot, true, (add) => {
       if (byName) for (const each of finder.beneath(home)) if (!NEVER_IMPORTED.test(each.name)) add(each);
-      if (!isSelfContained) for (const each of this.ownModules()) add(each);
-      if (byName && !isSelfContained) for (const word of sources.configuredNames()) this.named(word).forEach(add);
+      for (const each of this.ownModules()) add(each);
+      if (byName) for (const word of sources.configuredNames()) this.named(word).forEach(add);
       m.cells.each(m.imports.loaded.members, (each) => {
         if (!(each instanceof ModuleObject) || !each.source) return;
         const isHome = isIn(each.location, home);
         const isOwn = finder.environment.isOwn(each.source.path);
-        if (!isHome && (isSelfContained || !byName)) return;
+        if (!isHome && !byName) return;
         for (const text of each.source.literals) {
           if (!byName) for (const [, name] of text.matchAll(IMPORT_IN_TEXT)) this.named(name as string).forEach(add);
           else if (WHOLE_NAME.test(text) && (isOwn || /[.:]/.test(text)))
@@ -186,17 +222,26 @@ export class Loader {
   /** The loaded modules that code here may find in `sys.modules` under a computed name, or behind a stack frame. */
   loadedFor({ site }: Place): ModuleGroup {
     const { m } = this;
-    if (this.isOwn({ site })) return m.imports.loaded;
+    const limit = m.libraries.limitAt(site, "imports");
+    if (!limit && !this.isTrusted({ site })) return m.imports.loaded;
     const home = this.homeOf(site);
-    this.trusted.add(home.name);
-    return this.groups.getOrInsertComputed(`loaded ${home.name}`, () => {
+    return this.groups.getOrInsertComputed(`loaded ${limit ? site.routine.module.path : home.name}`, () => {
       const group = new ModuleGroup(m.cells.unbounded(), m.imports.loaded);
-      m.cells.each(m.imports.loaded.members, (each) => {
-        if (!(each instanceof ModuleObject)) return;
-        const isOwn = each.source && m.finder.environment.isOwn(each.source.path);
-        if (isOwn || topName(each.location) === topName(home)) m.cells.add(group.members, each);
-      });
+      const take = (fits: (module: ModuleObject) => boolean): void =>
+        m.cells.each(
+          m.imports.loaded.members,
+          (each) => each instanceof ModuleObject && fits(each) && m.cells.add(group.members, each),
+        );
       m.cells.flow(this.importedBy(site), group.members);
+      if (limit) take(({ location }) => limit.reaches(location));
+      this.unlessLimited(limit, () => {
+        if (!this.isTrusted({ site })) return take(() => true);
+        this.trusted.add(home.name);
+        take(
+          ({ source, location }) =>
+            topName(location) === topName(home) || m.finder.environment.isOwn(source?.path ?? "/"),
+        );
+      });
       return group;
     });
   }
@@ -248,8 +293,42 @@ export class Loader {
     });
   }
 
+  private fitting(pattern: Pattern, spot: BlindSpot): ModuleGroup {
+    const { prefix, suffix, shape } = pattern;
+    return this.group(`${prefix}\0${suffix}\0${shape}`, spot, shape === undefined, (add) => {
+      for (const each of this.m.finder.all()) if (fits(pattern, each.name) && !this.m.graph.everything) add(each);
+    });
+  }
+
+  /** A framework that is not installed may be told by name what to load of the target, and find more by convention. */
+  private exposeNamedInTarget(site: Site): void {
+    const { m } = this;
+    if (this.hasNamedTarget) return;
+    this.hasNamedTarget = true;
+    const isOwn = ({ file, folders }: Location): boolean => m.finder.environment.isOwn(file ?? `${folders[0]}/x`);
+    const named = new Set<Location>();
+    const read = ({ file }: Location, mayBeBare: boolean): void => {
+      for (const text of file ? m.sources.module(file).literals : []) {
+        if (!WHOLE_NAME.test(text) || !(mayBeBare || /[.:]/.test(text))) continue;
+        // A class that is named by its path may stand for the package that it configures.
+        const tops = mayBeBare ? this.named(text.split(/[.:]/)[0] as string) : [];
+        for (const each of [...this.named(text), ...tops]
+          .filter(isOwn)
+          .flatMap((at) => [at, ...m.finder.beneath(at)])) {
+          if (NEVER_IMPORTED.test(each.name) || named.size === named.add(each).size) continue;
+          this.expose([each], site);
+          m.soon(() => read(each, true));
+        }
+      }
+    };
+    m.cells.each(
+      m.imports.loaded.members,
+      (each) => each instanceof ModuleObject && isOwn(each.location) && read(each.location, false),
+    );
+  }
+
   /** The package that a place is in: the one at the top, or the one that is vendored there. */
-  private homeOf({ routine }: Site): Location {
+  homeOf({ routine }: Site): Location {
     const { finder, imports } = this.m;
     const { location } = imports.objectOf(routine.module);
     const parts = location.name.split(".");

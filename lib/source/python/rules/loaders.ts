@@ -8,6 +8,7 @@ import type { Model, Use } from "./builtins.ts";
 import { passing } from "./calls.ts";
 import { SPEC } from "./imports.ts";
 import { Container, ModuleGroup, ModuleObject } from "./objects.ts";
+import { PLUGIN_MODELS } from "./plugins.ts";
 
 /** Evaluated text may evaluate text in turn, itself included. */
 const MAX_EVALUATIONS = 2000;
@@ -125,14 +126,6 @@ function loadFile(at: number, keyword: string, asMain: boolean): Model {
   };
 }
 
-/** Hands over the modules that the program mentions anywhere. */
-function resolveMentioned(what: string): Model {
-  return ({ m, call, given }) => {
-    m.calls.unseen(call, given);
-    m.escape(m.loader.mentioned({ code: "computed-import", site: call.site, what }, true).members, call);
-  };
-}
-
 export const LOADING_MODELS: Record<string, Model> = {
   importModule: (use) => use.give(importNamed(use, use.argument(0, "name"), use.argument(1, "package")).last),
   /** Imports the packages around the module. The module itself waits for something that could run a spec. */
@@ -195,40 +188,10 @@ export const LOADING_MODELS: Record<string, Model> = {
     }
     m.calls.unseen(call, given);
   },
-  /** Finds an object by its dotted name. */
-  resolve: ({ m, call, given, argument }) => {
-    m.calls.unseen(call, given);
-    const names = argument(0, "name");
-    m.keys.spell(names, (name) => {
-      if (typeof name === "string") return m.loader.expose(m.loader.named(name), call.site);
-      if (name.shape === undefined)
-        m.escape(
-          m.loader.computed({ prefix: name.prefix.replace(/[.:][^.]*$/, ""), suffix: "" }, names, call).members,
-          call,
-        );
-    });
-  },
   evaluate,
   specFromFile: loadFile(1, "location", false),
   runPath: loadFile(0, "path_name", true),
-  configure: resolveMentioned("imports what its configuration names"),
-  unpickle: ({ m, call, given }) => {
-    m.calls.unseen(call, given);
-    m.assumed.add("pickles");
-    if (m.loader.isOwn(call))
-      m.graph.blind(
-        { code: "computed-import", site: call.site, what: "unpickles data, which names classes and functions" },
-        () => m.loader.expose(m.loader.ownModules(), call.site),
-      );
-  },
-  /** A group of entry points is asked for by name, so those count whose name some loaded module holds. */
-  entryPoints: ({ m, call, given }) => {
-    m.calls.unseen(call, given);
-    m.graph.blind(
-      { code: "entry-points", site: call.site, what: "looks up entry points of installed distributions" },
-      () => m.loadPlugins(call),
-    );
-  },
+  ...PLUGIN_MODELS,
   /** Runs what it finds in `__main__`, and with discovery in the target's tests. */
   runTests: ({ m, call, given, name }) => {
     m.calls.unseen(call, given);

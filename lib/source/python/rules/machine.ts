@@ -17,8 +17,9 @@ import { Attributes } from "./attributes.ts";
 import { Calls } from "./calls.ts";
 import { Classes } from "./classes.ts";
 import { Containers } from "./containers.ts";
-import { Imports, SPEC } from "./imports.ts";
+import { ENTRY_POINTS, Imports, SPEC } from "./imports.ts";
 import { Instances, SHARED } from "./instances.ts";
+import { Libraries } from "./libraries.ts";
 import { Loader } from "./loader.ts";
 import { Natives } from "./natives.ts";
 import {
@@ -61,6 +62,7 @@ export class PythonMachine extends Machine {
   readonly annotations: Annotations = new Annotations(this);
   readonly imports: Imports = new Imports(this);
   readonly loader: Loader = new Loader(this);
+  readonly libraries: Libraries = new Libraries(this);
   /** The subclasses of classes that have escaped, which escape too if anything unknown is asked for its own. */
   private readonly subclasses = this.cells.unbounded();
   private readonly functionsByName = new Map<Module, Map<string, Routine>>();
@@ -92,6 +94,7 @@ export class PythonMachine extends Machine {
     this.escapes.ask(name, place.site);
     this.annotations.hear(name, place);
     if (name === "exec_module" || name === "load_module") this.imports.want(SPEC);
+    if (name === "entry_points") this.imports.want(ENTRY_POINTS);
     if (name === "__subclasses__") this.escape(this.subclasses, place);
     if (name === "parse_args" || name === "parse_known_args") return this.cells.only(this.natives.input);
     if (!PYTHON.namespaceAttributes.has(name)) return this.cells.unknown;
@@ -161,36 +164,15 @@ export class PythonMachine extends Machine {
     return given;
   }
 
-  /** Loads the entry points of every group that a loaded module names. */
-  loadPlugins(place: Place): void {
-    const groups = Map.groupBy(
-      this.sources.distributions().flatMap(({ entryPoints }) => entryPoints),
-      ({ group }) => group,
-    );
-    this.cells.each(this.imports.loaded.members, (module) => {
-      const literals =
-        module instanceof ModuleObject && !PYTHON.shims.has(module.location.name) ? module.source?.literals : undefined;
-      for (const [group, references] of literals ? groups : []) {
-        const isOwn = this.loader.isOwn({
-          site: { routine: (module as ModuleObject).source?.top as Routine, line: 1 },
-        });
-        const stem = group.slice(0, group.indexOf(".") + 1);
-        if (
-          group.endsWith("_scripts")
-            ? !(isOwn && literals?.has(group))
-            : !(literals?.has(group) || (stem && literals?.has(stem)))
-        )
-          continue;
-        groups.delete(group);
-        this.loader.expose(
-          references.flatMap((each) => this.loader.named(each.module)),
-          place.site,
-        );
-      }
-    });
+  override evaluate(node: Node, frame: Frame): Cell | undefined {
+    const value = this.compute(node, frame);
+    const name = nameHeldBy(node);
+    if (name !== undefined)
+      this.natives.hold(name, value, placeIn(frame, "line" in node ? node.line : frame.routine.line));
+    return value;
   }
 
-  override evaluate(node: Node, frame: Frame): Cell | undefined {
+  private compute(node: Node, frame: Frame): Cell | undefined {
     // Once a blind spot could reach any function, what else it reaches changes no answer.
     if (this.graph.everything) return undefined;
     if (node.op === "get") this.keepOwnVersion(node, frame);
@@ -261,6 +243,8 @@ export class PythonMachine extends Machine {
   protected escaped(thing: Thing, exit: Exit): void {
     const { escapes, cells, calls } = this;
     const place = { site: exit.site, depth: 0, step: exit.step === Steps.export ? Steps.callback : exit.step };
+    const callUnseen = (at: Place): void =>
+      escapes.escape(calls.call(cells.only(thing), calls.unknownArguments(), at), exit);
     if (thing.closure) calls.runUnseen(thing.closure, exit);
     else if (thing instanceof Container) {
       if (thing.facade) escapes.thing(thing.facade.owner, exit);
@@ -274,12 +258,9 @@ export class PythonMachine extends Machine {
       cells.flow(thing.subclasses, this.subclasses);
       if ([...PYTHON.comparingMethods, "__contains__"].some((name) => thing.fields?.get(name)?.isWritten))
         escapes.escape(this.operators.compared, { ...exit, step: Steps.callback });
-    } else if (
-      thing instanceof Bound ||
-      thing instanceof Callable ||
-      (thing instanceof Native && this.natives.loads(thing) && exit.step !== Steps.blind && exit.step !== Steps.export)
-    )
-      escapes.escape(calls.call(cells.only(thing), calls.unknownArguments(), place), exit);
+    } else if (thing instanceof Bound || thing instanceof Callable) callUnseen(place);
+    else if (thing instanceof Native && exit.step !== Steps.blind && exit.step !== Steps.export)
+      this.natives.whereHeld(thing, place, callUnseen);
   }
 
   /**
@@ -339,7 +320,7 @@ export class PythonMachine extends Machine {
   private call(node: NodeOf<"call">, frame: Frame, place: Place): Cell {
     const { callee } = node;
     const name = callee.op === "get" ? fixedText(this.evaluate(callee.key, frame)) : undefined;
-    const target = this.evaluate(callee.op === "get" ? callee.object : callee, frame);
+    const target = callee.op === "get" ? this.evaluate(callee.object, frame) : this.compute(callee, frame);
     const given = this.argumentsOf(node.arguments, frame, place);
     const call = this.newCall(place.site, frame.depth);
     if (name === undefined) this.cells.each(target, (value) => this.calls.invoke(value, call, given));
@@ -354,6 +335,15 @@ export class PythonMachine extends Machine {
 }
 
 const placeIn = ({ routine, depth }: Frame, line: number): Place => ({ site: { routine, line }, depth });
+
+/** The name under which a node takes something as a value. An import takes nothing, unless it renames. */
+function nameHeldBy(node: Node): string | undefined {
+  if (node.op === "variable") return node.variable.name;
+  if (node.op === "global") return node.name;
+  if (node.op === "get") return node.object.op === "import" ? undefined : textOf(node.key);
+  const name = node.op === "assign" && node.value.op === "get" ? textOf(node.value.key) : undefined;
+  return node.op === "assign" && name !== node.variable.name ? name : undefined;
+}
 
 function isMainTest(test: Node): boolean {
   if (test.op !== "primitive" || test.name !== "==") return false;

@@ -13,7 +13,12 @@ import { WRAPPING_MODELS } from "./wrappers.ts";
 
 const MODELS: Record<string, Model> = { ...BUILT_IN_MODELS, ...WRAPPING_MODELS, ...LOADING_MODELS };
 
+const LOADER_NAMES = new Set(
+  [...PYTHON.models].flatMap(([name, model]) => (model in LOADING_MODELS ? name.split(".").slice(1) : [])),
+);
+
 export class Natives {
+  private readonly holders = new Map<Native, { places: Place[]; action?: (place: Place) => void }>();
   private readonly known = new Map<string, Native>();
   readonly platform = new Native("<platform>", undefined);
   readonly input = new Native("<input>", "input");
@@ -48,12 +53,38 @@ export class Natives {
   anyMember(owner: Value, pattern: Pattern, place: Place, result: Cell): void {
     const { cells, attributes } = this.m;
     cells.add(result, UNKNOWN);
-    if (!(owner instanceof Native) || !this.m.loader.isOwn(place)) return;
+    if (!(owner instanceof Native) || this.m.loader.isTrusted(place)) return;
     for (const [name, model] of PYTHON.models) {
       const last = name.slice(name.lastIndexOf(".") + 1);
-      if (model in LOADING_MODELS && name === `${owner.native}.${last}` && fits(pattern, last))
-        cells.flow(attributes.of(owner, last, place), result);
+      if (!(model in LOADING_MODELS) || name !== `${owner.native}.${last}` || !fits(pattern, last)) continue;
+      const member = attributes.of(owner, last, place);
+      this.hold(last, member, place);
+      cells.flow(member, result);
     }
+  }
+
+  /** Notes that live code takes what it finds under this name as a value, and does not just call it. */
+  hold(name: string, cell: Cell | undefined, place: Place): void {
+    if (!LOADER_NAMES.has(name)) return;
+    this.m.cells.each(cell, (value) => {
+      if (!(value instanceof Native) || !this.loads(value)) return;
+      const { places, action } = this.holders.getOrInsert(value, { places: [] });
+      if (places.some(({ site }) => site.routine === place.site.routine)) return;
+      places.push(place);
+      action?.(place);
+    });
+  }
+
+  /**
+   * A function that loads code has escaped, and is called for each place that holds it. One that is only imported and
+   * called leaves with its module, from which nobody else is taken to fetch it. No module has to import a built-in one.
+   */
+  whereHeld(native: Native, exit: Place, action: (place: Place) => void): void {
+    if (!this.loads(native)) return;
+    const holders = this.holders.getOrInsert(native, { places: [] });
+    holders.action = action;
+    const isBuiltIn = native.native?.startsWith("builtins.") && holders.places.length === 0;
+    for (const place of isBuiltIn ? [exit] : [...holders.places]) action(place);
   }
 
   methodOfObject(name: string): Native | undefined {

@@ -39,6 +39,7 @@ export class Reflection {
         return this.blind(name, place, () =>
           cells.each(objects, (value) => this.readFitting(value, name, place, result)),
         );
+      m.natives.hold(name, result, place);
       cells.each(objects, (value) => {
         if (isPlain && (value instanceof Instance || value instanceof Class)) {
           attributes.plain(value, name, place, result);
