@@ -41,8 +41,11 @@ out/runtimes/%/$(INSTALLED): package.json package-lock.json
 	npm ci --ignore-scripts --omit=dev --prefix out/runtimes/$* --libc=glibc \
 		--os=$(subst windows,win32,$(word 1,$(subst -, ,$*))) --cpu=$(word 2,$(subst -, ,$*)) >&2
 
-perf: dist
+perf: dist tests/fixtures/js-peer/$(INSTALLED)
 	$(RUN) scripts/dev/perf.ts
+
+tests/fixtures/js-peer/$(INSTALLED): tests/fixtures/js-peer/package-lock.json
+	npm ci --ignore-scripts --prefix $(<D) >&2
 
 corpus: $(INSTALLED)
 	$(RUN) scripts/dev/corpus.ts

@@ -33,7 +33,7 @@ export function graphFile(
 export function sourceGraphFile({ objects }: SourceReport, analyses: readonly SourceAnalysis[]): GraphFile {
   const id = ({ module, line, column, name }: Routine): string => `${module.name}:${line}:${column}:${name}`;
   const nodes = analyses.flatMap((analysis) => {
-    const listed = analysis.functions();
+    const listed = [...analysis.functions()];
     const known = new Set(listed.map(({ routine }) => routine));
     const others = analysis.graph.live().filter((routine) => !known.has(routine));
     return [...listed, ...others.map((routine) => ({ routine, outcome: analysis.outcomeOf(routine) }))];

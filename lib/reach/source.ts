@@ -56,7 +56,7 @@ export async function reachSource(
 
   const listed = (): SourceFunction[] =>
     analyses.flatMap((analysis) =>
-      analysis.functions().map(({ routine: { name, module, line, column, endLine }, outcome }) => {
+      Array.from(analysis.functions(), ({ routine: { name, module, line, column, endLine }, outcome }) => {
         const file = names.getOrInsertComputed(module.path, (path) => relative(root, path).replaceAll("\\", "/"));
         return { name, outcome, file, line, column, endLine };
       }),

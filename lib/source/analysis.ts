@@ -41,13 +41,11 @@ export class SourceAnalysis {
   }
 
   /** Every function of every file, loaded or not. */
-  functions(): { routine: Routine; outcome: Outcome }[] {
+  *functions(): Generator<{ routine: Routine; outcome: Outcome }> {
     const loaded = this.graph.live().map(({ module }) => module.path);
-    return [...new Set([...this.project.files(), ...loaded])]
-      .sort()
-      .flatMap((path) => this.project.module(path).functions)
-      .filter(({ isImplicit }) => !isImplicit)
-      .map((routine) => ({ routine, outcome: this.outcomeOf(routine) }));
+    for (const path of [...new Set([...this.project.files(), ...loaded])].sort())
+      for (const routine of this.project.module(path, true).functions)
+        if (!routine.isImplicit) yield { routine, outcome: this.outcomeOf(routine) };
   }
 
   /** Undefined when the sink names nothing in this language. */

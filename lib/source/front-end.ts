@@ -49,8 +49,8 @@ export interface Project {
   files(): readonly string[];
   /** Whether a file is of this language. */
   owns(path: string): boolean;
-  /** Parses a file, once. It never throws: what cannot be read has a `fault`. */
-  module(path: string): Module;
+  /** Parses a file, once, or with `isGlance` need not keep it. It never throws: what cannot be read has a `fault`. */
+  module(path: string, isGlance?: boolean): Module;
   /**
    * Roots the entries and solves the graph. A module's `top` is live when it may be loaded. In `imports` mode only
    * those are asked for, so they must include whatever any function of a loaded module could load.

@@ -8,9 +8,19 @@ import { firstPath } from "./perf/first-path.ts";
 import { lifecycle } from "./perf/lifecycle.ts";
 import { planning } from "./perf/planning.ts";
 import type { Probe } from "./perf/probe.ts";
+import { jelly, sourceGrowth } from "./perf/source.ts";
 import { wholeProgram } from "./perf/whole-program.ts";
 
-const PROBES: readonly Probe[] = [wholeProgram, firstPath, lifecycle, harness, reference, planning];
+const PROBES: readonly Probe[] = [
+  wholeProgram,
+  firstPath,
+  lifecycle,
+  harness,
+  reference,
+  planning,
+  jelly,
+  sourceGrowth,
+];
 
 const host = createHost({ read: ["/"], run: ["/"], env: ["PATH"], temp: true });
 

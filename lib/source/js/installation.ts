@@ -77,6 +77,14 @@ export class Installation {
     });
   }
 
+  /** Like `script`, but one that was not needed before is not kept. */
+  glance(path: string): Script {
+    const isKept = this.scripts.has(path);
+    const script = this.script(path);
+    if (!isKept) this.scripts.delete(path);
+    return script;
+  }
+
   /** Whether Node gives it `module` and `exports`. Under a bundler, that may differ from one build to another. */
   isCommonJs(path: string): boolean {
     if (this.isBundled || this.script(path).isEsm) return false;

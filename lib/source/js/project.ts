@@ -39,8 +39,8 @@ export class JavaScriptProject implements Project {
     return isSource(path) || this.loaded.has(path) || this.installation.packages.programs().has(path);
   }
 
-  module(path: string): Module {
-    return this.installation.script(path);
+  module(path: string, isGlance = false): Module {
+    return isGlance ? this.installation.glance(path) : this.installation.script(path);
   }
 
   /** What an entry exports is public, unless a manifest says that the file is only run. */

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Host } from "../../../lib/host/host.ts";
 import { budgetGate, ratioGate } from "../../../lib/measure/gates.ts";
 import { ASSAY, bestOf, outputOf } from "./commands.ts";
+import { numbers } from "./generated.ts";
 import type { Probe } from "./probe.ts";
 
 const PACKAGES = 200;
@@ -10,7 +11,6 @@ const FILES_IN_PACKAGE = 5;
 const SCRIPTS = 10_000;
 const SCRIPTS_LIMIT_MS = 2000;
 
-const numbers = (count: number): number[] => [...Array(count).keys()];
 /** Three earlier ones, so that the graph is deep and has no cycle. */
 const dependenciesOf = (at: number): number[] =>
   [...new Set([at >> 1, at >> 2, Math.floor(at * 0.9)])].filter((each) => each >= 0 && each < at);

@@ -79,7 +79,8 @@ export class ComputedImports {
     const isBroad = homes.size > MAX_PACKAGES && files.length > 4 * homes.size;
     if (graph.unloaded || isBroad || !files.every(fits)) {
       graph.unloaded ??= spot;
-      this.runtime.escape(cells.only(this.loader.allExports), spot.site);
+      const why = `${spot.what}, and that could use any export of any module`;
+      this.runtime.escapes.thing(this.loader.allExports, { site: spot.site, step: Steps.callback, why });
       return any;
     }
     for (const file of files) {
