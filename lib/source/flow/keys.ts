@@ -104,6 +104,10 @@ export class Keys {
   }
 }
 
+/** Whether it is sure to hold a name that no number could stand for. */
+export const holdsName = (cell: Cell | undefined): boolean =>
+  cell?.isName === true || fieldName(fixedText(cell) ?? ELEMENT) !== ELEMENT;
+
 /** The text of a cell that can hold no other. */
 export function fixedText(part: Cell | undefined): string | undefined {
   const only = part && part.passed < 0 ? part.values[0] : undefined;

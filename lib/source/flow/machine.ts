@@ -14,7 +14,7 @@ import { Cells } from "./cells.ts";
 import { Copies } from "./copies.ts";
 import { Escapes, type Exit } from "./escape.ts";
 import { Heap } from "./heap.ts";
-import { Keys, type Pattern, type Spelling } from "./keys.ts";
+import { holdsName, Keys, type Pattern, type Spelling } from "./keys.ts";
 import { Cell, type Closure, type Frame, Thing, type Value } from "./values.ts";
 
 /** One call, in one activation. */
@@ -254,6 +254,7 @@ export abstract class Machine {
       // What follows the loop sees the last turn's values.
       for (const [local, cell] of turn.locals ?? []) this.cells.flow(cell, this.cellOf(local, frame));
       this.cells.flow(part, this.cellOf(variable, turn));
+      this.cellOf(variable, turn).isName = !variable.isAssigned && holdsName(part);
       this.evaluate(body, turn);
     });
   }

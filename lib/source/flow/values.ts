@@ -53,6 +53,8 @@ export class Cell {
   hasUnknown = false;
   /** Set once all that it holds is bound to escape. */
   escapes = false;
+  /** Set on a variable that is given one name, and so is no number. */
+  isName = false;
   /** Set on a cell that is never widened. */
   all: Set<Value> | undefined;
 }

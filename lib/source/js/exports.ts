@@ -1,18 +1,121 @@
 /**
  * Finds the functions behind `PACKAGE:EXPORT`, by following the package's own start-up apart from the application.
- * A function of the same name in a loaded file of the package counts too, since that may be reached another way.
+ * A class or an object stands for its methods too. Where the export is a wrapper, or is not found, so do the package's
+ * functions of that name.
  */
 import { basename, dirname } from "node:path";
-import { CallGraph } from "../calls/graph.ts";
+import { CallGraph, type Site } from "../calls/graph.ts";
 import { Steps } from "../calls/steps.ts";
-import { type Cell, UNKNOWN } from "../flow/values.ts";
+import { type Cell, type Thing, UNKNOWN, type Value } from "../flow/values.ts";
 import type { Exported } from "../front-end.ts";
 import type { Routine } from "../ir.ts";
 import { isWithin } from "../tree.ts";
 import { JavaScriptMachine } from "./flow/machine.ts";
-import { Behaviour } from "./flow/things.ts";
+import { Accessor, Behaviour } from "./flow/things.ts";
 import type { Installation } from "./installation.ts";
 import { packageName } from "./resolver.ts";
+
+const hasName = ({ name }: Routine, wanted: string): boolean => `.${name}`.endsWith(`.${wanted}`);
+
+/** `path-is-inside.js` and `pathIsInside` are one name. */
+const plain = (name: string): string => name.replace(/\.[cm]?[jt]sx?$|[-_.]/g, "").toLowerCase();
+
+/** One export, looked for in each of a package's entry files. */
+class Search {
+  readonly routines = new Set<Routine>();
+  readonly names = new Set<string>();
+  /** Whether it may be something that is not followed: by the package's own code, or only by way of a blind spot. */
+  unknown: "plainly" | "blindly" | undefined;
+  private readonly machine: JavaScriptMachine;
+  private readonly seen = new Set<Thing>();
+  private readonly opened = new Set<Thing>();
+  private isBlind = false;
+
+  constructor(
+    private readonly installation: Installation,
+    private readonly parts: readonly string[],
+  ) {
+    this.machine = new JavaScriptMachine(new CallGraph(), "semantic", installation, false);
+  }
+
+  /** Gives the files that were loaded. */
+  run(entries: Iterable<string>, specifier: string): Set<string> {
+    for (const path of entries) this.enter(path, specifier);
+    this.machine.solve();
+    return new Set(this.machine.graph.live().map(({ module }) => module.path));
+  }
+
+  private enter(path: string, specifier: string): void {
+    const { cells, graph, keys, loader, properties } = this.machine;
+    const [first = "", ...rest] = this.parts;
+    const exports = loader.load(path, Steps.entry);
+    const site = { routine: this.installation.script(path).top, line: 1 };
+    graph.minorBlind({ code: "export-not-resolved", site, what: "" }, () => {
+      this.isBlind = true;
+    });
+    const defaults = this.only(properties.named(exports, "default", site), () => true);
+    // The whole module, where it is a function, also goes by the name of its package or its file.
+    const ownNames = ["default", basename(specifier), basename(path), basename(dirname(path))].map(plain);
+    const whole = ownNames.includes(plain(first))
+      ? this.only(cells.union(exports, defaults), ({ closure }) => closure !== undefined)
+      : undefined;
+    const start = cells.union(this.member(cells.union(exports, defaults), first, site), whole);
+    cells.each(
+      rest.reduce((owners, name) => this.member(owners, name, site), start),
+      (value) => this.found(value),
+    );
+    keys.spell(properties.names(exports, false, false), (name) => typeof name === "string" && this.names.add(name));
+  }
+
+  /** A method may be named with or without `prototype`. */
+  private member(owners: Cell | undefined, name: string, site: Site): Cell | undefined {
+    const { cells, properties } = this.machine;
+    const prototypes = this.only(properties.named(owners, "prototype", site), () => true);
+    return cells.union(properties.named(owners, name, site), properties.named(prototypes, name, site));
+  }
+
+  /** Those of the program's own objects in a cell that pass a test. */
+  private only(cell: Cell | undefined, passes: (thing: Thing) => boolean): Cell {
+    const { cells } = this.machine;
+    const kept = cells.unbounded();
+    cells.each(cell, (value) => isOwn(value) && passes(value) && cells.add(kept, value));
+    return kept;
+  }
+
+  private found(value: Value): void {
+    const { cells, heap, platform } = this.machine;
+    if (value === UNKNOWN || (value.kind === "thing" && platform.modelOf(value)))
+      this.unknown ??= this.isBlind ? "blindly" : "plainly";
+    this.collect(value);
+    if (!isOwn(value) || !value.closure) return;
+    if (hasName(value.closure.routine, "constructor")) this.collectMembers(value);
+    else cells.each(heap.field(value, "prototype").cell, (each) => isOwn(each) && this.collectMembers(each));
+  }
+
+  private collect(value: Value): void {
+    if (!isOwn(value) || this.seen.size === this.seen.add(value).size) return;
+    if (value.closure) this.routines.add(value.closure.routine);
+    else if (value instanceof Behaviour) this.collectAll(value.holds[0]);
+    else if (value instanceof Accessor) for (const part of [value.getter, value.setter]) this.collectAll(part);
+    else this.machine.heap.lineage(value, (each) => each && isOwn(each) && this.collectMembers(each));
+  }
+
+  private collectMembers(owner: Thing): void {
+    const { cells, heap } = this.machine;
+    if (this.opened.size === this.opened.add(owner).size) return;
+    heap.watch(owner, ({ name, cell }) => {
+      // What a class inherits belongs to its other heirs too.
+      if (name === "prototype") cells.each(cell, (each) => isOwn(each) && !each.closure && this.collectMembers(each));
+      else if (name !== "constructor") this.collectAll(cell);
+    });
+  }
+
+  private collectAll(cell: Cell | undefined): void {
+    this.machine.soon(() => this.machine.cells.each(cell, (value) => this.collect(value)));
+  }
+}
+
+const isOwn = (value: Value): value is Thing => value.kind === "thing" && value.native === undefined;
 
 /** `entered` are the files that the application imports from outside their packages. */
 export function findExport(
@@ -22,87 +125,40 @@ export function findExport(
   name: string | undefined,
 ): Exported | undefined {
   const wanted = packageName(specifier);
+  const isWhole = specifier === wanted;
   const homes = installation.packages.all().flatMap((each) => (each.name === wanted ? [each.folder] : []));
-  if (homes.length === 0) return undefined;
+  const mains = homes.flatMap((home) => installation.exposedBy(home, `.${specifier.slice(wanted.length)}`));
+  if (homes.length === 0 || (!isWhole && mains.length === 0)) return undefined;
   const isInside = (path: string): boolean =>
     homes.some((home) => isWithin(home, path) && !path.includes("/node_modules/", home.length));
-  const mains = homes.flatMap((home) => installation.exposedBy(home, `.${specifier.slice(wanted.length)}`));
-  if (specifier !== wanted && mains.length === 0) return undefined;
-  const files = [...new Set([...installation.filesUnder(homes).filter(isInside), ...mains])];
-  if (name === undefined) return { files: specifier === wanted ? files : mains, routines: [], names: [] };
+  const deep = [...entered].filter(isInside);
+  const files = [...new Set([...installation.filesUnder(homes).filter(isInside), ...mains, ...deep])];
+  if (name === undefined) return { files: isWhole ? files : mains, routines: [], names: [] };
 
-  const machine = new JavaScriptMachine(new CallGraph(), "semantic", installation, false);
-  const { cells, properties, loader } = machine;
   const parts = name.replace(/[.#]prototype\.|#/, ".").split(".");
-  const routines = new Set<Routine>();
-  const names = new Set<string>();
-  let isUnsure = false;
-  for (const path of new Set([...mains, ...(specifier === wanted ? [...entered].filter(isInside) : [])])) {
-    const exports = loader.load(path, Steps.entry);
-    const site = { routine: installation.script(path).top, line: 1 };
-    const member = (objects: Cell | undefined, key: string): Cell | undefined =>
-      cells.union(properties.named(objects, key, site), properties.named(own(objects, "prototype"), key, site));
-    const own = (objects: Cell | undefined, key: string): Cell | undefined => properties.named(objects, key, site);
-    const collect = (cell: Cell | undefined, depth: number): void =>
-      cells.each(cell, (value) => {
-        if (
-          value === UNKNOWN ||
-          (value.kind === "thing" && value.native !== undefined && machine.platform.modelOf(value))
-        )
-          isUnsure ||= depth === 0;
-        if (value.kind !== "thing" || value.native !== undefined || depth > 2) return;
-        if (value.closure) routines.add(value.closure.routine);
-        if (value instanceof Behaviour) collect(value.holds[0], depth + 1);
-        // A class or an object stands for its members too.
-        if (depth === 0 || (depth === 1 && !value.closure))
-          machine.heap.watch(
-            value,
-            (field) => field.name !== "constructor" && collect(field.cell, field.name === "prototype" ? 1 : 2),
-          );
-      });
-    const isWhole =
-      parts[0] === "default" ||
-      [basename(path).replace(/\.\w+$/, ""), basename(dirname(path))].includes(parts[0] ?? "");
-    const callable = cells.unbounded();
-    cells.each(
-      cells.union(exports, own(exports, "default")),
-      (value) => value.kind === "thing" && value.closure && cells.add(callable, value),
-    );
-    const starts = [
-      member(exports, parts[0] ?? ""),
-      member(ownDefault(machine, exports), parts[0] ?? ""),
-      isWhole ? callable : undefined,
-    ];
-    collect(parts.slice(1).reduce(member, cells.union(...starts)), 0);
-    machine.keys.spell(properties.names(exports, false, false), (each) => typeof each === "string" && names.add(each));
-  }
-  machine.solve();
-
   const last = parts.at(-1) as string;
-  const loaded = new Set(machine.graph.live().map(({ module }) => module.path));
-  const declared = (path: string): Routine[] =>
+  const search = new Search(installation, parts);
+  const loaded = search.run(new Set([...mains, ...(isWhole ? deep : [])]), specifier);
+  const routines = [...search.routines];
+  const declaredIn = (path: string): Routine[] =>
     installation.tree.text(path)?.includes(last)
-      ? installation.script(path).functions.filter((each) => `.${each.name}`.endsWith(`.${parts.join(".")}`))
+      ? installation.script(path).functions.filter((each) => hasName(each, parts.join(".")))
       : [];
-  if (routines.size === 0) for (const routine of files.flatMap(declared)) routines.add(routine);
-  else if (![...routines].some((each) => `.${each.name}`.endsWith(`.${last}`)))
-    for (const routine of files.filter((path) => loaded.has(path)).flatMap(declared))
-      if (!routine.name.includes(".")) routines.add(routine);
+  const named = routines.filter((each) => hasName(each, last) || hasName(each, `${last}.constructor`));
+  const isNamed = named.length > 0;
+  if (routines.length === 0) routines.push(...files.flatMap(declaredIn));
+  else if (!isNamed) {
+    const namesakes = files.filter((path) => loaded.has(path)).flatMap(declaredIn);
+    routines.push(...namesakes.filter((each) => !each.name.includes(".")));
+  }
+  // That unseen code could replace an export does not make it another function than the one of its name.
+  const isSure = search.unknown === undefined || (search.unknown === "blindly" && isNamed);
   const message = `${specifier} may also export something as ${name} that could not be followed`;
   return {
     files,
-    routines: [...routines],
-    names: [...names],
-    doubt: isUnsure ? { code: "export-not-resolved", message } : undefined,
+    // In doubt nothing is proven anyway, and a path to anything but the function of that name would mislead.
+    routines: !isSure && isNamed ? named : [...new Set(routines)],
+    names: [...search.names],
+    doubt: isSure ? undefined : { code: "export-not-resolved", message },
   };
-}
-
-/** The default export, if it is one of the program's own objects. */
-function ownDefault({ cells, heap }: JavaScriptMachine, exports: Cell): Cell {
-  const result = cells.unbounded();
-  cells.each(exports, (value) => {
-    if (value.kind === "thing")
-      cells.each(heap.field(value, "default").cell, (each) => each.kind === "thing" && cells.add(result, each));
-  });
-  return result;
 }

@@ -103,7 +103,7 @@ export class Installation {
     const library = isWithin(this.root, path)
       ? undefined
       : this.workspace.libraryPath.find((folder) => isWithin(folder, path));
-    return relative(library ?? this.root, path).replaceAll("\\", "/");
+    return relative(library ?? this.root, path).replaceAll("\\", "/") || ".";
   }
 
   /** The folder of the installed package that holds a file, or the target's. */

@@ -2,6 +2,7 @@
 import type { Site } from "../../calls/graph.ts";
 import { Steps } from "../../calls/steps.ts";
 import type { Exit } from "../../flow/escape.ts";
+import { holdsName } from "../../flow/keys.ts";
 import { Cell, type Closure, ELEMENT, type Frame, type Thing, UNKNOWN, type Value } from "../../flow/values.ts";
 import type { Routine } from "../../ir.ts";
 import type { Runtime } from "./runtime.ts";
@@ -201,7 +202,7 @@ export class Calls {
     const self = closure.routine.receiver;
     const isKnown = call.frames?.some((each) => each.routine === closure.routine && each.parent === closure.frame);
     const bind = (entered: Frame): void => {
-      this.bind(entered, invocation);
+      this.bind(entered, invocation, entered !== closure.shared);
       cells.flow(this.resultOf(entered), call.result);
       if (mode !== "new") return;
       const instance = runtime.heap.create(properties.read(fn, "prototype", call.site));
@@ -213,12 +214,13 @@ export class Calls {
     if (self && mode !== "new") cells.flow(receiver ?? runtime.plainThis(closure.routine), runtime.cellOf(self, frame));
   }
 
-  private bind(frame: Frame, given: Arguments): void {
+  private bind(frame: Frame, given: Arguments, isOnlyCall = false): void {
     const { cells, heap, platform } = this.runtime;
     let at = 0;
     for (const { variable, kind } of frame.routine.parameters) {
       const cell = this.runtime.cellOf(variable, frame);
       if (kind === "positional") {
+        cell.isName = isOnlyCall && !variable.isAssigned && holdsName(given.positional[at]);
         cells.flow(argument(given, at++), cell);
         continue;
       }

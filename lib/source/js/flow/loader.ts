@@ -318,6 +318,7 @@ export class Loader implements Loading {
     keys.spell(specifier, (written) => {
       const spelling = withoutUrlParts(written);
       if (typeof spelling !== "string") return void give(this.loadMatching(spelling, folder, computed), false);
+      if (spelling === "") return;
       if (spelling.startsWith("data:")) this.runtime.escape(this.requireAt(site), site);
       if (isPlatformModule(spelling)) return void give(platform.module(spelling), false);
       if (folder === undefined && !isAbsolute(spelling))

@@ -235,7 +235,7 @@ export class Properties {
   /** A computed key may be a number, so it always names the elements too. */
   private spell(key: Cell | undefined, site: Site, listener: (spelling: string | Pattern) => void): void {
     const fixed = fixedText(key);
-    listener(fixed === undefined ? ELEMENT : fieldName(fixed));
+    if (!key?.isName) listener(fixed === undefined ? ELEMENT : fieldName(fixed));
     if (fixed !== undefined) return;
     this.runtime.conversions.toPrimitive(key, site);
     const { widening } = this.runtime;

@@ -99,6 +99,7 @@ function aliasArguments(l: Lowering, routine: Routine): Node[] {
     if (kind !== "positional") return [];
     const store: Node = { op: "set", object, key, value: read(variable), line };
     if (!l.changedArguments.has(routine)) return [store];
+    variable.isAssigned = true;
     return [store, { op: "assign", variable, value: { op: "get", object, key, line }, line }];
   });
 }

@@ -59,6 +59,8 @@ export abstract class Lowering {
   blockEnd = 0;
   turns: Turn[] = [];
   readonly finished: Turn[] = [];
+  /** The variables that are those of a loop over values. */
+  readonly looped = new Set<Variable>();
   readonly captured = new Set<Variable>();
   /** The key of each private name in scope. No two classes share one, so a subclass overrides none. */
   privateNames: ReadonlyMap<string, string> = new Map();

@@ -149,6 +149,9 @@ function each(l: Lowering, over: Node, left: Syntax, loop: Syntax, rest: () => N
   if (isOwn) for (const name of namesIn(pattern)) l.bind(name);
   noteAssigned(l, pattern, loop.end);
   const named = pattern.type === "Identifier" ? l.resolve(pattern.name, pattern.start) : undefined;
+  // A variable that outlives the loop may be given values by others too.
+  if (named && !isOwn && l.looped.size === l.looped.add(named).size) named.isAssigned = true;
+  if (named?.owner.parameters.some(({ variable }) => variable === named)) named.isAssigned = true;
   turn.each.variable = named ?? l.temporary();
   const steps = [...(named ? [] : [assignTo(l, pattern, read(turn.each.variable))]), rest()];
   l.finished.push(l.turns.pop() as Turn);
