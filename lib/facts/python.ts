@@ -81,6 +81,8 @@ export const PYTHON = {
   annotationAttributes: setOf(pack.annotationAttributes),
   /** Those that give some module's globals. */
   namespaceAttributes: setOf(pack.namespaceAttributes),
+  /** Those by which an import finder, whoever made it, looks a module up by name. */
+  finderMethods: setOf(pack.finderMethods),
   /** Methods that the standard library is known to call on what it is handed. It may call any other too. */
   hooks: new RegExp(`^(?:${words(pack.hooks).join("|")})$`),
   libraries,

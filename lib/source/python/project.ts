@@ -26,7 +26,7 @@ const ALWAYS: Assumption[] = [
   {
     code: "python-introspection",
     message:
-      "no function is found through the garbage collector, the locals of a stack frame, closure cells or a debugger",
+      "no function is found through the garbage collector, the locals of a stack frame, closure cells, a debugger or an error that the interpreter raises",
   },
   { code: "started-programs", message: "the programs that this one starts are not analysed" },
 ];

@@ -103,6 +103,15 @@ describe("the fact pack's bounds", () => {
     expect(await other(`import markdown\nmarkdown.markdown("a", ${option})`, markdown)).toBe(outcome);
   });
 
+  test.each([
+    [{}, OPEN],
+    [{ "PyYAML-6.dist-info/RECORD": "yaml/constructor.py,,\n" }, PROVEN],
+  ])("hold among the target's files only for what an installer recorded", async (record, outcome) => {
+    const files = { "main.py": `import yaml\nyaml.safe_load(${FROM_FILE})\n`, "other.py": "def run(): pass\n" };
+    const { results } = await analyse({ ...files, ...yaml, ...record }, { entries: ["main.py"], sinks: ["other:run"] });
+    expect(results[0].outcome).toBe(outcome);
+  });
+
   test("let a vendored copy import its own modules, and no others", async () => {
     const files = {
       "host/__init__.py": "",
@@ -114,6 +123,21 @@ describe("the fact pack's bounds", () => {
     const { results } = await report(main, files, { sinks: ["other:run", "lexers/c.py:1"] });
     expect(results.map(({ outcome }) => outcome)).toEqual([PROVEN, OPEN]);
   });
+});
+
+test.each([
+  "import pkgutil\nfor finder, name, _ in pkgutil.iter_modules(): finder.find_spec(name).loader.load_module()",
+  "import pkgutil\nfor finder, name, _ in pkgutil.iter_modules(): finder.find_module(name).load_module(name)",
+  'import importlib, queue\nq = queue.Queue()\nq.put(importlib)\nq.get().import_module("other")',
+  `import pickle, queue\nq = queue.Queue()\nq.put(pickle)\nq.get().loads(${FROM_FILE})`,
+  'from unittest import mock\nmock.patch.multiple("other", run=None)',
+  'import multiprocessing\nmultiprocessing.set_forkserver_preload(["other"])',
+  '__builtins__["exec"]("import other")',
+  '__builtins__.__dict__["__import__"]("other")',
+  "import moved.other",
+])("%j may load a module", async (main) => {
+  const { results } = await report(main, { "moved/__init__.py": '__path__ = [".."]\n' }, { sinks: ["other:*"] });
+  expect(results[0].outcome).toMatch(/^(?:conditionally_)?reachable$/);
 });
 
 describe("what data names", () => {

@@ -37,6 +37,7 @@ export class Environment {
   readonly root: string;
   /** Whether the user has declared that dependencies load only what the program mentions. */
   readonly loadsOnlyMentioned: boolean;
+  private recorded: Set<string> | undefined;
   private all: string[] | undefined;
 
   constructor({ tree, root, libraryPath, environment, assume }: Workspace) {
@@ -72,6 +73,18 @@ export class Environment {
     return !relative(this.root, dirname(path))
       .split("/")
       .some((name) => PYTHON.vendorFolders.has(name));
+  }
+
+  /** Whether a file is a dependency's, though `pip install --target` may have put it among the target's own. */
+  isInstalled(path: string): boolean {
+    const { tree, root } = this;
+    this.recorded ??= new Set(
+      [...tree.names(root)]
+        .filter((name) => name.endsWith(".dist-info"))
+        .flatMap((name) => tree.text(join(root, name, "RECORD"))?.match(/^[^,\n]+/gm) ?? [])
+        .map((file) => join(root, file)),
+    );
+    return !this.isOwn(path) || this.recorded.has(path);
   }
 
   /** What traces call a file. */

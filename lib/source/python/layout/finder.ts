@@ -137,6 +137,11 @@ export class Finder {
     return this.everything;
   }
 
+  /** The modules, in any package, whose own name is this. */
+  endingIn(name: string): Location[] {
+    return this.all().filter((each) => `.${each.name}`.endsWith(`.${name}`));
+  }
+
   /** A package's submodules, at any depth. */
   beneath({ name, folders }: Location, depth = 0): Location[] {
     const { tree, sites } = this.environment;

@@ -63,6 +63,7 @@ export class Attributes {
     const { m } = this;
     if (value === UNKNOWN) return m.ask(name, place);
     if (value.kind !== "thing") return this.ofText(name);
+    if (value instanceof Native && name === "__subclasses__") m.escape(m.classes.all, place);
     if (value === m.natives.platform || value === m.natives.input) m.ask(name, place);
     else if (isSearchPath(value, name)) m.imports.widenSearch(place);
     const field = m.heap.field(value, name);
@@ -240,6 +241,7 @@ export class Attributes {
       );
     if (thing instanceof Super) return void this.fromSuper(thing, name, place, result);
     if (thing instanceof Container) {
+      if (PYTHON.containerMethods.get(name) === "other") cells.add(result, UNKNOWN);
       if (hasMember(name))
         cells.add(
           result,

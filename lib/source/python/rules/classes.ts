@@ -17,10 +17,14 @@ const ROOT = "<root>";
 /** Another such name, which finds the platform's bases that use their subclasses at once, as `Enum` does. */
 const REGISTRY = "<registry>";
 export class Classes {
+  /** Any of which may be found among the subclasses of one of the platform's. */
+  readonly all: Cell;
   /** The tuples that `class` statements have given to metaclasses. */
   private readonly writtenBases = new Set<Value | undefined>();
 
-  constructor(private readonly m: PythonMachine) {}
+  constructor(private readonly m: PythonMachine) {
+    this.all = m.cells.unbounded();
+  }
 
   define({ operands }: NodeOf<"primitive">, frame: Frame, place: Place): Cell {
     const { m } = this;
@@ -212,6 +216,7 @@ export class Classes {
 
   private create(name: Cell | undefined, place: Place): Class {
     const type = new Class(name, place.site, this.m.cells.unbounded());
+    this.m.cells.add(this.all, type);
     this.m.cells.flow(type.moreBases, this.m.heap.parentsOf(type));
     return type;
   }
@@ -258,8 +263,11 @@ export class Classes {
     const { m } = this;
     const namespace = m.calls.call(m.attributes.of(meta, "__prepare__", place), given, place);
     m.cells.each(namespace, (value) => {
-      if (value instanceof Container) m.containers.include(m.reflection.viewOf(type), m.cells.only(value), place);
-      else if (value instanceof Instance) for (const each of [value, type]) m.escape(m.cells.only(each), place);
+      if (value instanceof Container) {
+        m.containers.include(m.reflection.viewOf(type), m.cells.only(value), place);
+        // The class body may use its entries as variables.
+        m.escape(m.containers.valuesOf(value, place), place);
+      } else if (value instanceof Instance) for (const each of [value, type]) m.escape(m.cells.only(each), place);
     });
   }
 

@@ -134,7 +134,7 @@ export class Imports {
         m.loader.unfound(parent, name, place);
       }
       if (parent.location.folders.length > 0 && m.sources.changesPath(parent.location))
-        for (const each of m.finder.strays(name))
+        for (const each of [...m.finder.strays(name), ...(mustExist ? m.finder.endingIn(name) : [])])
           m.cells.flow(this.attach(parent, this.load(each, place.site), name), result);
     });
     return result;
@@ -181,7 +181,7 @@ export class Imports {
     const { cells, heap, attributes, anyText, natives } = this.m;
     if (group.wider) return this.memberOf(group.wider, name, place);
     if (PYTHON.moduleAttributes.has(name))
-      return name === "__builtins__" ? cells.only(natives.builtins) : cells.union(anyText, cells.unknown);
+      return name === "__builtins__" ? natives.builtinsOfModule() : cells.union(anyText, cells.unknown);
     const holders = (key: string): Cell => group.holders.getOrInsertComputed(key, () => cells.unbounded());
     if (group.holders.size === 0)
       cells.each(group.members, (member) => {
@@ -200,7 +200,7 @@ export class Imports {
     if (name === "__name__") return cells.text(location.name);
     if (name === "__package__")
       return cells.text(location.folders.length > 0 ? location.name : location.name.replace(/\.?[^.]*$/, ""));
-    if (name === "__builtins__") return cells.only(natives.builtins);
+    if (name === "__builtins__") return natives.builtinsOfModule();
     if (name === "__file__") return anyText;
     return PYTHON.moduleAttributes.has(name) ? cells.only(natives.platform) : undefined;
   }

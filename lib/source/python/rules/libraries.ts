@@ -62,7 +62,7 @@ export class Limit {
     if (!source) return;
     const { environment } = m.finder;
     const isPart = covers([...fact.modules, ...fact.usedBy], m.libraries.innerName(location));
-    if (isPart && !environment.isOwn(source.path)) return;
+    if (isPart && environment.isInstalled(source.path)) return;
     const text = environment.tree.text(source.path) ?? "";
     if (fact.mentions?.test(text) === false) return;
     if (fact.openedBy?.test(text)) m.cells.add(this.opened, UNKNOWN);
@@ -85,7 +85,7 @@ export class Libraries {
   /** The bound on what a dependency does here, if the fact pack has one. */
   limitAt(site: Site, act: "imports" | "evaluates" | "unpickles" | "loadsEntryPoints"): Limit | undefined {
     const { m } = this;
-    if (m.loader.isOwn({ site })) return undefined;
+    if (!m.finder.environment.isInstalled(site.routine.module.path)) return undefined;
     const { location } = m.imports.objectOf(site.routine.module);
     const inner = this.innerName(location);
     const fact = PYTHON.libraries.find((each) => each[act] && covers(each.modules, inner));

@@ -7,7 +7,7 @@ import { LOCALS } from "../lower/expressions.ts";
 import type { Model, Use } from "./builtins.ts";
 import { passing } from "./calls.ts";
 import { SPEC } from "./imports.ts";
-import { Container, ModuleGroup, ModuleObject } from "./objects.ts";
+import { Container, isOpaque, ModuleGroup, ModuleObject } from "./objects.ts";
 import { PLUGIN_MODELS } from "./plugins.ts";
 
 /** Evaluated text may evaluate text in turn, itself included. */
@@ -189,6 +189,15 @@ export const LOADING_MODELS: Record<string, Model> = {
     m.calls.unseen(call, given);
   },
   evaluate,
+  /** Takes a statement and its set-up, each as text or as a function. */
+  time: (use) => {
+    const { m, call, given, argument } = use;
+    const texts = new Cell();
+    const code = m.cells.union(argument(0, "stmt"), argument(1, "setup"));
+    m.cells.each(code, (value) => (value.kind !== "thing" || isOpaque(value)) && m.cells.add(texts, value));
+    evaluate({ ...use, argument: (_, name) => (name === "source" ? texts : argument(undefined, "globals")) });
+    m.calls.unseen(call, given);
+  },
   specFromFile: loadFile(1, "location", false),
   runPath: loadFile(0, "path_name", true),
   ...PLUGIN_MODELS,

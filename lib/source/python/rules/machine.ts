@@ -97,7 +97,10 @@ export class PythonMachine extends Machine {
     if (name === "entry_points") this.imports.want(ENTRY_POINTS);
     if (name === "__subclasses__") this.escape(this.subclasses, place);
     if (name === "parse_args" || name === "parse_known_args") return this.cells.only(this.natives.input);
-    if (!PYTHON.namespaceAttributes.has(name)) return this.cells.unknown;
+    // A finder that asks another finder loads only what is being imported anyway.
+    if (PYTHON.finderMethods.has(name) && !PYTHON.finderMethods.has(place.site.routine.name.replace(/.*\./, "")))
+      return this.cells.only(this.natives.named("importlib.util.find_spec"));
+    if (!PYTHON.namespaceAttributes.has(name)) return this.natives.strayLoaders(name) ?? this.cells.unknown;
     return this.cells.only(this.reflection.viewOf(this.loader.loadedFor(place)));
   }
 
@@ -201,7 +204,7 @@ export class PythonMachine extends Machine {
       case "object":
         return this.literal(node, frame, place);
       case "get": {
-        const [object, name] = [this.evaluate(node.object, frame), textOf(node.key) as string];
+        const [object, name] = [this.compute(node.object, frame), textOf(node.key) as string];
         const value = this.attributes.read(object, name, place);
         return node.object.op === "import"
           ? this.cells.union(value, this.imports.submodule(object, name, place, false))
@@ -320,7 +323,7 @@ export class PythonMachine extends Machine {
   private call(node: NodeOf<"call">, frame: Frame, place: Place): Cell {
     const { callee } = node;
     const name = callee.op === "get" ? fixedText(this.evaluate(callee.key, frame)) : undefined;
-    const target = callee.op === "get" ? this.evaluate(callee.object, frame) : this.compute(callee, frame);
+    const target = this.compute(callee.op === "get" ? callee.object : callee, frame);
     const given = this.argumentsOf(node.arguments, frame, place);
     const call = this.newCall(place.site, frame.depth);
     if (name === undefined) this.cells.each(target, (value) => this.calls.invoke(value, call, given));

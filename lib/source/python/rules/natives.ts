@@ -4,7 +4,7 @@
  */
 import { PYTHON } from "../../../facts/python.ts";
 import { fits, type Pattern } from "../../flow/keys.ts";
-import { type Cell, UNKNOWN, type Value } from "../../flow/values.ts";
+import { Cell, UNKNOWN, type Value } from "../../flow/values.ts";
 import { BUILT_IN_MODELS, type Model } from "./builtins.ts";
 import { LOADING_MODELS } from "./loaders.ts";
 import type { PythonMachine } from "./machine.ts";
@@ -13,13 +13,17 @@ import { WRAPPING_MODELS } from "./wrappers.ts";
 
 const MODELS: Record<string, Model> = { ...BUILT_IN_MODELS, ...WRAPPING_MODELS, ...LOADING_MODELS };
 
-const LOADER_NAMES = new Set(
-  [...PYTHON.models].flatMap(([name, model]) => (model in LOADING_MODELS ? name.split(".").slice(1) : [])),
-);
+const LOADING = [...PYTHON.models].flatMap(([name, model]) => (model in LOADING_MODELS ? [name] : []));
+const LOADER_NAMES = new Set(LOADING.flatMap((name) => name.split(".")));
+/** The loading functions of each module. */
+const LOADERS = new Map<string, string[]>();
+for (const name of LOADING) LOADERS.getOrInsert(name.replace(/\.[^.]*$/, ""), []).push(name.replace(/.*\./, ""));
 
 export class Natives {
   private readonly holders = new Map<Native, { places: Place[]; action?: (place: Place) => void }>();
   private readonly known = new Map<string, Native>();
+  /** By name, the loading functions of the modules that have escaped. */
+  private readonly strays = new Map<string, Cell>();
   readonly platform = new Native("<platform>", undefined);
   readonly input = new Native("<input>", "input");
   readonly slice = new Native("<slice>", undefined);
@@ -43,6 +47,7 @@ export class Natives {
   member(owner: Native, name: string): Cell | undefined {
     const { cells, imports } = this.m;
     if (owner === this.input || owner === this.platform) return cells.only(owner);
+    if (name === "__dict__" && this.offersLoader(owner)) return cells.only(this.m.reflection.viewOf(owner));
     if (owner === this.builtins && !PYTHON.builtins.has(name)) return undefined;
     if (owner === this.object || owner === this.type) return cells.only(this.methodOfObject(name) ?? this.platform);
     const member = this.named(`${owner.native}.${name}`);
@@ -67,7 +72,7 @@ export class Natives {
   hold(name: string, cell: Cell | undefined, place: Place): void {
     if (!LOADER_NAMES.has(name)) return;
     this.m.cells.each(cell, (value) => {
-      if (!(value instanceof Native) || !this.loads(value)) return;
+      if (!(value instanceof Native) || !(this.loads(value) || this.offersLoader(value))) return;
       const { places, action } = this.holders.getOrInsert(value, { places: [] });
       if (places.some(({ site }) => site.routine === place.site.routine)) return;
       places.push(place);
@@ -76,15 +81,40 @@ export class Natives {
   }
 
   /**
-   * A function that loads code has escaped, and is called for each place that holds it. One that is only imported and
+   * A function that loads code has escaped, and is called for each place that holds it; a module of them is
+   * found again by their names. One that is only imported and
    * called leaves with its module, from which nobody else is taken to fetch it. No module has to import a built-in one.
    */
-  whereHeld(native: Native, exit: Place, action: (place: Place) => void): void {
-    if (!this.loads(native)) return;
+  whereHeld(native: Native, exit: Place, call: (place: Place) => void): void {
+    const action = (place: Place): void => {
+      if (this.loads(native)) return void call(place);
+      for (const name of LOADERS.get(native.native as string) ?? [])
+        this.m.cells.add(this.strayLoaders(name) as Cell, this.named(`${native.native}.${name}`));
+    };
     const holders = this.holders.getOrInsert(native, { places: [] });
     holders.action = action;
     const isBuiltIn = native.native?.startsWith("builtins.") && holders.places.length === 0;
     for (const place of isBuiltIn ? [exit] : [...holders.places]) action(place);
+  }
+
+  /** What an attribute of something unknown may be, where some loading function has that name. */
+  strayLoaders(name: string): Cell | undefined {
+    if (!LOADER_NAMES.has(name)) return undefined;
+    return this.strays.getOrInsertComputed(name, () => {
+      const cell = new Cell();
+      this.m.cells.add(cell, UNKNOWN);
+      return cell;
+    });
+  }
+
+  private offersLoader({ native }: Native): boolean {
+    return LOADERS.has(native as string);
+  }
+
+  /** `__builtins__` is the module in `__main__`, and its namespace elsewhere. */
+  builtinsOfModule(): Cell | undefined {
+    const { cells, reflection } = this.m;
+    return cells.union(cells.only(this.builtins), cells.only(reflection.viewOf(this.builtins)));
   }
 
   methodOfObject(name: string): Native | undefined {

@@ -272,8 +272,11 @@ export class Operators {
           cells.add(result, value);
           if (value.form === "dict") containers.include(value, other, place);
           else heap.store(value, ELEMENT, containers.iterate(other, place));
-        } else if (value instanceof Container && symbol !== "%") combine(value);
-        else if (isText(value)) this.text(symbol, value, isLeft, joined, other, place, result);
+        } else if (value instanceof Container && symbol !== "%") {
+          combine(value);
+          // A dictionary's view combines with anything iterable.
+          if (value.form === "iterator" && copy?.list) heap.store(copy.list, ELEMENT, containers.iterate(other, place));
+        } else if (isText(value)) this.text(symbol, value, isLeft, joined, other, place, result);
         else if (isOpaque(value) && (symbol !== "+" || fixedText(other) === undefined)) {
           if (isLeft) cells.add(result, UNKNOWN);
           else if (symbol !== "%")

@@ -77,7 +77,7 @@ const unseenThen =
 export const PLUGIN_MODELS: Record<string, Model> = {
   resolve: unseenThen((use) => resolve(use, use.argument(0, "name"))),
   entryPoint: unseenThen((use) => resolve(use, use.argument(1, "value"))),
-  makeParser: unseenThen((use) => resolve(use, use.m.containers.iterate(use.argument(0, "parser_list"), use.call))),
+  resolveEach: unseenThen((use) => resolve(use, use.m.containers.iterate(use.argument(0, "parser_list"), use.call))),
   configure: unseenThen(({ m, call }) => m.loader.exposeNamedByData(call, CONFIGURED)),
   configureLogging,
   unpickle: unseenThen(({ m, call }) => {
