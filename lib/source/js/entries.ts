@@ -1,11 +1,12 @@
 /** Where an application starts, by its manifests: its programs, what its scripts run, and what it exports. */
-import { basename, join, resolve } from "node:path";
+import { basename, join, relative, resolve } from "node:path";
 import { JS_PLATFORM } from "../../facts/javascript.ts";
 import { fits } from "../flow/keys.ts";
 import { isRecord } from "../tree.ts";
-import { isSource } from "./file-kinds.ts";
+import { DECLARATIONS, isSource, RUN_BY_NODE } from "./file-kinds.ts";
 import type { Installation } from "./installation.ts";
 import { strings } from "./packages.ts";
+import { quotedSpecifiers } from "./parse.ts";
 
 export interface Start {
   path: string;
@@ -13,94 +14,136 @@ export interface Start {
 }
 
 const PRELOADS = new Set(["-r", "--require", "--import", "--loader", "--experimental-loader", "--preload"]);
+const EVALUATES = new Set(["-e", "--eval", "-p", "--print"]);
 /** The scripts that run the application itself, so that the tool they start it with is part of it. */
 const SERVES = /^(?:start|serve)(?::|$)/;
+const BUILD_PRODUCT = /^(?:\.[/\\])?(?:dist|build|out|lib)[/\\][^*]*(?<!\.json|\.css)$/;
 
-function filesAt(installation: Installation, folder: string, written: string): string[] {
-  const path = resolve(folder, written.replaceAll("\\", "/"));
-  const [prefix = "", suffix] = path.split("*");
-  if (suffix !== undefined || (written.endsWith("/") && written.length > 2))
-    return installation
-      .files()
-      .filter(
-        (file) =>
-          fits({ prefix, suffix: suffix ?? "" }, file) && installation.homeOf(file) === installation.homeOf(folder),
-      );
-  const found = installation.resolve(path, folder, "require");
-  return (found.length > 0 ? found : installation.packages.sourcesOf(path)).filter(
-    (file) => !/\.(?:json|css)$/.test(file),
-  );
+/** A command line's simple commands, as words. `--flag=value` and `NAME=value` are two words each. */
+function simpleCommands(line: string): string[][] {
+  const commands: string[][] = [[]];
+  for (const [token] of line.matchAll(/"[^"]*"|'[^']*'|[;|&]+|[^\s=;|&]+/g)) {
+    if (/^[;|&]/.test(token)) commands.push([]);
+    else commands.at(-1)?.push(token.replace(/^(["'])(.*)\1$/s, "$2"));
+  }
+  return commands;
 }
 
-function scriptStarts(installation: Installation, folder: string, name: string, command: string): string[] {
-  return command.split(/&&|\|\||[;|&]/).flatMap((simple) => {
-    const words = (simple.match(/"[^"]*"|'[^']*'|[^\s=]+/g) ?? []).map((word) => word.replace(/^["']|["']$/g, ""));
-    const runtime = words.findIndex((word) => JS_PLATFORM.runtimes.has(basename(word)));
-    const tools = words.flatMap((word) => {
-      const { path, kind } = installation.tree.locate(join(installation.root, "node_modules/.bin", word));
-      return SERVES.test(name) && runtime < 0 && kind === "file" && /^[\w-]+$/.test(word) ? [path] : [];
+/** The entries of one of the target's own packages. */
+class Manifest {
+  /** Entries that are neither there nor compiled from a file that is. */
+  readonly unbuilt: string[] = [];
+  private readonly fields: Record<string, unknown>;
+
+  constructor(
+    private readonly installation: Installation,
+    private readonly folder: string,
+  ) {
+    this.fields = installation.packages.manifest(folder);
+  }
+
+  programs(): string[] {
+    const { bin, directories } = this.fields;
+    const shelves = isRecord(directories) ? strings(directories.bin) : [];
+    const shelved = shelves.flatMap((each) => this.installation.tree.filesUnder(resolve(this.folder, each)));
+    return [...strings(bin).flatMap((each) => this.entryAt(each)), ...shelved.filter((path) => this.isScript(path))];
+  }
+
+  scripts(): string[] {
+    const { scripts } = this.fields;
+    // npm runs `server.js` where there is no start script.
+    const lines = Object.entries({ start: "node server.js", ...(isRecord(scripts) && scripts) });
+    return lines.flatMap(([name, line]) => this.runBy(`${line}`, SERVES.test(name)));
+  }
+
+  surface(): string[] {
+    const { main, module, browser, exports } = this.fields;
+    const written = strings([exports, main, module, typeof browser === "string" ? browser : undefined]);
+    const { length: unbuilt } = this.unbuilt;
+    const files = written.filter((each) => !DECLARATIONS.test(each)).flatMap((each) => this.entryAt(each));
+    // The other forms of a library are built from the same source as the one that was found.
+    if (files.length > 0) this.unbuilt.length = unbuilt;
+    return files.length > 0 || exports ? files : this.filesAt("index");
+  }
+
+  private runBy(line: string, isServing: boolean): string[] {
+    const { installation, folder } = this;
+    return simpleCommands(line).flatMap((words) => {
+      const runtime = words.findIndex((word) => JS_PLATFORM.runtimes.has(basename(word)));
+      const tools = isServing && runtime < 0 ? words.flatMap((word) => this.tool(word)) : [];
+      const named = words.flatMap((word, at) => {
+        const flag = words[at - 1] ?? "";
+        if (runtime >= 0 && EVALUATES.has(flag))
+          return quotedSpecifiers(word).flatMap((each) => installation.resolve(each, folder, "require"));
+        if (/\s/.test(word) && this.filesAt(word).length === 0) return this.runBy(word, isServing);
+        const isPreloaded = PRELOADS.has(flag) && (runtime >= 0 || tools.length > 0 || words[0]?.startsWith("-"));
+        const preloaded = isPreloaded ? installation.resolve(word, folder, "require") : [];
+        if (preloaded.length > 0) return preloaded.filter((path) => this.isScript(path));
+        if (word === "" || word.startsWith("-")) return [];
+        if (runtime >= 0 && at > runtime) return isServing ? this.entryAt(word) : this.filesAt(word);
+        const mayRun = word.includes("/") ? at === 0 || tools.length > 0 : tools.length > 0 && isSource(word);
+        return mayRun ? this.filesAt(word).filter((path) => this.isScript(path)) : [];
+      });
+      return [...tools, ...named];
     });
-    const own = words
-      .slice(0, 1)
-      .flatMap((word) => (word.includes("/") ? filesAt(installation, folder, word).filter(isSource) : []));
-    const run = runtime < 0 ? [] : words.slice(runtime + 1);
-    const named = run.flatMap((word, at) => {
-      if (word.startsWith("-") || word === "") return [];
-      if (word.includes(" ")) return scriptStarts(installation, folder, name, word);
-      const preloaded = PRELOADS.has(run[at - 1] ?? "") ? installation.resolve(word, folder, "require") : [];
-      return preloaded.length > 0 ? preloaded : filesAt(installation, folder, word);
-    });
-    return [...tools, ...own, ...named];
-  });
-}
+  }
 
-function programsOf(installation: Installation, folder: string): Start[] {
-  const { bin, directories, scripts } = installation.packages.manifest(folder);
-  const shelf = isRecord(directories) ? strings(directories.bin) : [];
-  const programs = [
-    ...strings(bin).flatMap((each) => filesAt(installation, folder, each)),
-    ...shelf.flatMap((each) => installation.tree.filesUnder(resolve(folder, each)).filter(isSource)),
-  ];
-  // npm runs `server.js` where there is no start script.
-  const commands = Object.entries({ start: "node server.js", ...(isRecord(scripts) && scripts) });
-  return [
-    ...programs.map((path): Start => ({ path, kind: "program" })),
-    ...commands.flatMap(([name, command]) =>
-      scriptStarts(installation, folder, name, `${command}`).map((path): Start => ({ path, kind: "script" })),
-    ),
-  ];
-}
+  private tool(word: string): string[] {
+    const { tree, root } = this.installation;
+    const places = /^[\w-]+$/.test(word) ? [this.folder, root] : [];
+    const found = places.map((place) => tree.locate(join(place, "node_modules/.bin", word)));
+    return found.flatMap(({ path, kind }) => (kind === "file" ? [this.behindShim(path)] : [])).slice(0, 1);
+  }
 
-function surfaceOf(installation: Installation, folder: string): Start[] {
-  const { main, module, browser, exports } = installation.packages.manifest(folder);
-  const written = [
-    ...strings(exports),
-    ...strings(main),
-    ...strings(module),
-    ...(typeof browser === "string" ? [browser] : []),
-  ];
-  const files = written
-    .filter((each) => !/\.d\.[cm]?ts$/.test(each))
-    .flatMap((each) => filesAt(installation, folder, each));
-  return (files.length > 0 || exports ? files : filesAt(installation, folder, "index")).map((path) => ({
-    path,
-    kind: "export",
-  }));
+  /** pnpm puts a shell script where npm puts a link. */
+  private behindShim(path: string): string {
+    const { tree } = this.installation;
+    const named = this.isScript(path) ? undefined : /"\$basedir\/(\.\.\/[^"]+)"/.exec(tree.text(path) ?? "")?.[1];
+    return named === undefined ? path : tree.locate(resolve(path, "..", named)).path;
+  }
+
+  private isScript(path: string): boolean {
+    return isSource(path) || RUN_BY_NODE.test(this.installation.tree.text(path) ?? "");
+  }
+
+  private entryAt(written: string): string[] {
+    const files = this.filesAt(written);
+    const path = resolve(this.folder, written.replaceAll("\\", "/"));
+    if (files.length === 0 && BUILD_PRODUCT.test(written) && !this.installation.tree.locate(path).kind)
+      this.unbuilt.push(relative(this.installation.root, path));
+    return files;
+  }
+
+  private filesAt(written: string): string[] {
+    const { installation, folder } = this;
+    const path = resolve(folder, written.replaceAll("\\", "/"));
+    const [prefix = "", suffix] = path.split("*");
+    if (suffix !== undefined || (written.endsWith("/") && written.length > 2)) {
+      const home = installation.homeOf(folder);
+      const pattern = { prefix, suffix: suffix === undefined ? "" : (path.split("*").at(-1) as string) };
+      return installation.files().filter((file) => fits(pattern, file) && installation.homeOf(file) === home);
+    }
+    const found = installation.resolve(path, folder, "require");
+    const files = found.length > 0 ? found : installation.packages.sourcesOf(path);
+    return files.filter((file) => isSource(file) || !/\.\w+$/.test(file) || this.isScript(file));
+  }
 }
 
 /** A workspace that another one depends on is a dependency, and its exports are no entry. */
-export function findStarts(installation: Installation): Start[] {
+export function findStarts(installation: Installation): { starts: Start[]; unbuilt: string[] } {
   const { packages, root } = installation;
   const isSurface = (folder: string): boolean => {
     const { name } = packages.manifest(folder);
     return folder === root || !packages.own.some((other) => other !== folder && packages.declares(other, `${name}`));
   };
-  const starts = packages.own.flatMap((folder) => [
-    ...programsOf(installation, folder),
-    ...(isSurface(folder) ? surfaceOf(installation, folder) : []),
-  ]);
-  // A file that is both run and exported counts as exported.
-  const kinds = new Map<string, Start>();
-  for (const start of starts) if (start.kind === "export" || !kinds.has(start.path)) kinds.set(start.path, start);
-  return [...kinds.values()];
+  const kinds = new Map<string, Start["kind"]>();
+  const unbuilt = packages.own.flatMap((folder) => {
+    const manifest = new Manifest(installation, folder);
+    for (const path of manifest.programs()) kinds.getOrInsert(path, "program");
+    for (const path of manifest.scripts()) kinds.getOrInsert(path, "script");
+    // A file that is both run and exported counts as exported.
+    if (isSurface(folder)) for (const path of manifest.surface()) kinds.set(path, "export");
+    return manifest.unbuilt;
+  });
+  return { starts: Array.from(kinds, ([path, kind]) => ({ path, kind })), unbuilt };
 }

@@ -1,6 +1,8 @@
 /** What a file is to JavaScript, by its name. */
-import { SCRIPT_FILE } from "./parse.ts";
 
+export const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
+/** The first line of a script that may have any name. */
+export const RUN_BY_NODE = /^#!.*\b(?:node|bun|deno|tsx)\b/;
 export const DECLARATIONS = /\.d\.[cm]?ts$/;
 /** What a bundler imports, and is no code. */
 export const ASSET =

@@ -2,12 +2,10 @@
 import { JAVASCRIPT_FACT_PACK } from "../../facts/javascript.ts";
 import type { FrontEnd } from "../front-end.ts";
 import type { SourceTree } from "../tree.ts";
-
-const SCRIPT = /\.[cm]?[jt]sx?$/;
-const RUN_BY_NODE = /^#!.*\b(?:node|bun|deno|tsx)\b/;
+import { RUN_BY_NODE, SCRIPT_FILE } from "./file-kinds.ts";
 
 const holdsScripts = (tree: SourceTree, folder: string): boolean =>
-  [...tree.names(folder)].some((name) => name === "package.json" || SCRIPT.test(name));
+  [...tree.names(folder)].some((name) => name === "package.json" || SCRIPT_FILE.test(name));
 
 export const JAVASCRIPT: FrontEnd = {
   language: "javascript",
@@ -15,9 +13,9 @@ export const JAVASCRIPT: FrontEnd = {
   claims: (tree, path) =>
     tree.locate(path).kind === "directory"
       ? [...tree.names(path)].some(
-          (name) => name === "package.json" || (name.startsWith("index.") && SCRIPT.test(name)),
+          (name) => name === "package.json" || (name.startsWith("index.") && SCRIPT_FILE.test(name)),
         )
-      : SCRIPT.test(path) || RUN_BY_NODE.test(tree.text(path) ?? ""),
+      : SCRIPT_FILE.test(path) || RUN_BY_NODE.test(tree.text(path) ?? ""),
   async open(workspace) {
     const { tree, root, entries } = workspace;
     if (entries.length === 0 && !holdsScripts(tree, root) && !holdsScripts(tree, `${root}/src`)) return undefined;

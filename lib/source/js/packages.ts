@@ -147,14 +147,29 @@ export class Packages {
       .flatMap((place) => (place.kind === "file" && place.path !== path ? [place.path] : []));
   }
 
+  /** Where its list cannot be read, any folder may be one. */
+  private pnpmWorkspaces(): string[] {
+    if (!this.tree.names(this.root).has("pnpm-workspace.yaml")) return [];
+    try {
+      const settings = Bun.YAML.parse(this.tree.text(join(this.root, "pnpm-workspace.yaml")) ?? "");
+      return isRecord(settings) ? strings(settings.packages) : [];
+    } catch {
+      return ["**"];
+    }
+  }
+
   private findWorkspaces(): string[] {
     const { tree, root } = this;
-    const listed = tree.names(root).has("pnpm-workspace.yaml") ? ["**"] : strings(this.manifest(root).workspaces);
-    const globs = listed
-      .map((glob) => glob.replace(/^\.\/|\/$/g, ""))
-      .filter((glob) => glob !== "" && !glob.startsWith("!"));
+    const { workspaces } = this.manifest(root);
+    const listed = [
+      ...strings(isRecord(workspaces) ? workspaces.packages : workspaces),
+      ...strings(tree.json(join(root, "lerna.json"))?.packages),
+      ...this.pnpmWorkspaces(),
+    ].map((glob) => glob.replace(/(?<=^!?)\.\/|\/$/g, ""));
+    const globs = listed.filter((glob) => glob !== "" && !glob.startsWith("!"));
     if (globs.length === 0) return [];
-    const isListed = picomatch(globs);
+    const ignore = listed.flatMap((glob) => (/^!./.test(glob) ? [glob.slice(1)] : []));
+    const isListed = picomatch(globs, { ignore });
     return tree
       .filesUnder(root, (folder) => basename(folder) !== "node_modules")
       .filter(

@@ -1,7 +1,7 @@
 /** JavaScript and TypeScript, parsed by oxc. */
 import { type Node, type ParseResult, type ParserOptions, parseSync, visitorKeys } from "oxc-parser";
 
-export const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
+export { SCRIPT_FILE } from "./file-kinds.ts";
 
 /** Node takes any other name for CommonJS, and many tools allow JSX in plain JavaScript. */
 export function parseScript(path: string, text: string): ParseResult {

@@ -16,6 +16,7 @@ const SHOWN_ENTRIES = 5;
 export class JavaScriptProject implements Project {
   readonly entries: EntryPoint[];
   private readonly installation: Installation;
+  private readonly unbuilt: readonly string[];
   private entered: ReadonlySet<string> = new Set();
   /** A file that is loaded is source, whatever its name and wherever it lies. */
   private loaded: ReadonlySet<string> = new Set();
@@ -27,7 +28,9 @@ export class JavaScriptProject implements Project {
     const declared = workspace.entries.flatMap((entry) =>
       installation.resolve(entry, workspace.root, "require").map((path): Start => ({ path, kind: "declared" })),
     );
-    const starts = workspace.entries.length > 0 ? declared : findStarts(installation);
+    const { starts, unbuilt } =
+      workspace.entries.length > 0 ? { starts: declared, unbuilt: [] } : findStarts(installation);
+    this.unbuilt = unbuilt;
     this.entries = starts.map(({ path, kind }) => ({ kind, routine: installation.script(path).top }));
   }
 
@@ -51,10 +54,25 @@ export class JavaScriptProject implements Project {
       if (kind === "export" || kind === "declared")
         machine.escapes.escape(exports, { site: { routine, line: 1 }, step: Steps.export });
     }
+    if (this.unbuilt.length > 0) this.admitUnbuilt(machine);
     machine.solve();
     this.entered = machine.loader.entered;
     this.loaded = new Set(graph.live().flatMap(({ module }) => (NATIVE.test(module.path) ? [] : [module.path])));
     this.relied = [...machine.loader.computed.relied];
+  }
+
+  /** An entry whose source is not known could be made of any file, and use any export. */
+  private admitUnbuilt(machine: JavaScriptMachine): void {
+    const { graph, cells, loader } = machine;
+    const spot = {
+      code: "missing-entry",
+      site: { routine: (this.entries[0] as EntryPoint).routine, line: 1 },
+      what: `is not the only entry: ${this.unbuilt[0]} is missing. Build it, or name its source with --entry`,
+    };
+    graph.blind(spot, () => {
+      graph.unloaded ??= spot;
+      machine.escape(cells.only(loader.allExports), spot.site);
+    });
   }
 
   exported(specifier: string, name: string | undefined): Exported | undefined {

@@ -329,8 +329,9 @@ export class Loader implements Loading {
       const from = site.routine.module.path;
       const files = this.installation.resolve(spelling, folder ?? "/", way === "optional" ? "import" : way, from);
       for (const file of files) give(this.load(file, Steps.import, site), this.loaded.get(file)?.script.isEsm === true);
-      if (files.length > 0 || way === "optional" || this.installation.isTypesOnly(spelling, folder ?? "/")) return;
+      if (files.length > 0 || way === "optional") return;
       give(cells.unknown, false);
+      if (this.installation.isTypesOnly(spelling, folder ?? "/")) return;
       const missing = {
         code: "missing-dependency",
         site,

@@ -18,7 +18,7 @@ export class Scope {
   readonly names = new Map<string, Variable>();
   /** Set on the scope of a function that has its own `this` and `arguments`. They are declared when first used. */
   isFunction = false;
-  /** The object of a `with` statement. */
+  /** The object of a `with` statement or of a namespace. */
   object: Variable | undefined;
 
   constructor(
@@ -154,7 +154,7 @@ export abstract class Lowering {
     const variable = this.resolve(name, at.start);
     if (!variable && name === "undefined") return NOTHING;
     let value: Node = variable ? read(variable) : { op: "global", name, line: this.line(at) };
-    for (const object of this.withObjects()) {
+    for (const object of this.withObjects(name)) {
       const line = this.line(at);
       value = { op: "branch", test: NOTHING, whenTrue: member(object, name, line), whenFalse: value, line };
     }
@@ -168,7 +168,7 @@ export abstract class Lowering {
     let node: Node = variable
       ? { op: "assign", variable, value, line }
       : { op: "set", object: primitive("global-object", [], line), key: constant(name), value, line };
-    for (const object of this.withObjects()) node = { op: "set", object, key: constant(name), value: node, line };
+    for (const object of this.withObjects(name)) node = { op: "set", object, key: constant(name), value: node, line };
     return node;
   }
 
@@ -185,11 +185,14 @@ export abstract class Lowering {
     return [...names].flatMap((name) => this.resolve(name) ?? []);
   }
 
-  private withObjects(): readonly Node[] {
+  /** The objects that a name is looked up in before its variable is found. */
+  private withObjects(name: string): readonly Node[] {
     if (!this.hasWith) return NO_OBJECTS;
     const objects: Node[] = [];
-    for (let scope: Scope | undefined = this.scope; scope; scope = scope.parent)
+    for (let scope: Scope | undefined = this.scope; scope; scope = scope.parent) {
       if (scope.object) objects.push(read(scope.object));
+      if (scope.names.has(name)) break;
+    }
     return objects;
   }
 }

@@ -3,7 +3,7 @@ import type { Node as Syntax } from "oxc-parser";
 import { constant, NOTHING, type Node, primitive, read, sequence } from "../../ir.ts";
 import { lowerClass } from "./classes.ts";
 import { type FunctionSyntax, hoist, lowerFunction } from "./functions.ts";
-import { EXPORTS, type Lowering, member, Scope } from "./lowering.ts";
+import { EXPORTS, type Lowering, member } from "./lowering.ts";
 import { namesIn, writtenKey } from "./patterns.ts";
 
 const nameOf = (node: Syntax): string => writtenKey(node, false) ?? "";
@@ -92,9 +92,7 @@ export function lowerExport(l: Lowering, node: Export, statement: (node: Syntax)
   const { declaration, source, specifiers } = node;
   if (declaration) {
     const names = declaredBy(declaration, true);
-    // A namespace's variable may also be set from outside.
-    const back = l.scope.parent ? names.map((name) => l.assign(name, node, member(object, name, line))) : [];
-    return sequence([statement(declaration), ...names.map((name) => give(name, l.identifier(name, node))), ...back]);
+    return sequence([statement(declaration), ...names.map((name) => give(name, l.identifier(name, node)))]);
   }
   const given = specifiers.flatMap(({ local, exported, exportKind }) => {
     const name = nameOf(local);
@@ -121,47 +119,32 @@ export function lowerEnum(l: Lowering, node: Syntax & { type: "TSEnumDeclaration
   return l.assign(node.id.name, node, { op: "object", kind: "object", members, line });
 }
 
-/** Namespaces of one name share a scope, since each sees what the others export. */
-const NAMESPACES = new WeakMap<object, Map<string, Scope>>();
-
 const dotted = (id: Syntax): string[] =>
   id.type === "TSQualifiedName" ? [...dotted(id.left), id.right.name] : [nameOf(id)];
 
-function scopeOf(l: Lowering, id: Syntax): Scope {
-  const scopes = NAMESPACES.getOrInsertComputed(l.scope, () => new Map());
-  return scopes.getOrInsertComputed(dotted(id).join("."), () => new Scope(l.scope.routine, l.scope));
-}
-
-/** Declares what a namespace holds, before any of it is lowered. */
-export function declareNamespace(l: Lowering, node: Syntax | null): void {
-  if (node?.type === "ExportNamedDeclaration") declareNamespace(l, node.declaration);
-  if (node?.type !== "TSModuleDeclaration" || node.declare || !node.body) return;
-  const { body } = node.body;
-  l.within(scopeOf(l, node.id), () => {
-    hoist(l, body);
-    for (const name of [EXPORTS, ...body.flatMap((each) => declaredBy(each))])
-      if (!l.scope.names.has(name)) l.bind(name);
-  });
-}
-
+/** A name in a namespace may be what another part of it exports, so it is looked up as in a `with` statement. */
 export function lowerNamespace(l: Lowering, node: Syntax & { type: "TSModuleDeclaration" }): Node {
   if (node.declare || !node.body) return NOTHING;
   const line = l.line(node);
-  const [first = "", ...rest] = dotted(node.id);
-  const fresh = (): Node => ({ op: "object", kind: "object", members: [], line });
-  const steps = [l.assign(first, node, fresh())];
-  let object = l.identifier(first, node);
-  for (const name of rest) {
-    steps.push({ op: "set", object, key: constant(name), value: fresh(), line });
-    object = member(object, name, line);
-  }
-  const { prefix } = l;
-  l.prefix = `${prefix}${[first, ...rest].join(".")}.`;
   const { body } = node.body;
-  l.within(scopeOf(l, node.id), () => {
-    const variable = l.resolve(EXPORTS) ?? l.bind(EXPORTS);
-    steps.push({ op: "assign", variable, value: object, line }, read(variable), l.statements(body));
-  });
+  const { prefix } = l;
+  const lowerPart = ([name, ...inner]: string[]): Node => {
+    if (name === undefined) {
+      hoist(l, body);
+      return l.statements(body);
+    }
+    const made = l.assign(name, node, { op: "object", kind: "object", members: [], line });
+    const value = l.identifier(name, node);
+    l.prefix += `${name}.`;
+    return l.block(() => {
+      const variable = l.bind(EXPORTS);
+      l.scope.object = variable;
+      if (inner[0] !== undefined) l.bind(inner[0]);
+      return sequence([made, { op: "assign", variable, value, line }, lowerPart(inner)]);
+    });
+  };
+  l.hasWith = true;
+  const lowered = lowerPart(dotted(node.id));
   l.prefix = prefix;
-  return sequence(steps);
+  return lowered;
 }

@@ -4,20 +4,11 @@ import { constant, NOTHING, type Node, primitive, read, sequence } from "../../i
 import { lowerClass } from "./classes.ts";
 import { lowerFunction } from "./functions.ts";
 import { type Lowering, type Turn, unknown } from "./lowering.ts";
-import {
-  declaredBy,
-  declareNamespace,
-  exportWhole,
-  lowerEnum,
-  lowerExport,
-  lowerImport,
-  lowerNamespace,
-} from "./modules.ts";
+import { declaredBy, exportWhole, lowerEnum, lowerExport, lowerImport, lowerNamespace } from "./modules.ts";
 import { assignTo, isArguments, nameOfTarget, namesIn } from "./patterns.ts";
 
 function declareAll(l: Lowering, nodes: readonly Syntax[]): void {
   for (const node of nodes) for (const name of declaredBy(node)) if (!l.scope.names.has(name)) l.bind(name);
-  for (const node of nodes) declareNamespace(l, node);
 }
 
 /** In the current scope. */
