@@ -34,6 +34,9 @@ const STEPS: Record<string, string> = {
   "blind-spot": "might reach",
 };
 
+/** In `imports` mode every function of a loaded module counts, whether or not it is called. */
+const IMPORT_STEPS: Record<string, string> = { ...STEPS, "implicit-call": "defines" };
+
 /** Why a path's first hop runs, by the entry's kind. */
 const ENTRIES: Record<string, string> = {
   program: "entry point",
@@ -53,7 +56,7 @@ export function renderReach(report: Report): string {
   const blocks = [
     functions ? functionTable(functions, report) : [],
     "languages" in report ? sourceHeader(report) : header(report),
-    ...results.map((result) => describeResult(result, report.assumptions)),
+    ...results.map((result) => describeResult(result, report)),
     functions?.length ? [tally(functions)] : [],
     proves ? ["Every proof above assumes:", ...report.assumptions.map(item)] : [],
     blindSpots(report),
@@ -85,12 +88,14 @@ function sourceHeader({ objects, entries, languages, mode }: SourceReport): stri
 
 function describeResult(
   { sink, outcome, coverage, reasons, suggestions, trace }: SinkResult,
-  common: Assumption[],
+  report: Report,
 ): string[] {
+  const common: Assumption[] = report.assumptions;
+  const steps = "mode" in report && report.mode === "imports" ? IMPORT_STEPS : STEPS;
   const own = (trace.assumptions ?? []).filter(({ code }) => !common.some((assumption) => assumption.code === code));
   const width = Math.min(NAME_COLUMN, Math.max(0, ...trace.hops.map((hop) => hop.function.length)));
   const verbs = trace.hops.map((hop, index) =>
-    index === 0 && trace.entry ? (ENTRIES[trace.entry.kind] ?? trace.entry.kind) : (STEPS[hop.via] ?? hop.via),
+    index === 0 && trace.entry ? (ENTRIES[trace.entry.kind] ?? trace.entry.kind) : (steps[hop.via] ?? hop.via),
   );
   const verbWidth = Math.max(0, ...verbs.map((verb) => verb.length));
   return [

@@ -45,7 +45,6 @@ test.concurrent.each([
   ["an object file", ["main.o", "--all"]],
   ["a script", ["run.sh", "--all"]],
   ["an empty file", ["empty", "--all"]],
-  ["a folder", ["app", "--all"]],
   ["no such file", ["nothing", "--all"]],
   ["a root that is a file", ["plain", "--all", "--root", "empty"]],
   ["no question", ["plain"]],

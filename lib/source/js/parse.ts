@@ -3,8 +3,26 @@ import { type Node, type ParseResult, type ParserOptions, parseSync, visitorKeys
 
 export { SCRIPT_FILE } from "./file-kinds.ts";
 
-/** Node takes any other name for CommonJS, and many tools allow JSX in plain JavaScript. */
+/** The parser is recursive native code, and a few thousand levels of nesting would end the process. */
+const MAX_NESTING = 2000;
+const TEXT_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\/\/.*|\/\*[\s\S]*?\*\/|\\./g;
+
+function isTooDeep(text: string): boolean {
+  for (let at = 0, depth = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === 0x28 || code === 0x5b || code === 0x7b) {
+      if (++depth > MAX_NESTING) return true;
+    } else if (depth > 0 && (code === 0x29 || code === 0x5d || code === 0x7d)) depth--;
+  }
+  return false;
+}
+
+/**
+ * Node takes any other name for CommonJS, and many tools allow JSX in plain JavaScript.
+ * Throws a `RangeError` for brackets that are nested too deeply.
+ */
 export function parseScript(path: string, text: string): ParseResult {
+  if (isTooDeep(text) && isTooDeep(text.replace(TEXT_OR_COMMENT, ""))) throw new RangeError("nested too deeply");
   const lang: ParserOptions["lang"] = /\.d\.[cm]?ts$/.test(path)
     ? "dts"
     : /\.[cm]?ts$/.test(path)
