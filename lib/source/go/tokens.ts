@@ -22,10 +22,18 @@ export function* tokensOf(text: string): Generator<Token, undefined> {
 
 export const isName = (text = ""): boolean => /^[A-Za-z_\u0080-\uffff]/.test(text);
 
-/** The value of a string literal. Undefined for any other token, and for escapes that JSON lacks. */
+/** JSON lacks Go's escapes of one byte. Those past ASCII are parts of a character, and are left. */
+const ESCAPE = /\\(?:x([0-7][\da-f])|([01][0-7]{2})|.)/gi;
+const asJson = (written: string, hexadecimal?: string, octal?: string): string =>
+  hexadecimal || octal
+    ? `\\u${(hexadecimal ?? Number.parseInt(octal ?? "", 8).toString(16)).padStart(4, "0")}`
+    : written;
+
+/** The value of a string literal. Undefined for any other token, and for other escapes that JSON lacks. */
 export function stringValue(text = ""): string | undefined {
   try {
-    return text.startsWith("`") ? text.slice(1, -1) : text.startsWith('"') ? JSON.parse(text) : undefined;
+    if (text.startsWith("`")) return text.slice(1, -1);
+    return text.startsWith('"') ? JSON.parse(text.replace(ESCAPE, asJson)) : undefined;
   } catch {
     return undefined;
   }

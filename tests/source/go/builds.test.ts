@@ -11,6 +11,11 @@ const CACHED = "../cache/example.com/!dep@v1.2.0/a.go";
 const environment = { GOMODCACHE: "/cache" };
 
 describe("dependencies", () => {
+  test("an import path may be written with escapes", async () => {
+    const main = USES_DEP.replace("/Dep", "/\\x44\\145p");
+    await expectOutcomes(program(main, { "go.mod": REQUIRES, [CACHED]: dep() }), { environment });
+  });
+
   test("vendor comes before the cache", async () => {
     const files = {
       "go.mod": REQUIRES,
