@@ -112,6 +112,17 @@ describe("the fact pack's bounds", () => {
     expect(results[0].outcome).toBe(outcome);
   });
 
+  test("let generated code use what any of the library's literals import", async () => {
+    const files = {
+      "jinja2/__init__.py": "from . import compiler, environment\n",
+      "jinja2/compiler.py": 'HEADER = "from jinja2.runtime import "\n',
+      "jinja2/environment.py": `exec(${FROM_FILE}, {})\n`,
+      "jinja2/runtime.py": "def macro(): pass\n",
+    };
+    const { results } = await report("import jinja2", files, { sinks: ["other:run", "jinja2.runtime:macro"] });
+    expect(results.map(({ outcome }) => outcome)).toEqual([PROVEN, OPEN]);
+  });
+
   test("let a vendored copy import its own modules, and no others", async () => {
     const files = {
       "host/__init__.py": "",

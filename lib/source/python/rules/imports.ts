@@ -169,7 +169,8 @@ export class Imports {
         if (typeof name === "string") return take(name);
         if (name.shape !== undefined) return;
         for (const each of m.finder.beneath(from.location))
-          if (!each.name.includes(".", from.location.name.length + 1)) take(lastPart(each.name));
+          if (!each.name.includes(".", from.location.name.length + 1) && lastPart(each.name) !== "__main__")
+            take(lastPart(each.name));
         if (from.source?.globals.has("__getattr__"))
           m.storeAnywhere(into, m.reflection.read(cells.only(from), cells.unknown, place), place);
       });

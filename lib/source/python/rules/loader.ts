@@ -51,7 +51,7 @@ export class Loader {
   exposeNamedByData(place: Place, what: string): void {
     const spot = this.m.spot("computed-import", place.site, what);
     const isDeclared = this.m.finder.environment.loadsOnlyMentioned;
-    this.m.escape((isDeclared ? this.mentioned(spot, true) : this.fitting(ANY_TEXT, spot)).members, place);
+    this.m.escape((isDeclared ? this.mentioned(spot) : this.fitting(ANY_TEXT, spot)).members, place);
   }
 
   /** Nothing can be proven any more. */
@@ -148,9 +148,7 @@ export class Loader {
     const group = this.groups.getOrInsertComputed(key, () => new ModuleGroup(m.cells.unbounded()));
     const take = ({ members }: ModuleGroup): void => m.cells.flow(members, group.members);
     if (limit) take(this.within(limit, spot));
-    this.unlessLimited(limit, () =>
-      take(this.isTrusted(place) ? this.mentioned(spot, true) : this.fitting(pattern, spot)),
-    );
+    this.unlessLimited(limit, () => take(this.isTrusted(place) ? this.mentioned(spot) : this.fitting(pattern, spot)));
     if (!limit || limit.fact.takesNames) this.onInput(names, () => take(this.fitting(pattern, spot)));
     return group;
   }
@@ -164,11 +162,25 @@ export class Loader {
     this.onInput(text, () => this.giveUp(spot));
     m.graph.blind(spot, () => {
       m.escape(namespaces, place);
-      for (const literal of m.sources.module(place.site.routine.module.path).literals)
-        for (const [, name] of literal.matchAll(IMPORT_IN_TEXT)) this.expose(this.named(name as string), place.site);
+      m.escape(this.importedInText(spot).members, place);
     });
-    this.unlessLimited(limit, () =>
-      this.isTrusted(place) ? m.escape(this.mentioned(spot, false).members, place) : this.giveUp(spot),
+    this.unlessLimited(limit, () => {
+      if (!this.isTrusted(place)) return this.giveUp(spot);
+      this.trusted.add(this.homeOf(place.site).name);
+      m.graph.blind(spot, () => this.expose(this.ownModules(), place.site));
+    });
+  }
+
+  /** The modules that the code which a package generates may import: those that its string literals do. */
+  private importedInText(spot: BlindSpot): ModuleGroup {
+    const { cells, imports } = this.m;
+    const top = topName(this.homeOf(spot.site));
+    return this.group(`generated ${top}`, spot, true, (add) =>
+      cells.each(imports.loaded.members, (each) => {
+        if (!(each instanceof ModuleObject) || topName(each.location) !== top) return;
+        for (const text of each.source?.literals ?? [])
+          for (const [, name] of text.matchAll(IMPORT_IN_TEXT)) this.named(name as string).forEach(add);
+      }),
     );
   }
 
@@ -188,34 +200,30 @@ export class Loader {
     });
   }
 
-  /** The modules that code in this package is taken to load when it computes a name, or with `byName` false evaluates text. */
-  private mentioned(spot: BlindSpot, byName: boolean): ModuleGroup {
+  /** The modules that the user has declared code in this package to load when it computes a name. */
+  private mentioned(spot: BlindSpot): ModuleGroup {
     const { m } = this;
     const { finder, sources } = m;
     const home = this.homeOf(spot.site);
     this.trusted.add(home.name);
     const isIn = (location: Location, top: Location): boolean => topName(location) === topName(top);
-    const wide = this.group(`${home.name}\0${byName}`, spot, true, (add) => {
-      if (byName) for (const each of finder.beneath(home)) if (!NEVER_IMPORTED.test(each.name)) add(each);
-      for (const each of this.ownModules()) add(each);
-      if (byName) for (const word of sources.configuredNames()) this.named(word).forEach(add);
+    const wide = this.group(`package ${home.name}`, spot, true, (add) => {
+      for (const each of finder.beneath(home)) if (!NEVER_IMPORTED.test(each.name)) add(each);
+      this.ownModules().forEach(add);
+      for (const word of sources.configuredNames()) this.named(word).forEach(add);
       m.cells.each(m.imports.loaded.members, (each) => {
         if (!(each instanceof ModuleObject) || !each.source) return;
         const isHome = isIn(each.location, home);
         const isOwn = finder.environment.isOwn(each.source.path);
-        if (!isHome && !byName) return;
-        for (const text of each.source.literals) {
-          if (!byName) for (const [, name] of text.matchAll(IMPORT_IN_TEXT)) this.named(name as string).forEach(add);
-          else if (WHOLE_NAME.test(text) && (isOwn || /[.:]/.test(text)))
+        for (const text of each.source.literals)
+          if (WHOLE_NAME.test(text) && (isOwn || /[.:]/.test(text)))
             for (const found of this.named(text)) if (isOwn || isHome || isIn(found, each.location)) add(found);
-        }
       });
     });
     const { module } = spot.site.routine;
-    return this.group(`${module.path}\0${byName}`, spot, false, (add) => {
+    return this.group(`module ${module.path}`, spot, false, (add) => {
       m.cells.each(wide.members, (each) => each instanceof ModuleObject && add(each.location));
-      for (const text of byName ? sources.module(module.path).literals : [])
-        if (WHOLE_NAME.test(text)) this.named(text).forEach(add);
+      for (const text of sources.module(module.path).literals) if (WHOLE_NAME.test(text)) this.named(text).forEach(add);
     });
   }
 

@@ -56,15 +56,17 @@ export class Natives {
 
   /** A member whose name is computed. Among the built-in functions are those that evaluate and import. */
   anyMember(owner: Value, pattern: Pattern, place: Place, result: Cell): void {
-    const { cells, attributes } = this.m;
+    const { cells, attributes, loader, libraries } = this.m;
     cells.add(result, UNKNOWN);
-    if (!(owner instanceof Native) || this.m.loader.isTrusted(place)) return;
+    if (!(owner instanceof Native) || loader.isTrusted(place)) return;
     for (const [name, model] of PYTHON.models) {
       const last = name.slice(name.lastIndexOf(".") + 1);
       if (!(model in LOADING_MODELS) || name !== `${owner.native}.${last}` || !fits(pattern, last)) continue;
-      const member = attributes.of(owner, last, place);
-      this.hold(last, member, place);
-      cells.flow(member, result);
+      loader.unlessLimited(libraries.limitAt(place.site, "evaluates"), () => {
+        const member = attributes.of(owner, last, place);
+        this.hold(last, member, place);
+        cells.flow(member, result);
+      });
     }
   }
 
