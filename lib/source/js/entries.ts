@@ -17,6 +17,8 @@ const PRELOADS = new Set(["-r", "--require", "--import", "--loader", "--experime
 const EVALUATES = new Set(["-e", "--eval", "-p", "--print"]);
 /** The scripts that run the application itself, so that the tool they start it with is part of it. */
 const SERVES = /^(?:start|serve)(?::|$)/;
+/** A script that runs other scripts, which are entries anyway. */
+const DELEGATES = /\b(?:npm|pnpm|yarn|turbo|lerna|nx|npm-run-all|run-[sp]|concurrently|bun run)\b/;
 const BUILD_PRODUCT = /^(?:\.[/\\])?(?:dist|build|out|lib)[/\\][^*]*(?<!\.json|\.css)$/;
 
 /** A command line's simple commands, as words. `--flag=value` and `NAME=value` are two words each. */
@@ -33,6 +35,8 @@ function simpleCommands(line: string): string[][] {
 class Manifest {
   /** Entries that are neither there nor compiled from a file that is. */
   readonly unbuilt: string[] = [];
+  /** Set when the start script runs nothing that was found. */
+  lostStart: string | undefined;
   private readonly fields: Record<string, unknown>;
 
   constructor(
@@ -53,7 +57,13 @@ class Manifest {
     const { scripts } = this.fields;
     // npm runs `server.js` where there is no start script.
     const lines = Object.entries({ start: "node server.js", ...(isRecord(scripts) && scripts) });
-    return lines.flatMap(([name, line]) => this.runBy(`${line}`, SERVES.test(name)));
+    return lines.flatMap(([name, line]) => {
+      const files = this.runBy(`${line}`, SERVES.test(name));
+      const isWritten = isRecord(scripts) && name in scripts;
+      if (name === "start" && isWritten && files.length === 0 && !DELEGATES.test(`${line}`))
+        this.lostStart = `what "${line}" starts`;
+      return files;
+    });
   }
 
   surface(): string[] {
@@ -139,11 +149,13 @@ export function findStarts(installation: Installation): { starts: Start[]; unbui
   const kinds = new Map<string, Start["kind"]>();
   const unbuilt = packages.own.flatMap((folder) => {
     const manifest = new Manifest(installation, folder);
-    for (const path of manifest.programs()) kinds.getOrInsert(path, "program");
+    const [programs, surface] = [manifest.programs(), isSurface(folder) ? manifest.surface() : []];
+    for (const path of programs) kinds.getOrInsert(path, "program");
     for (const path of manifest.scripts()) kinds.getOrInsert(path, "script");
     // A file that is both run and exported counts as exported.
-    if (isSurface(folder)) for (const path of manifest.surface()) kinds.set(path, "export");
-    return manifest.unbuilt;
+    for (const path of surface) kinds.set(path, "export");
+    const lost = programs.length + surface.length === 0 ? manifest.lostStart : undefined;
+    return lost === undefined ? manifest.unbuilt : [...manifest.unbuilt, lost];
   });
   return { starts: Array.from(kinds, ([path, kind]) => ({ path, kind })), unbuilt };
 }

@@ -67,7 +67,7 @@ export class JavaScriptProject implements Project {
     const spot = {
       code: "missing-entry",
       site: { routine: (this.entries[0] as EntryPoint).routine, line: 1 },
-      what: `is not the only entry: ${this.unbuilt[0]} is missing. Build it, or name its source with --entry`,
+      what: `is not the only entry: ${this.unbuilt[0]} was not found. Name its source with --entry`,
     };
     graph.blind(spot, () => {
       graph.unloaded ??= spot;
@@ -94,7 +94,7 @@ export class JavaScriptProject implements Project {
         code: "javascript-boundary",
         message:
           "Built-ins and compilers' module helpers call only what is handed to them, and are not changed " +
-          "through a computed name. No function is taken from the call stack.",
+          "through a computed name, which never means __proto__. No function is taken from the call stack.",
       },
       {
         code: "javascript-resolution",

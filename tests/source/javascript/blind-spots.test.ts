@@ -120,12 +120,16 @@ test("a file that does not parse reaches what it seems to import", async () => {
   ]);
 });
 
-test("an entry that has not been built may use anything", () =>
+test.each([
+  { main: "dist/bundle.js", scripts: { build: "node build.js" } },
+  { scripts: { build: "node build.js", start: "framework start" } },
+])("an entry that is not found may use anything: %j", (manifest) =>
   check("missing-entry", {
-    "package.json": json({ main: "dist/bundle.js", scripts: { build: "node build.js" } }),
+    "package.json": json(manifest),
     "build.js": "",
     "src/server.js": TAINTED,
-  }));
+  }),
+);
 
 test("a blind spot in dead code taints nothing", async () => {
   const { blindSpots } = await expectOutcomes({

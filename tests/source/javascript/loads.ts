@@ -22,6 +22,7 @@ export const INSTALLED = {
   "lib/whole.mjs": 'function hit() {}\nexport { hit as "module.exports" };\n',
   "lib/star.mjs": 'export * from "./b.mjs";\nexport * as all from "./a.js";\n',
   "lib/run.js": "(function hit() {})();\n",
+  "lib/meta.js": 'if (typeof require === "undefined") (function hit() {})(import.meta);\n',
   "lib/uses.js": 'require("./a").hit(function hit() {});\n',
   "lib/parent.js": "module.parent.exports.call(function hit() {});\n",
   "node_modules/ws/index.js": CJS,
@@ -158,6 +159,7 @@ lib/a.js import a from "./lib/a.js"; a.hit()
 lib/a.js import { hit as f } from "./lib/a.js"; f()
 lib/a.js import * as a from "./lib/a.js"; a.default.hit()
 lib/a.js import { all } from "./lib/star.mjs"; all.default.hit()
+lib/meta.js import "./lib/meta.js"
 lib/b.mjs import { hit } from "./lib/star.mjs"; hit()
 lib/b.mjs import * as b from "./lib/b.mjs"; Object.values(b).forEach((f) => f())
 lib/b.mjs import { hit } from "./lib/b.mjs?again#part"; hit()

@@ -21,7 +21,7 @@ import { operate } from "./operators.ts";
 import { isPrimitiveMember, Platform, PRIMITIVES } from "./platform.ts";
 import { Properties } from "./properties.ts";
 import type { Runtime } from "./runtime.ts";
-import { allOf, type Invocation } from "./things.ts";
+import { allOf, INTERNAL, type Invocation } from "./things.ts";
 import { Widening } from "./widening.ts";
 import { callHelper, holdsInCommonJs } from "./wrappers.ts";
 
@@ -104,7 +104,7 @@ export class JavaScriptMachine extends Machine implements Runtime {
   }
 
   protected override isHook(name: string): boolean {
-    return JS_PLATFORM.hooks.has(name) || name.startsWith("@@") || name.startsWith("<");
+    return JS_PLATFORM.hooks.has(name) || name.startsWith("@@") || name.startsWith(INTERNAL);
   }
 
   protected override escaped(thing: Thing, exit: Exit): void {

@@ -10,13 +10,13 @@ import { ANY_TEXT, fieldName, fits, fixedText, isScalar, type Pattern } from "..
 import { Cell, ELEMENT, Thing, UNKNOWN, type Value } from "../../flow/values.ts";
 import { isPrimitiveMember, PRIMITIVES } from "./platform.ts";
 import type { Runtime } from "./runtime.ts";
-import { Accessor, Container, OneOf } from "./things.ts";
+import { Accessor, Container, INTERNAL, OneOf } from "./things.ts";
 
 /** No program writes this name, so whatever is found under it came from code that is not followed. */
-const PROBE = "<probe>";
+const PROBE = `${INTERNAL}probe`;
 
 /** Reading this name gives every member at once. */
-const EVERY = "<every>";
+const EVERY = `${INTERNAL}every`;
 
 const PROTOCOL = /^(?:toString|valueOf|then|next|return|@@(?:iterator|asyncIterator|toPrimitive))$/;
 
@@ -280,7 +280,7 @@ export class Properties {
     if (thing.native && !platform.isClosed(thing))
       for (const name of JS_PLATFORM.members.get(thing.native) ?? []) hear(name, false);
     heap.watch(thing, (field) => {
-      if (field !== ANY_FIELD && !field.name.startsWith("<")) hear(field.name, field.pattern !== undefined);
+      if (field !== ANY_FIELD && !field.name.startsWith(INTERNAL)) hear(field.name, field.pattern !== undefined);
     });
   }
 

@@ -4,10 +4,11 @@ import type { Cells } from "../../flow/cells.ts";
 import type { Call } from "../../flow/machine.ts";
 import { Cell, Thing } from "../../flow/values.ts";
 
-/** Fields that no program can name. */
-export const VALUE = "<value>";
-export const KEY = "<key>";
-export const SENT = "<sent>";
+/** Starts the name of each field that no program can name. */
+export const INTERNAL = "\x02";
+export const VALUE = `${INTERNAL}value`;
+export const KEY = `${INTERNAL}key`;
+export const SENT = `${INTERNAL}sent`;
 
 /** What a field holds when reading or writing it calls something. */
 export class Accessor extends Thing {

@@ -1,6 +1,7 @@
 /** Lowers one JavaScript or TypeScript file. Its top level takes what Node's CommonJS wrapper does, whichever kind it is. */
 import type { Node as Syntax } from "oxc-parser";
 import { type Module, NOTHING, type Node, newModule } from "../../ir.ts";
+import { COMPILED } from "../file-kinds.ts";
 import { parseScript } from "../parse.ts";
 import { lowerExpression } from "./expressions.ts";
 import { hoist, saysStrict } from "./functions.ts";
@@ -44,9 +45,11 @@ export function lowerScript(path: string, name: string, text: string, configured
     if (error)
       return unreadable(path, name, `does not parse: line ${l.lineAt(error.labels[0]?.start ?? 0)}: ${error.message}`);
     const body = program.body as Syntax[];
-    module.isEsm =
-      body.some(({ type }) => type.startsWith("Export") || type === "ImportDeclaration") &&
-      !body.some(({ type }) => type === "TSExportAssignment");
+    // Node also takes `import.meta` or an outermost `await` for the sign of a module.
+    const isModule = COMPILED.test(path)
+      ? body.some(({ type }) => type.startsWith("Export") || type === "ImportDeclaration")
+      : program.sourceType === "module";
+    module.isEsm = isModule && !body.some(({ type }) => type === "TSExportAssignment");
     l.isStrict = module.isEsm || saysStrict(body);
     module.top.parameters = WRAPPER.map((each) => ({ variable: l.bind(each), kind: "positional" }));
     module.top.receiver = l.bind("this");

@@ -1,8 +1,11 @@
 /** Models of promises and event emitters. A rejection escapes as an exception does, and events are not told apart. */
 import { fixedText } from "../../../flow/keys.ts";
 import { Cell } from "../../../flow/values.ts";
-import { after, allOf, KEY, SENT, VALUE } from "../things.ts";
+import { after, allOf, INTERNAL, KEY, SENT, VALUE } from "../things.ts";
 import type { Models, Use } from "./model.ts";
+
+/** The object that keeps an emitter's listeners. Whatever inherits from it may share them. */
+const OWNER = `${INTERNAL}owner`;
 
 const awaited = (use: Use, cell: Cell | undefined): Cell | undefined => use.runtime.conversions.awaited(cell, use.site);
 
@@ -47,7 +50,12 @@ export const EVENT_MODELS = {
 
   emitter(use) {
     const { cells, heap, platform } = use.runtime;
-    return use.invocation.mode === "new" ? cells.only(heap.create(platform.cell("node:events.prototype"))) : undefined;
+    const isNew = use.invocation.mode === "new";
+    const made = isNew ? cells.only(heap.create(platform.cell("node:events.prototype"))) : undefined;
+    cells.each(made ?? use.receiver, (each) => {
+      if (each.kind === "thing" && each.native === undefined) heap.store(each, OWNER, cells.only(each));
+    });
+    return made;
   },
   listen(use) {
     const { calls, cells } = use.runtime;
@@ -62,7 +70,7 @@ export const EVENT_MODELS = {
   },
   emit(use) {
     const given = allOf(after(use.invocation, 1));
-    use.put(use.receiver, SENT, ...given);
+    for (const emitters of [use.receiver, use.get(use.receiver, OWNER)]) use.put(emitters, SENT, ...given);
     // An error that nobody listens for is thrown.
     if ((fixedText(use.at(0)) ?? "error") === "error") use.escape(...given);
   },
