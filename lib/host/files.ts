@@ -37,6 +37,8 @@ export interface Files extends FileView {
   remove(path: string): void;
   /** Makes a new folder appear whole or not at all, and replaces nothing. `fill` writes it under a hidden name. */
   install(destination: string, fill: (staged: string) => void | Promise<void>): Promise<void>;
+  /** Waits until a folder's entries are on the disk. Windows has no such call. */
+  flush(folder: string): void;
   /** Lends an empty private folder, and removes it afterwards, even on interruption. Needs the `temp` permission. */
   withTemporaryFolder<Result>(use: (folder: string) => Result | Promise<Result>): Promise<Result>;
   /** The same at a path of the caller's choice, where nothing may lie yet. A failure to remove it is an error. */
@@ -223,6 +225,19 @@ export function createFiles(gatekeeper: Gatekeeper, platform: Platform): Files {
         writing(destination, () => fs.mkdirSync(staged, { recursive: true }));
         await fill(staged);
         if (!writing(destination, () => platform.renameToNew(staged, real))) throw destinationExists(destination);
+      });
+    },
+
+    flush(folder) {
+      const real = gatekeeper.checkPath("write", folder);
+      if (process.platform === "win32") return;
+      writing(folder, () => {
+        const descriptor = fs.openSync(real, "r");
+        try {
+          fs.fsyncSync(descriptor);
+        } finally {
+          fs.closeSync(descriptor);
+        }
       });
     },
 

@@ -32,7 +32,7 @@ interface Action<Options, Format extends string> {
   formats?: readonly Format[];
   /** Declares arguments and flags on commander's command. */
   flags?(command: Command): void;
-  permissions(options: Invoked<Options, Format>): Permissions;
+  permissions(options: Invoked<Options, Format>): Permissions | Promise<Permissions>;
   run(options: Invoked<Options, Format>, host: Host): ExitStatus | Promise<ExitStatus>;
 }
 
@@ -108,7 +108,7 @@ async function perform<Options, Format extends string>(
 ): Promise<ExitStatus> {
   // commander has checked the flags; only the script knows their types.
   const options = parsedOptions(command) as Invoked<Options, Format> & SandboxFlags;
-  const permissions = widen(action.permissions(options), options);
+  const permissions = widen(await action.permissions(options), options);
   const grants = resolveGrants(permissions);
   if (options.permissions) {
     writeStdout(await describeGrants(command, grants, options.format));
