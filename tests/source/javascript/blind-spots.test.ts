@@ -134,6 +134,7 @@ test.each([
 test("a blind spot in dead code taints nothing", async () => {
   const { blindSpots } = await expectOutcomes({
     "index.js": "function dead(text) { eval(text); require(text) } // expect: present_unreached\n",
+    "server.js": "(function (text) { return; eval(text) })(process.argv[2]); // expect: reachable\n",
     "lib.js": IDLE,
   });
   expect(blindSpots).toEqual([]);

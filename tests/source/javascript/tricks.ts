@@ -62,6 +62,7 @@ const n = [].length + 1; n.toLocaleString().split("").forEach(hit)
 true.toString().replace("t", hit)
 Number.prototype.times = function (f) { f() }; (3).times(hit)
 Number.prototype.get = function () { return (f) => f() }; let n = 3; n.get()(hit)
+Object.defineProperty(Object.prototype, "should", { get: () => ({ be: (f) => f() }) }); const n = 3; n.should.be(hit)
 String.prototype.each = function (f) { f() }; "a".each(hit)
 String.prototype.each = function (f) { f() }; for (const x of ["a", { each() {} }]) x.each(hit)
 Object.prototype.tap = function (f) { f() }; (1).tap(hit)
@@ -343,6 +344,7 @@ a: b: for (;;) { hit(); break a }
 do var f = hit; while (0) f()
 switch (hit()) {}
 switch (1) { case hit(): }
+(function () { return f(); function f() { hit() } })()
 try {} finally { hit() }
 (function () { try { return 1 } finally { return hit } })()()
 const o = { f() { return this } , g: hit }; (o?.f)().g?.()

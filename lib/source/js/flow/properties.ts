@@ -34,6 +34,7 @@ export class Properties {
   private readonly accessors = new Map<Thing, Cell>();
   /** By name, the writes that wait for a setter of that name to exist. */
   private readonly writes = new Map<string, (() => void)[] | undefined>();
+  private readonly added = new Map<string, Cell>();
   private readonly prototypes = new Set<Thing>();
 
   constructor(private readonly runtime: Runtime) {}
@@ -88,10 +89,22 @@ export class Properties {
     const values = result ?? new Cell();
     if (isShared && (objects.asked?.length ?? 0) < MAX_SHARED)
       objects.asked = [...(objects.asked ?? []), key as Cell, values];
+    if (!objects?.values.length) cells.flow(this.ofNumber(fixedText(key)), values);
     this.visit(objects, key, site, (owner, name) =>
       owner ? cells.flow(this.read(owner, name, site), values) : cells.add(values, UNKNOWN),
     );
     return values;
+  }
+
+  /** An empty cell may stand for a number, which has whatever the program adds to its prototypes. */
+  private ofNumber(name: string | undefined): Cell | undefined {
+    const { cells, heap, platform } = this.runtime;
+    if (name === undefined || isPrimitiveMember(name)) return undefined;
+    return this.added.getOrInsertComputed(name, () => {
+      const cell = new Cell();
+      cells.once(heap.find(platform.native(PRIMITIVES), name), () => cells.add(cell, UNKNOWN));
+      return cell;
+    });
   }
 
   named(objects: Cell | undefined, name: string, site: Site): Cell {

@@ -102,17 +102,31 @@ function annotatedTypes(l: Lowering, node: Syntax | null | undefined): Node[] {
   }
 }
 
+const writtenDecorators = (node: Syntax): Syntax[] =>
+  (("decorators" in node && node.decorators) || []).map(({ expression }) => expression);
+
 /** A decorator may keep, wrap or replace what it is given, in either dialect, so all of that escapes. */
 function decorate(l: Lowering, node: ClassSyntax, self: Node): Node[] {
   const decoratorsOf = (each: Syntax): Syntax[] => [
-    ...(("decorators" in each && each.decorators) || []).map(({ expression }) => expression),
+    ...writtenDecorators(each),
     ...(each.type === "MethodDefinition" ? each.value.params.flatMap(decoratorsOf) : []),
   ];
   const isDecorated = [node, ...node.body.body].some((each) => decoratorsOf(each).length > 0);
   if (!isDecorated) return [];
+  const lowered = (each: Syntax): Node[] => writtenDecorators(each).map((decorator) => l.expression(decorator));
+  const written = node.body.body.find((each) => each.type === "MethodDefinition" && each.kind === "constructor");
   return [node, ...node.body.body].flatMap((each) => {
     const line = l.line(each);
-    const decorators = decoratorsOf(each).map((decorator) => l.expression(decorator));
+    const own = lowered(each);
+    const ofParameters = each.type === "MethodDefinition" ? each.value.params.map(lowered) : [];
+    const decorators = [...own, ...ofParameters.flat()];
+    const declaration = each === node ? (written ?? node) : each;
+    const { start } = "key" in declaration ? declaration.key : declaration;
+    const routine = l.module.functions.findLast(
+      (one) => one.line === l.lineAt(start) && one.column === l.columnAt(start),
+    );
+    if (routine && own.length > 0) routine.decorators = own;
+    for (const [at, parameter] of routine?.parameters.entries() ?? []) parameter.decorators ??= ofParameters[at];
     const isConstructor = each.type === "MethodDefinition" && each.kind === "constructor";
     if (decorators.length === 0 && !isConstructor) return [];
     const holder = "static" in each && each.static ? self : member(self, "prototype", line);

@@ -114,8 +114,18 @@ function lowerParameter(l: Lowering, node: Syntax, routine: Routine): Node[] {
   const pattern = node.type === "RestElement" ? node.argument : node;
   const named = pattern.type === "Identifier" ? l.resolve(pattern.name) : undefined;
   const variable = named ?? l.temporary();
-  routine.parameters.push({ variable, kind: node.type === "RestElement" ? "rest" : "positional" });
+  const annotation = declaredType(l, node.type === "AssignmentPattern" ? node.left : node);
+  routine.parameters.push({ variable, kind: node.type === "RestElement" ? "rest" : "positional", annotation });
   return named ? [] : [assignTo(l, pattern, read(variable))];
+}
+
+/** A type that is a plain name. */
+function declaredType(l: Lowering, pattern: Syntax): Node | undefined {
+  const type = (pattern as { typeAnnotation?: { typeAnnotation?: Syntax } | null }).typeAnnotation?.typeAnnotation;
+  const keyword = type && /^TS(\w+)Keyword$/.exec(type.type)?.[1];
+  if (keyword) return { op: "global", name: keyword.toLowerCase(), line: l.line(pattern) };
+  if (type?.type !== "TSTypeReference" || type.typeName.type !== "Identifier") return undefined;
+  return l.identifier(type.typeName.name, type);
 }
 
 export function lowerFunction(l: Lowering, node: FunctionSyntax, name?: string, at: Syntax = node): Node {

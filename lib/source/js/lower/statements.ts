@@ -17,12 +17,16 @@ export function lowerStatements(l: Lowering, nodes: readonly Syntax[]): Node {
   return run(l, nodes);
 }
 
+const HOISTED = /^(?:Function|Import|Export|Labeled)/;
+
 function run(l: Lowering, nodes: readonly Syntax[]): Node {
   const { blockEnd } = l;
   l.blockEnd = nodes.at(-1)?.end ?? 0;
   const steps = nodes.map((node) => lowerStatement(l, node));
   l.blockEnd = blockEnd;
-  return sequence(steps);
+  // Of what follows a `return`, only what is hoisted has any effect.
+  const last = nodes.findIndex(({ type }) => type === "ReturnStatement");
+  return sequence(last < 0 ? steps : steps.filter((_, at) => at <= last || HOISTED.test(nodes[at]?.type ?? "")));
 }
 
 const listOf = (node: Syntax | null): readonly Syntax[] =>
