@@ -33,6 +33,8 @@ export interface Routine {
   parameters: Parameter[];
   /** `this`, where the language passes it apart from the parameters. */
   receiver?: Variable;
+  /** TypeScript's, which also stand where they run. A constructor has those of its class. */
+  decorators?: Node[];
   /** How many variables it owns. */
   slots: number;
   /** How many nodes it has, nested functions included. */
@@ -57,6 +59,10 @@ export interface Parameter {
   kind: "positional" | "rest" | "all" | "named" | "named-rest";
   /** In a language that has named arguments: it cannot be passed by name. */
   isUnnamed?: true;
+  /** Its declared type, in the scope around the function. */
+  annotation?: Node;
+  /** TypeScript's, which also stand where they run. */
+  decorators?: Node[];
 }
 
 export interface Argument {

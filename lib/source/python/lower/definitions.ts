@@ -89,12 +89,14 @@ export abstract class Definitions extends Expressions {
       const declared = each.type.endsWith("_parameter") ? (each.children[0] as Syntax) : each;
       const variable = inside.bind(inside.mangle(this.identifier(declared.children[0] ?? declared)));
       const isRest = declared.type === "list_splat_pattern";
+      const annotation = this.annotation(child(each, "type"));
       routine.parameters.push({
         variable,
+        annotation: annotation[0],
         kind: isRest ? "rest" : declared.type === "dictionary_splat_pattern" ? "named-rest" : kind,
       });
       if (isRest) kind = "named";
-      before.push(...this.annotation(child(each, "type")));
+      before.push(...annotation);
       const given = child(each, "value");
       if (given) {
         const value = this.expression(given);
