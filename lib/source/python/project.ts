@@ -28,6 +28,11 @@ const ALWAYS: Assumption[] = [
     message:
       "no function is found through the garbage collector, the locals of a stack frame, closure cells, a debugger or an error that the interpreter raises",
   },
+  {
+    code: "python-imported-loaders",
+    message:
+      "a function such as import_module, which a module only imports and calls, is not fetched from that module by a computed name or through unseen code",
+  },
   { code: "started-programs", message: "the programs that this one starts are not analysed" },
 ];
 

@@ -57,6 +57,9 @@ describe("a function that loads code", () => {
   test("is not called merely because its module escapes", async () => {
     const host = 'from importlib import import_module\nimport_module("json")\n';
     expect(await other(main, { "host.py": host })).toBe(PROVEN);
+    expect(await other(`import host\ngetattr(host, ${FROM_FILE})(${FROM_FILE}).run()`, { "host.py": host })).toBe(
+      PROVEN,
+    );
   });
 
   test.each([

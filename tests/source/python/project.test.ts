@@ -149,6 +149,17 @@ describe("blind spots", () => {
     expect(codes(report.blindSpots)).toContain(code);
   });
 
+  test("a changed search path may hide the standard library, or open a dependency's inner folder", async () => {
+    const used = "def f(): pass  # expect: reachable\n";
+    const files = {
+      "main.py": 'import sys\nsys.path.insert(0, "lib")\nimport colorsys, host\ncolorsys.f()\n',
+      "lib/colorsys.py": used,
+      [`${SITE}/host/__init__.py`]: "def run():\n    import inner\n    inner.f()\nrun()\n",
+      [`${SITE}/host/libs/inner.py`]: used,
+    };
+    await expectOutcomes({ ...files, ...installed("present_unreached") }, MAIN);
+  });
+
   test("a path file adds its folder and runs its imports", async () => {
     await expectOutcomes(
       {

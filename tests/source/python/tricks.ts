@@ -119,6 +119,8 @@ export const TRICKS = [
   "import timeit\ntimeit.timeit('pass', setup='import __main__; __main__.hit()', number=1)",
   "def f(): yield\nf().gi_frame.f_globals['hit']()",
   "import builtins\nbuiltins.__dict__['_'] = hit\n_()",
+  "import pkgutil\npkgutil.resolve_name('__main__:hit')()",
+  "import logging.config\nlogging.config.dictConfig({'version': 1, 'filters': {'f': {'()': '__main__.hit'}}})",
   "sum([[hit]], [])[0]()",
   "next(iter({'a': hit}.values()))()",
   "def \ufb01(): hit()\nfi()",

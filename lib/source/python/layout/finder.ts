@@ -27,6 +27,7 @@ export class Finder {
   private readonly binaries = new Map<string, Map<string, string>>();
   private readonly filled = new Map<Location, boolean>();
   private strayFolders: Map<string, string[]> | undefined;
+  private byLastName: Map<string, Location[]> | undefined;
   private everything: Location[] | undefined;
 
   /** `sources` are the folders from which the target's own code is imported. */
@@ -139,7 +140,8 @@ export class Finder {
 
   /** The modules, in any package, whose own name is this. */
   endingIn(name: string): Location[] {
-    return this.all().filter((each) => `.${each.name}`.endsWith(`.${name}`));
+    this.byLastName ??= Map.groupBy(this.all(), (each) => each.name.replace(/.*\./, ""));
+    return this.byLastName.get(name) ?? [];
   }
 
   /** A package's submodules, at any depth. */

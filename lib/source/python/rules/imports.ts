@@ -266,23 +266,38 @@ export class Imports {
     m.cells.flow(m.attributes.own(this.registry, name), result);
     for (const each of m.finder.known(PYTHON.dataPackages.get(name) ?? ""))
       for (const part of [each, ...m.finder.beneath(each)]) this.load(part, place.site, Steps.load);
-    if (standard) return result;
-    const importer = this.objectOf(place.site.routine.module).location.name.split(".")[0];
-    const search = (): void => {
-      for (const each of m.finder.strays(name)) {
-        // What an installed package vendors is put on the path by that package, and last.
-        const vendor = m.finder.vendorOf(each);
-        if (vendor === undefined || vendor === importer) take([each], Steps.load);
-        else if (found.length === 0) this.whenImported(vendor, () => take([each], Steps.load));
-      }
-    };
+    const search = (): void => take(this.elsewhere(name, place, found.length > 0, take), Steps.load);
     if (this.searches) this.searches.push(search);
     else search();
+    if (standard) return result;
     if (found.length + beside.length === 0) {
       m.cells.add(result, UNKNOWN);
       m.loader.missing(name, place, node);
     }
     return result;
+  }
+
+  /** What a name may stand for once `sys.path` has changed. `later` is given what waits for another import. */
+  private elsewhere(
+    name: string,
+    { site }: Place,
+    isFound: boolean,
+    later: (found: Location[], step: Step) => void,
+  ): Location[] {
+    const { finder, loader } = this.m;
+    if (PYTHON.builtIntoInterpreter.has(name)) return [];
+    if (PYTHON.standardLibrary.has(name))
+      return finder.strays(name).filter((each) => each.name === name && finder.vendorOf(each) === undefined);
+    const importer = this.objectOf(site.routine.module).location.name.split(".")[0];
+    const strays = finder.strays(name).filter((each) => {
+      // What an installed package vendors is put on the path by that package, and last.
+      const vendor = finder.vendorOf(each);
+      if (vendor === undefined || vendor === importer) return true;
+      if (!isFound) this.whenImported(vendor, () => later([each], Steps.load));
+      return false;
+    });
+    if (isFound || loader.isOwn({ site })) return strays;
+    return [...strays, ...finder.endingIn(name).filter((each) => each.name.startsWith(`${importer}.`))];
   }
 
   private enclosing(from: Location, level: number, place: Place): Cell {

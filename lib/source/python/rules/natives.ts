@@ -99,6 +99,18 @@ export class Natives {
     for (const place of isBuiltIn ? [exit] : [...holders.places]) action(place);
   }
 
+  /** What a module offers under a name, apart from a loading function that it has merely imported under its own. */
+  withoutImportedLoaders(name: string, member: Cell | undefined): Cell | undefined {
+    if (!LOADER_NAMES.has(name)) return member;
+    const { cells } = this.m;
+    const rest = new Cell();
+    cells.each(member, (value) => {
+      const isImported = value instanceof Native && this.loads(value) && value.native?.endsWith(`.${name}`);
+      cells.add(rest, isImported ? UNKNOWN : value);
+    });
+    return rest;
+  }
+
   /** What an attribute of something unknown may be, where some loading function has that name. */
   strayLoaders(name: string): Cell | undefined {
     if (!LOADER_NAMES.has(name)) return undefined;

@@ -12,6 +12,7 @@ const EXTERNAL = "ext://";
 /** Hands over the modules in which references such as `package.module:name` start. */
 function resolve({ m, call }: Use, names: Cell | undefined): void {
   m.keys.spell(names, (name) => {
+    if (typeof name === "string" && /^__main__\b/.test(name)) m.escape(m.imports.import("__main__", call).last, call);
     if (typeof name === "string") return m.loader.expose(m.loader.named(name), call.site);
     if (name.shape !== undefined) return;
     const prefix = name.prefix.replace(/[.:][^.]*$/, "");

@@ -227,7 +227,13 @@ export class Reflection {
     if (known) return;
     if (isAny) this.everyMember.set(value, members);
     const holder = value instanceof Bound ? value.target : value;
-    this.eachName(holder, pattern, (name) => cells.flow(attributes.of(holder, name, place), members));
+    this.eachName(holder, pattern, (name) => {
+      const member = attributes.of(holder, name, place);
+      cells.flow(
+        isAny && holder instanceof ModuleObject ? m.natives.withoutImportedLoaders(name, member) : member,
+        members,
+      );
+    });
     // A name that nothing has finds what is under any name, and what unknown bases have.
     cells.flow(attributes.of(holder, "<any>", place), members);
     const name = cells.only({
