@@ -25,6 +25,8 @@ setTimeout(main, 0, process.argv[2]);
   "my plug-ins é/node_modules/shell/index.js": "exports.start = () => {};\n",
   "loose/helper.js": "function help() {}\n",
   "libraries/libz.so": "",
+  "damaged/package.json": '{"bin": ',
+  "damaged/index.js": "",
   program: "",
 };
 
@@ -43,6 +45,7 @@ test.concurrent.each([
   ["imports declared local", ["my plug-ins é", "--assume", "local-imports", "--sink", "shell:start"]],
   ["mistyped sinks", ["app", "--sink", "text:escpe", "--sink", "migrat", "--sink", "cli.js:99", "--sink", "0x10"]],
   ["a folder with no program", ["libraries", "--all"]],
+  ["a damaged manifest", ["damaged", "--all"]],
   ["no entry", ["loose", "--all"]],
   ["a missing entry", ["app", "--entry", "server.js", "--all"]],
   ["an entry that is no source", ["app", "--entry", "README.md", "--all"]],

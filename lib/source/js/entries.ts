@@ -1,5 +1,6 @@
 /** Where an application starts, by its manifests: its programs, what its scripts run, and what it exports. */
 import { basename, join, relative, resolve } from "node:path";
+import { AssayError } from "../../error.ts";
 import { JS_PLATFORM } from "../../facts/javascript.ts";
 import { fits } from "../flow/keys.ts";
 import { isRecord } from "../tree.ts";
@@ -43,7 +44,13 @@ class Manifest {
     private readonly installation: Installation,
     private readonly folder: string,
   ) {
+    const path = join(folder, "package.json");
     this.fields = installation.packages.manifest(folder);
+    if (installation.tree.locate(path).kind && !installation.tree.json(path))
+      throw new AssayError("bad-manifest", {
+        message: `${path} cannot be read as a JSON object, so the program's entries are not known`,
+        hint: "Mend the file, or name the file that is run with --entry.",
+      });
   }
 
   programs(): string[] {

@@ -170,12 +170,16 @@ export class Packages {
     if (globs.length === 0) return [];
     const ignore = listed.flatMap((glob) => (/^!./.test(glob) ? [glob.slice(1)] : []));
     const isListed = picomatch(globs, { ignore });
-    return tree
-      .filesUnder(root, (folder) => basename(folder) !== "node_modules")
-      .filter(
-        (path) =>
-          basename(path) === "package.json" && dirname(path) !== root && isListed(relative(root, dirname(path))),
-      )
-      .map((path) => dirname(path));
+    return (
+      tree
+        .filesUnder(root, (folder) => basename(folder) !== "node_modules")
+        .filter(
+          (path) =>
+            basename(path) === "package.json" && dirname(path) !== root && isListed(relative(root, dirname(path))),
+        )
+        // A template's manifest need not be JSON.
+        .filter((path) => tree.json(path))
+        .map((path) => dirname(path))
+    );
   }
 }

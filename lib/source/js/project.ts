@@ -94,7 +94,8 @@ export class JavaScriptProject implements Project {
         code: "javascript-boundary",
         message:
           "Built-ins and compilers' module helpers call only what is handed to them, and are not changed " +
-          "through a computed name, which never means __proto__. No function is taken from the call stack.",
+          "through a computed name. Such a name never means __proto__ or a built-in method of a collection. " +
+          "No function is taken from the call stack.",
       },
       {
         code: "javascript-resolution",

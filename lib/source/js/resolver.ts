@@ -44,7 +44,10 @@ export const isPlatformModule = (specifier: string): boolean =>
 /** `@scope/name` or `name`. */
 export const packageName = (specifier: string): string => /^(@[^/]+\/)?[^/]*/.exec(specifier)?.[0] ?? "";
 
-/** The targets of an `exports` or `imports` map for one key: the first that meets the conditions, or else those under any but `types`. */
+/**
+ * The targets of an `exports` or `imports` map for one key: the first that meets the conditions, or else those
+ * under any but `types`.
+ */
 function mapped(map: unknown, key: string, conditions: ReadonlySet<string> | undefined): string[] {
   const leaves = (value: unknown): string[] => {
     if (typeof value !== "object" || !value) return typeof value === "string" ? [value] : [];
@@ -71,7 +74,10 @@ export class Resolver {
   readonly tsConfigs: TsConfigs;
   private readonly byPath = new Map<string, Resolution>();
 
-  /** `workspaces` are the repository's own packages by name, which need not be linked. `aliases` are a test runner's. */
+  /**
+   * `workspaces` are the repository's own packages by name, which need not be linked. `aliases` are a test
+   * runner's.
+   */
   constructor(
     private readonly tree: SourceTree,
     private readonly workspaces: ReadonlyMap<string, readonly string[]> = new Map(),

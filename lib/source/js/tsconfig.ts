@@ -1,4 +1,7 @@
-/** The path aliases of every `tsconfig*.json` and `jsconfig.json` at or above a folder, and the files that they extend. */
+/**
+ * The path aliases of every `tsconfig*.json` and `jsconfig.json` at or above a folder, and the files that they
+ * extend.
+ */
 import { dirname, join, resolve } from "node:path";
 import { isRecord, type SourceTree } from "../tree.ts";
 import { type Probe, type Resolution, substitute } from "./resolution.ts";

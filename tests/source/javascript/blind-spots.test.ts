@@ -141,6 +141,7 @@ test("a blind spot in dead code taints nothing", async () => {
 });
 
 const DEPTH = 20_000;
+const HEIRS = Array.from({ length: DEPTH / 4 }, (_, at) => `let a${at + 1} = { __proto__: a${at} };`);
 
 test.each([
   ["brackets", `x = ${"[".repeat(DEPTH)}hit()${"]".repeat(DEPTH)}`],
@@ -151,10 +152,7 @@ test.each([
   ["alternatives", `${"x || ".repeat(DEPTH / 4)}hit()`],
   ["terms", `${"x + ".repeat(DEPTH)}hit()`],
   ["elements", `[${"x, ".repeat(10 * DEPTH)}hit()]`],
-  [
-    "prototypes",
-    `let a0 = { hit };${Array.from({ length: DEPTH / 4 }, (_, at) => `let a${at + 1} = { __proto__: a${at} };`).join("")}a${DEPTH / 4}.hit()`,
-  ],
+  ["prototypes", `let a0 = { hit };${HEIRS.join("")}a${DEPTH / 4}.hit()`],
 ])("very many %s suppress nothing", async (_, code) => {
   const files = { "index.js": `const { hit } = require("./lib");\n${code}\n`, "lib.js": "exports.hit = () => {};\n" };
   const { results } = await analyse(files, { sinks: ["lib.js:hit"], all: false });

@@ -1,4 +1,7 @@
-/** Ways to load a file and call its `hit`, one a line. Each is a program beside `INSTALLED`, and names that file first. */
+/**
+ * Ways to load a file and call its `hit`, one a line. Each is a program beside `INSTALLED`, and names that file
+ * first.
+ */
 import { lines } from "./tricks.ts";
 
 const CJS = "exports.hit = function hit() {};\n";
@@ -56,7 +59,7 @@ export const INSTALLED = {
 };
 
 /** `hide` gives its argument in a way that is not followed. */
-const HIDE = "const hide = (text) => Buffer.from(text).toString();\n";
+const HIDE = "const hide = (text) => Buffer.from(text).toString(), call = (f) => f();\n";
 
 const COMMONJS = `
 lib/a.js require("./lib/a").hit()
@@ -115,9 +118,9 @@ lib/a.js const m = new module.constructor("a"); m.load(__dirname + "/lib/a.js");
 lib/a.js require("outer/loader")("./lib/a").hit()
 lib/a.js require("./lib/a"); module.children.at(-1).exports.hit()
 lib/a.js require("./lib/a"); for (const each of Object.values(require.cache)) each.exports.hit?.()
-lib/uses.js require.cache[require.resolve("./lib/a")] = { loaded: true, exports: { hit: (f) => f() } }; require("./lib/uses")
-lib/uses.js require("./lib/a"); require.cache[require.resolve("./lib/a")].exports = { hit: (f) => f() }; require("./lib/uses")
-lib/uses.js require("./lib/a"); require.cache[require.resolve("./lib/a")].exports.hit = (f) => f(); require("./lib/uses")
+lib/uses.js require.cache[require.resolve("#a")] = { loaded: true, exports: { hit: call } }; require("./lib/uses")
+lib/uses.js require("#a"); require.cache[require.resolve("#a")].exports = { hit: call }; require("./lib/uses")
+lib/uses.js require("#a"); require.cache[require.resolve("#a")].exports.hit = call; require("./lib/uses")
 lib/uses.js require("./lib/" + hide("a")).hit = (f) => f(); require("./lib/uses")
 lib/parent.js exports.call = (f) => f(); require("./lib/parent")
 lib/run.js child.fork("lib/run.js")

@@ -207,8 +207,7 @@ export function make<T>() { return new Real() } // expect: reachable
 `,
   },
   "files as other systems save them": {
-    "main.js":
-      '#!/usr/bin/env node\r\nrequire("./a folder/größe 𝒳");\r\nfunction idle() {} // expect: present_unreached\r\n',
+    "main.js": '#!/usr/bin/env node\r\nrequire("./a folder/größe 𝒳");\r\n() => {}; // expect: present_unreached\r\n',
     "a folder/größe 𝒳.js": `// 𝒳 é
 const größe = () => "𝒳"; // expect: reachable
 const \\u0061b = () => {}; // expect: reachable

@@ -188,7 +188,8 @@ test("every form of sink", async () => {
     kit:tools.deep.trim kit:bound kit:memo kit:merge kit/lib/merge:default one-job:default one-job:oneJob modern:default
     original:used`;
   const unreached = `Legacy.start app.Legacy.start src/app.js:8 src/app.js:listen kit:print kit:Reader.skip kit:Writer
-    kit:Writer.open kit:tools.pad kit:lazy kit/lib/lazy:* one-job:sync modern:other original:unused idle:* idle:anything`;
+    kit:Writer.open kit:tools.pad kit:lazy kit/lib/lazy:* one-job:sync modern:other original:unused
+    idle:* idle:anything`;
   const unknown = "nothing src/app.js:99 src/none.js:1 kit:nothing kit:opaque none:parse package.json:1";
   const expected = Object.fromEntries(
     Object.entries({ reachable, present_unreached: unreached, no_analysis: unknown }).flatMap(([outcome, sinks]) =>

@@ -14,6 +14,8 @@ test.each(TRICKS)("never suppresses %s", async (code) => {
 });
 
 test.each(LOADS)("%s may run %s", async (_, file, entry, files) => {
-  const { results } = await analyse(files, { entries: [entry], sinks: [`${file}:hit`], all: false });
-  expect(results[0].outcome).toMatch(/reachable$/);
+  for (const mode of ["semantic", "imports"]) {
+    const { results } = await analyse(files, { entries: [entry], sinks: [`${file}:hit`], all: false, mode });
+    expect(results[0].outcome).toMatch(/reachable$/);
+  }
 });

@@ -1,6 +1,7 @@
 /** Scripts in which `hit` runs by some roundabout way, one a line. None may be called unreached. */
-export const PRELUDE =
-  'function hit() { return "a"; }\nconst util = require("util"), assert = require("assert"), Emitter = require("events");\n';
+export const PRELUDE = `function hit() { return "a"; }
+const util = require("util"), assert = require("assert"), Emitter = require("events");
+`;
 
 export const lines = (text) => text.split("\n").filter((line) => line !== "" && !line.startsWith("//"));
 
@@ -169,8 +170,8 @@ class A { set a(f) { f() } } class B extends A { f() { [super.a] = [hit] } } new
 class A { constructor() { new.target.f() } } class B extends A { static f() { hit() } } new B()
 class A { static make() { return new this() } } class B extends A { f() { hit() } } B.make().f()
 const mixin = (Base) => class extends Base { f() { super.f() } }; new (mixin(class { f() { hit() } }))().f()
-class A { f() { hit() } } const o = {}; for (const k of Object.getOwnPropertyNames(A.prototype)) o[k] = A.prototype[k]; o.f()
-class A { constructor(f) { f() } } class B extends Object { constructor() { super(hit) } } Object.setPrototypeOf(B, A); new B()
+const p = class { f() { hit() } }.prototype, o = {}; for (const k of Reflect.ownKeys(p)) o[k] = p[k]; o.f()
+function A(f) { f() } class B extends Object { constructor() { super(hit) } } Object.setPrototypeOf(B, A); new B()
 class A { f() {} } class B extends A { f() {} } A.prototype.f = hit; delete B.prototype.f; new B().f()
 const o = { __proto__: { f: hit }, g() { super.f() } }; o.g()
 1 instanceof class { static [Symbol.hasInstance]() { hit() } }
@@ -207,7 +208,7 @@ class A extends Emitter { on() { hit() } } new A().once("a", () => {})
 class A extends Emitter { removeListener() { hit() } } new A().once("a", () => {}).emit("a")
 class A extends Emitter { emit() { hit() } } new A().on("newListener", () => {}).on("a", () => {})
 class R extends require("stream").Readable { _read() { hit() } } new R().read()
-function W() { require("stream").Writable.call(this) } util.inherits(W, require("stream")); W.prototype.f = hit; new W().f()
+const S = require("stream"); function W() { S.call(this) } util.inherits(W, S); W.prototype.f = hit; new W().f()
 // Conversions and printing
 "" + { toString: hit }
 +{ valueOf: hit }
@@ -284,8 +285,8 @@ function* g() { try { yield } catch (f) { f() } } const i = g(); i.next(); i.thr
 function* g() {} g().return(hit).value()
 function* g() { return hit } function* h() { (yield* g())() } [...h()]
 function* g() { (yield)() } function* h() { yield* g() } const i = h(); i.next(); i.next(hit)
-function* h() { yield* { [Symbol.iterator]: () => ({ next: () => ({}), throw() { hit(); return {} } }) } } const i = h(); i.next(); i.throw()
-function* h() { yield* { [Symbol.iterator]: () => ({ next: (f) => (f?.(), {}) }) } } const i = h(); i.next(); i.next(hit)
+i = function*() { yield* { [Symbol.iterator]: ()=>({ next: Object, throw: ()=>[hit()] }) } }(); i.next(); i.throw()
+i = function* () { yield* { [Symbol.iterator]: () => ({ next: (f) => [f?.()] }) } }(); i.next(); i.next(hit)
 function* g() { yield 1 } g().flatMap(() => ({ *[Symbol.iterator]() { hit() } })).toArray()
 function* g() { yield hit } g().map((f) => f()).toArray()
 { using a = { [Symbol.dispose]: hit } }
@@ -323,13 +324,13 @@ const e = new Emitter(); e.on("a", () => hit); e.listeners("a")[0]()()
 const e = new Emitter(); e.on("a", () => hit); e._events.a()()
 const e = new Emitter(); e.on("newListener", (name, f) => f(hit)); e.on("a", (f) => f())
 const e = new Emitter(); e._events.a = (f) => f(); e.emit("a", hit)
-const e = new Emitter({ captureRejections: true }); e[Symbol.for("nodejs.rejection")] = hit; e.on("a", async () => { throw 1 }).emit("a")
+e = new Emitter({ captureRejections: true }); e[Symbol.for("nodejs.rejection")] = hit; e.on("", async () => x).emit("")
 const e = Object.assign({}, Emitter.prototype); e.on("a", (f) => f()); e.emit("a", hit)
 const t = new EventTarget(); t.addEventListener("a", { handleEvent: hit }); t.dispatchEvent(new Event("a"))
 new Emitter().on("error", (f) => f()).emit("error", hit)
 const e = new Emitter(); e.on(Emitter.errorMonitor, (f) => f()).on("error", () => {}).emit("error", hit)
 const e = new Emitter(); e.f = hit; process.nextTick((x) => x.f(), e)
-const e = new Emitter(); e.on("a", (f) => f()); const emit = e.emit; e.emit = (...all) => emit.apply(e, all); e.emit("a", hit)
+const e = new Emitter().on("a", (f) => f()), { emit } = e; e.emit = (...all) => emit.apply(e, all); e.emit("a", hit)
 function E() {} Object.setPrototypeOf(E.prototype, Emitter.prototype); new E().on("a", (f) => f()).emit("a", hit)
 function E() {} E.prototype = new Emitter(); E.prototype.on("a", (f) => f()); new E().emit("a", hit)
 function E() {} E.prototype = new Emitter(); new E().on("a", (f) => f()); new E().emit("a", hit)

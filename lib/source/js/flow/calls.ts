@@ -1,4 +1,7 @@
-/** Calling what a cell holds: binding arguments, making instances, and handing all of it over where the callee is not known. */
+/**
+ * Calling what a cell holds: binding arguments, making instances, and handing all of it over where the callee is
+ * not known.
+ */
 import type { Site } from "../../calls/graph.ts";
 import { Steps } from "../../calls/steps.ts";
 import type { Exit } from "../../flow/escape.ts";

@@ -42,7 +42,10 @@ export class Conversions {
     });
   }
 
-  /** A built-in may go through other members of its receiver. Where the program overrides one, all that it is given escapes. */
+  /**
+   * A built-in may go through other members of its receiver. Where the program overrides one, all that it is given
+   * escapes.
+   */
   consult(builtin: Thing, receiver: Cell | undefined, given: (Cell | undefined)[], site: Site): void {
     const { cells, heap } = this.runtime;
     for (const name of JS_PLATFORM.consulted.get(builtin.native ?? "") ?? [])

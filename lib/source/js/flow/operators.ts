@@ -118,7 +118,10 @@ function testInstance(runtime: Runtime, instance: Cell | undefined, classes: Cel
   });
 }
 
-/** `yield*` passes on what it is sent. An iterable that the program made may be sent anything, by any of its methods. */
+/**
+ * `yield*` passes on what it is sent. An iterable that the program made may be sent anything, by any of its
+ * methods.
+ */
 function delegate(runtime: Runtime, iterables: Cell | undefined, sent: Cell, site: Site): void {
   runtime.cells.each(iterables, (iterable) => {
     if (iterable instanceof Container) return void runtime.heap.store(iterable, SENT, sent);
@@ -139,7 +142,10 @@ function concat({ cells, conversions }: Runtime, parts: Operands, site: Site): C
   return result;
 }
 
-/** Direct `eval` can read and write every variable in scope. Text that is known in full reaches only those that it names. */
+/**
+ * Direct `eval` can read and write every variable in scope. Text that is known in full reaches only those that it
+ * names.
+ */
 function evaluateText(
   runtime: Runtime,
   { operands: nodes }: NodeOf<"primitive">,

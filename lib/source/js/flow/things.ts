@@ -16,7 +16,10 @@ export class Accessor extends Thing {
   readonly setter = new Cell();
 }
 
-/** An array, a promise or the like that the platform made. Its own methods are taken not to be replaced by a computed name. */
+/**
+ * An array, a promise or the like that the platform made. Its own methods are taken not to be replaced by a
+ * computed name.
+ */
 export class Container extends Thing {
   constructor(readonly prototype: Thing) {
     super();
@@ -25,7 +28,10 @@ export class Container extends Thing {
 
 /** A function that has no source: a bound one, a `require`, a promise's `resolve`. */
 export class Behaviour extends Thing {
-  /** `holds` is what escapes in place of a call with unknown arguments: a bound function's target, and then its arguments. */
+  /**
+   * `holds` is what escapes in place of a call with unknown arguments: a bound function's target, and then its
+   * arguments.
+   */
   constructor(
     readonly run: (invocation: Invocation) => void,
     readonly holds: (Cell | undefined)[] = [],

@@ -1,4 +1,7 @@
-/** JSX. The factory is not known for sure, so an element hands its component, its properties and every likely factory to unseen code. */
+/**
+ * JSX. The factory is not known for sure, so an element hands its component, its properties and every likely
+ * factory to unseen code.
+ */
 import type { Node as Syntax } from "oxc-parser";
 import { constant, type Node, primitive, sequence } from "../../ir.ts";
 import { type Lowering, member, unknown } from "./lowering.ts";

@@ -1,4 +1,7 @@
-/** Lowers one JavaScript or TypeScript file. Its top level takes what Node's CommonJS wrapper does, whichever kind it is. */
+/**
+ * Lowers one JavaScript or TypeScript file. Its top level takes what Node's CommonJS wrapper does, whichever kind
+ * it is.
+ */
 import type { Node as Syntax } from "oxc-parser";
 import { type Module, NOTHING, type Node, newModule } from "../../ir.ts";
 import { COMPILED } from "../file-kinds.ts";
