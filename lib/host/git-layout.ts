@@ -51,6 +51,15 @@ export function findCheckout(start: string): { top: string } | undefined {
   }
 }
 
+/** The top of the checkout, or the bare repository, that holds `start`. */
+export function findRepository(start: string): string | undefined {
+  if (!inspect(realPath(start))) return undefined;
+  for (let folder = realPath(start); ; folder = dirname(folder)) {
+    if (holds(folder, ".git") || holds(folder, "HEAD", "objects", "refs")) return folder;
+    if (folder === dirname(folder)) return undefined;
+  }
+}
+
 /** What `openRepository` needs. */
 export function gitPermissions(top: string): Permissions {
   const { gitFolder, commonFolder } = gitLayout(top);

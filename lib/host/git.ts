@@ -3,6 +3,7 @@
  * History is read as it was committed, whatever replacement refs and grafts say. The object store itself is trusted:
  * objects are not hashed again.
  */
+import { isUtf8 } from "node:buffer";
 import { join } from "node:path";
 import { AssayError } from "../error.ts";
 import { gitIn, nulFields } from "./git-command.ts";
@@ -43,6 +44,10 @@ export interface Repository extends WorkTree {
   readFile(revision: string, path: string): Promise<Uint8Array | undefined>;
   /** Every file at or beneath a path, or in the whole tree. */
   listTree(revision: string, path?: string): Promise<TreeEntry[]>;
+  /** The whole tree, for a reader that opens no file by name: a name that is not UTF-8 has `\xNN` for its bytes. */
+  listObjects(revision: string): Promise<TreeEntry[]>;
+  /** How many bytes each of these blobs holds, in order, without reading them. */
+  blobSizes(objects: readonly string[]): Promise<number[]>;
   /** The contents of these objects, in order, from one process. */
   readBlobs(objects: readonly string[]): Promise<Uint8Array[]>;
   /** A commit is its own ancestor. */
@@ -51,6 +56,10 @@ export interface Repository extends WorkTree {
   parents(commit: string): Promise<string[]>;
   /** A commit and its first parents, newest first: `limit` commits, or all that there are. */
   firstParents(commit: string, limit: number): Promise<string[]>;
+  /** The nearest commits of its history, itself included, that one of `published` has too. */
+  boundary(commit: string, published: readonly string[]): Promise<string[]>;
+  /** What the refs beneath a prefix, such as `refs/remotes/`, point at. */
+  tips(prefix: string): Promise<string[]>;
   /** A rename is a deletion and an addition. */
   changedPaths(from: string, to: string): Promise<Change[]>;
   isShallow(): Promise<boolean>;
@@ -66,20 +75,40 @@ function parseTreeEntry(line: string): TreeEntry {
   return { path: line.slice(tab + 1), mode, object };
 }
 
+function missingBlob(object: string): AssayError {
+  return new AssayError("git-object-missing", {
+    message: `the repository holds no blob ${object}`,
+    hint: "Use a complete clone, made without --filter.",
+    fault: "instrument",
+  });
+}
+
+export function shortRead(what: string, read: number, size: number): AssayError {
+  return new AssayError("short-read", {
+    message: `git gave ${read} of the ${size} bytes of ${what}`,
+    hint: "Check that `git fsck` passes, and run this again.",
+    fault: "instrument",
+  });
+}
+
+/** `field` has one character for each byte. */
+function spelled(field: string): string {
+  if (!/[\x80-\xff]/.test(field)) return field;
+  const bytes = Buffer.from(field, "latin1");
+  return isUtf8(bytes)
+    ? bytes.toString()
+    : field.replace(/[\x80-\xff]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16)}`);
+}
+
 /** Each record of `cat-file --batch` is `OBJECT TYPE SIZE`, a newline, the content and another newline. */
 function parseBlobs(output: Buffer, objects: readonly string[]): Uint8Array[] {
   let at = 0;
   return objects.map((object) => {
     const start = output.indexOf("\n", at) + 1;
     const [, type, size] = output.toString("latin1", at, start - 1).split(" ");
-    if (type !== "blob") {
-      throw new AssayError("git-object-missing", {
-        message: `the repository holds no blob ${object}`,
-        hint: "Use a complete clone, made without --filter.",
-        fault: "instrument",
-      });
-    }
+    if (type !== "blob") throw missingBlob(object);
     at = start + Number(size) + 1;
+    if (at > output.length) throw shortRead(`blob ${object}`, output.length - start, Number(size));
     return new Uint8Array(output.buffer, output.byteOffset + start, Number(size));
   });
 }
@@ -126,6 +155,22 @@ export function openRepository(host: Host, top: string): Repository {
     head: () => resolve("HEAD"),
     isDirty: async () => (await workTree.uncommitted()).length > 0,
 
+    async listObjects(revision) {
+      const { output } = await git(["ls-tree", "-r", "-z", "--full-tree", "--end-of-options", revision]);
+      return output.toString("latin1").split("\0").slice(0, -1).map(spelled).map(parseTreeEntry);
+    },
+
+    async blobSizes(objects) {
+      if (objects.length === 0) return [];
+      const { output } = await git(["cat-file", "--batch-check", "--buffer"], { stdin: `${objects.join("\n")}\n` });
+      const lines = output.toString().split("\n");
+      return objects.map((object, at) => {
+        const [, type, size] = lines[at]?.split(" ") ?? [];
+        if (type !== "blob") throw missingBlob(object);
+        return Number(size);
+      });
+    },
+
     async readFile(revision, path) {
       const entry = (await listTree(revision, path)).find((found) => found.path === path);
       return entry?.mode.startsWith("100") ? (await readBlobs([entry.object]))[0] : undefined;
@@ -140,6 +185,16 @@ export function openRepository(host: Host, top: string): Repository {
       const [header = ""] = (await line("cat-file", "commit", commit)).split("\n\n", 1);
       return header.match(/(?<=^parent )[0-9a-f]+$/gm) ?? [];
     },
+
+    async boundary(commit, published) {
+      const args = ["rev-list", "--boundary", "--topo-order", "--ignore-missing", "--stdin"];
+      const { output } = await git(args, { stdin: [commit, ...published.map((tip) => `^${tip}`), ""].join("\n") });
+      const lines = output.toString().split("\n").filter(Boolean);
+      return lines.length === 0 ? [commit] : lines.filter((each) => each.startsWith("-")).map((each) => each.slice(1));
+    },
+
+    tips: async (prefix) =>
+      (await line("for-each-ref", "--format=%(objectname)", "--end-of-options", prefix)).split("\n").filter(Boolean),
 
     firstParents: async (commit, limit) =>
       (await line("rev-list", "--first-parent", `--max-count=${limit}`, "--end-of-options", commit, "--")).split("\n"),

@@ -45,9 +45,13 @@ export interface Measured<RateName extends string> {
 /** A measurement whose rates are known by name. */
 export type MeasurementOf<RateName extends string> = Omit<Measurement, "rates"> & { rates: Record<RateName, Rate> };
 
+export function populationOf(members: readonly unknown[]): Population {
+  return { digest: digestJson(members.map(digestJson).sort()), size: members.length };
+}
+
 export function measurement<RateName extends string>(measured: Measured<RateName>): MeasurementOf<RateName> {
   const { members, tool, vocabulary, rates, instrumentFailures, runtime } = measured;
-  const population = { digest: digestJson(members.map(digestJson).sort()), size: members.length };
+  const population = populationOf(members);
   const coverage = { complete: 0, partial: 0, unavailable: 0 };
   for (const level of measured.coverage) coverage[level]++;
   const freeze = digestJson({ population, vocabulary, tool });

@@ -82,6 +82,27 @@ const Affected = z.object({
   digests: z.object({ analyzer: Digest, facts: Digest, configuration: Digest, input: Digest }),
 });
 
+/** The identities of all that a detection depends on. docs/trace.md says what each covers. */
+export const DetectionDigests = z.object({
+  analyzer: Digest,
+  facts: Digest,
+  acquisition: Digest,
+  configuration: Digest,
+  population: Digest,
+  input: Digest,
+});
+export type DetectionDigests = z.infer<typeof DetectionDigests>;
+
+const Detection = z.object({
+  ...envelope,
+  job: z.literal("trace"),
+  /** `kind` is the family, `resource` what is called, and `authority` what that acts with. */
+  operation: z.object({ kind: z.string(), resource: z.string(), authority: z.string() }),
+  /** The fact packs of that family. */
+  packs: z.array(z.object({ digest: Digest, reviewed: z.boolean() })),
+  digests: DetectionDigests,
+});
+
 /** What holds in every job's variant. */
 function checked<Variant extends z.ZodType<z.infer<z.ZodObject<typeof envelope>>>>(variant: Variant): Variant {
   return variant
@@ -106,5 +127,8 @@ export type ReachTrace = z.infer<typeof ReachTrace>;
 export const AffectedTrace = checked(Affected);
 export type AffectedTrace = z.infer<typeof AffectedTrace>;
 
-export const Trace = z.discriminatedUnion("job", [ReachTrace, AffectedTrace]);
+export const DetectionTrace = checked(Detection);
+export type DetectionTrace = z.infer<typeof DetectionTrace>;
+
+export const Trace = z.discriminatedUnion("job", [ReachTrace, AffectedTrace, DetectionTrace]);
 export type Trace = z.infer<typeof Trace>;
