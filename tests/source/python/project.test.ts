@@ -1,4 +1,5 @@
 import { describe, expect, test } from "bun:test";
+import { deflateSync } from "node:zlib";
 import { analyse, expectOutcomes } from "../../support/source.ts";
 
 const SITE = "venv/lib/python3.12/site-packages";
@@ -147,6 +148,19 @@ describe("blind spots", () => {
     };
     const report = await expectOutcomes({ ...files, ...installed("present_unreached") }, MAIN);
     expect(codes(report.blindSpots)).toContain(code);
+  });
+
+  test.each([
+    ["zlib", deflateSync("Errornamed__name__", { level: 9 }), "present_unreached"],
+    ["something else", Buffer.from("\x01\x02"), "conditionally_reachable"],
+  ])("an extension whose strings Cython has compressed with %s", async (_, table, other) => {
+    const files = {
+      "main.py": "import part\n",
+      "part.abi3.so": Buffer.concat([Buffer.from("\x7fELF\0CYTHON_COMPRESS_STRINGS\0"), table, Buffer.from("\0rest")]),
+      "named.py": "def f(): pass\n",
+      ...installed(other),
+    };
+    expect(await outcomes(files, ["named:f", "other:f"])).toEqual(["conditionally_reachable", other]);
   });
 
   test("a changed search path may hide the standard library, or open a dependency's inner folder", async () => {

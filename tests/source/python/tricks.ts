@@ -121,6 +121,7 @@ export const TRICKS = [
   "import builtins\nbuiltins.__dict__['_'] = hit\n_()",
   "import pkgutil\npkgutil.resolve_name('__main__:hit')()",
   "import logging.config\nlogging.config.dictConfig({'version': 1, 'filters': {'f': {'()': '__main__.hit'}}})",
+  "import cProfile\ncProfile.Profile().run('hit()')",
   "sum([[hit]], [])[0]()",
   "next(iter({'a': hit}.values()))()",
   "def \ufb01(): hit()\nfi()",

@@ -61,6 +61,8 @@ export const BUILT_IN_MODELS: Record<string, Model> = {
   inspect: () => {},
   /** Gives plain data, which as an attribute of a class is no method. */
   data: ({ m, call, given }) => m.calls.unseen(call, given, m.natives.platform),
+  /** A class that stands for its instances, since some of their methods have models. */
+  instance: ({ m, call, given, name }) => m.calls.unseen(call, given, m.natives.named(name)),
   bare: (use) => use.m.cells.add(use.call.result, use.m.natives.platform),
   generic: (use) => {
     use.m.annotations.note(everything(use));

@@ -9,6 +9,7 @@ import { Cell, UNKNOWN } from "../../flow/values.ts";
 import type { Module, Node } from "../../ir.ts";
 import { isPackage } from "../layout/environment.ts";
 import type { Location } from "../layout/finder.ts";
+import { inspect } from "./hidden.ts";
 import type { PythonMachine } from "./machine.ts";
 import { Container, ModuleGroup, ModuleObject, Native, type Place } from "./objects.ts";
 
@@ -88,7 +89,7 @@ export class Imports {
     const path = location.folders[0] ?? location.file ?? location.binary;
     if (path && isPackage(m.finder.environment.tree, dirname(path)))
       this.attach(this.load(m.finder.ofFolder(dirname(path)), from, site ? step : Steps.import), object);
-    if (from) m.soon(() => m.loader.inspect(object, from));
+    if (from) m.soon(() => inspect(m, object, from));
     return object;
   }
 

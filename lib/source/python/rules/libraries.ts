@@ -23,6 +23,8 @@ const covers = (patterns: readonly string[], name: string): boolean =>
     each.endsWith(".*") ? `${name}.`.startsWith(each.slice(0, -1)) && !name.endsWith(".__main__") : each === name,
   );
 
+type Act = "imports" | "evaluates" | "unpickles" | "loadsEntryPoints";
+
 /** One fact, about one installed copy of its library. */
 export class Limit {
   /** Holds something once the bound has fallen. */
@@ -83,10 +85,13 @@ export class Libraries {
   constructor(private readonly m: PythonMachine) {}
 
   /** The bound on what a dependency does here, if the fact pack has one. */
-  limitAt(site: Site, act: "imports" | "evaluates" | "unpickles" | "loadsEntryPoints"): Limit | undefined {
+  limitAt({ routine }: Site, act: Act): Limit | undefined {
+    return this.limitOf(this.m.imports.objectOf(routine.module).location, act);
+  }
+
+  limitOf(location: Location, act: Act): Limit | undefined {
     const { m } = this;
-    if (!m.finder.environment.isInstalled(site.routine.module.path)) return undefined;
-    const { location } = m.imports.objectOf(site.routine.module);
+    if (!m.finder.environment.isInstalled(location.file ?? location.binary ?? "/")) return undefined;
     const inner = this.innerName(location);
     const fact = PYTHON.libraries.find((each) => each[act] && covers(each.modules, inner));
     if (!fact) return undefined;

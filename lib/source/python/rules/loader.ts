@@ -1,6 +1,6 @@
 /**
- * The blind spots that load or run code: computed imports, evaluated text, native extensions, missing modules and files
- * that do not parse. Each taints what it could reach.
+ * The blind spots that load or run code: computed imports, evaluated text and missing modules.
+ * Each taints what it could reach.
  *
  * A name or a text of which nothing is known could reach anything. Only a declaration bounds it, and only in a
  * dependency: the fact pack's about one library, or the user's that nothing is loaded but what the program mentions.
@@ -10,7 +10,7 @@ import { PYTHON } from "../../../facts/python.ts";
 import type { BlindSpot, Site } from "../../calls/graph.ts";
 import { Steps } from "../../calls/steps.ts";
 import { ANY_TEXT, fits, type Pattern } from "../../flow/keys.ts";
-import { type Cell, UNKNOWN, type Value } from "../../flow/values.ts";
+import type { Cell, Value } from "../../flow/values.ts";
 import type { Node } from "../../ir.ts";
 import { isAuxiliary } from "../layout/entries.ts";
 import type { Location } from "../layout/finder.ts";
@@ -18,12 +18,9 @@ import type { Limit } from "./libraries.ts";
 import type { PythonMachine } from "./machine.ts";
 import { ModuleGroup, ModuleObject, type Place } from "./objects.ts";
 
-const DOTTED = /[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*/g;
-const C_STRING = /[A-Za-z_]\w*(?=\0)/g;
 const NEVER_IMPORTED = /\.(?:__main__|tests?|testing|conftest)(?:\.|$)/;
 const WHOLE_NAME = /^[A-Za-z_]\w*(?:[.:][A-Za-z_]\w*)*$/;
 const IMPORT_IN_TEXT = /\b(?:from|import)\s+([A-Za-z_][\w.]*)/g;
-const LOADS_BY_NAME = /\b(?:eval|exec|import_module|__import__)\b/;
 
 const topName = ({ name }: Location): string => name.split(".")[0] as string;
 
@@ -47,6 +44,11 @@ export class Loader {
     return this.m.finder.environment.loadsOnlyMentioned && !this.isOwn(place);
   }
 
+  private hint(place: Place, act: "imports" | "evaluates"): string {
+    const isBoundable = !this.isOwn(place) && !this.isTrusted(place) && !this.m.libraries.limitAt(place.site, act);
+    return isBoundable ? "; --assume local-imports bounds what a dependency loads" : "";
+  }
+
   /** Hands over whatever outside data may name: any module, or those that the user has declared. */
   exposeNamedByData(place: Place, what: string): void {
     const spot = this.m.spot("computed-import", place.site, what);
@@ -65,42 +67,6 @@ export class Loader {
   expose(locations: Iterable<Location>, site: Site): void {
     for (const each of locations)
       this.m.escapes.thing(this.m.imports.load(each, site, Steps.load), { site, step: Steps.callback });
-  }
-
-  /** Reports what a newly loaded module hides. */
-  inspect(object: ModuleObject, importer: Site): void {
-    const { m } = this;
-    const { location, source } = object;
-    const { tree } = m.finder.environment;
-    const hidden = location.binary ?? (source?.fault === undefined ? undefined : source.path);
-    if (hidden === undefined) return;
-    m.cells.add(m.heap.anyField(object), UNKNOWN);
-    const name = m.finder.environment.nameOf(hidden);
-    const spot = location.binary
-      ? { code: "native-extension", site: importer, what: `loads ${name}, which is compiled` }
-      : { code: "unparsed-file", site: importer, what: `loads ${name}, which ${source?.fault}` };
-    // Such code can import only what it names.
-    m.graph.blind(spot, () => {
-      const bytes = tree.bytes(hidden);
-      const text = bytes && Buffer.from(bytes).toString("latin1");
-      if (text === undefined || (!hidden.match(/\.(?:so|pyd)$/) && LOADS_BY_NAME.test(text))) return this.giveUp(spot);
-      const words = new Set(text.match(DOTTED));
-      const strings = new Set(text.match(C_STRING));
-      const siblings = m.finder
-        .beneath(m.finder.ofFolder(dirname(location.folders[0] ?? hidden)))
-        .filter((each) => words.has(each.name.replace(/.*\./, "")));
-      const isSource = !location.binary || hidden.endsWith(".pyc");
-      const named = [...words]
-        .filter((word) => isSource || word.includes(".") || strings.has(word))
-        .flatMap((word) => this.named(word));
-      const beneath = isSource
-        ? named.flatMap((each) => m.finder.beneath(each).filter((inner) => words.has(inner.name.replace(/.*\./, ""))))
-        : [];
-      this.expose(
-        [location, ...named, ...beneath, ...(isSource || location.name.includes(".") ? siblings : [])],
-        importer,
-      );
-    });
   }
 
   /**
@@ -140,8 +106,9 @@ export class Loader {
   computed(pattern: Pattern, names: Cell | undefined, place: Place): ModuleGroup {
     const { m } = this;
     const { prefix, suffix, shape } = pattern;
-    const spot = m.spot("computed-import", place.site, "imports a module whose name is computed");
     const isVague = !prefix && !suffix && shape === undefined;
+    const what = `imports a module whose name is computed${isVague ? this.hint(place, "imports") : ""}`;
+    const spot = m.spot("computed-import", place.site, what);
     const limit = isVague ? m.libraries.limitAt(place.site, "imports") : undefined;
     if (!isVague || !(limit || this.isTrusted(place))) return this.fitting(pattern, spot);
     const key = `at ${place.site.routine.module.path}:${place.site.line}`;
@@ -156,7 +123,7 @@ export class Loader {
   /** Text that is evaluated and is not known. */
   evaluated(text: Cell | undefined, namespaces: Cell | undefined, place: Place): void {
     const { m } = this;
-    const spot = m.spot("eval", place.site, "evaluates text as code");
+    const spot = m.spot("eval", place.site, `evaluates text as code${this.hint(place, "evaluates")}`);
     const limit = m.libraries.limitAt(place.site, "evaluates");
     if (!limit && !this.isTrusted(place)) return void this.giveUp(spot);
     this.onInput(text, () => this.giveUp(spot));
