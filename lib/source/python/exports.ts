@@ -47,7 +47,11 @@ export function exportedBy(sources: Sources, packageName: string, name: string |
   if (name === undefined) return { files, routines: [], names: [] };
 
   const last = name.slice(name.lastIndexOf(".") + 1);
-  const { routines, isUnknown } = evaluate(sources, roots, name.split("."));
+  // A distribution's private packages count only for what its public ones do not define.
+  const open = roots.filter((root) => !root.name.startsWith("_"));
+  const offered = evaluate(sources, open, name.split("."));
+  const { routines, isUnknown } =
+    offered.routines.length > 0 || open.length === roots.length ? offered : evaluate(sources, roots, name.split("."));
   const mentions = files
     .filter((path) => sources.environment.tree.text(path)?.includes(last) ?? true)
     .map((path) => sources.module(path));

@@ -83,6 +83,16 @@ describe("sinks", () => {
     expect(await outcomes(files, sinks)).toEqual([yes, yes, no, no, no, no, "no_analysis"]);
   });
 
+  test("a distribution's private extension casts no doubt on what its public package defines", async () => {
+    const compiled = {
+      ...files,
+      [`${SITE}/Py_Yamlish-1.0.dist-info/RECORD`]: "yamlish/__init__.py,,\n_yamlish/__init__.py,,\n",
+      [`${SITE}/_yamlish/__init__.py`]: "from .fast import *\n",
+      [`${SITE}/_yamlish/fast.abi3.so`]: "",
+    };
+    expect(await outcomes(compiled, ["py-yamlish:load"])).toEqual(["present_unreached"]);
+  });
+
   test("an alias is not taken for another function of its name", async () => {
     const aliased = { ...files, [`${SITE}/yamlish/old.py`]: "def safe_load(): pass\n" };
     expect(await outcomes(aliased, ["yamlish:safe_load"])).toEqual(["reachable"]);
