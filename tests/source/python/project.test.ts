@@ -173,6 +173,11 @@ describe("blind spots", () => {
     expect(await outcomes(files, ["named:f", "other:f"])).toEqual(["conditionally_reachable", other]);
   });
 
+  test("a file that does not parse may use the main module", async () => {
+    const main = "import part\ndef f(): pass  # expect: conditionally_reachable\n";
+    await expectOutcomes({ "main.py": main, "part.py": "import __main__\ndef broken(:\n" }, MAIN);
+  });
+
   test("a changed search path may hide the standard library, or open a dependency's inner folder", async () => {
     const used = "def f(): pass  # expect: reachable\n";
     const files = {

@@ -1,4 +1,7 @@
-/** Modules whose code is not followed: native extensions, lone bytecode and files that do not parse. Each can import only what it names. */
+/**
+ * Modules whose code is not followed: native extensions, lone bytecode and files that do not parse. Each can import
+ * only what it names.
+ */
 import { dirname } from "node:path";
 import type { BlindSpot, Site } from "../../calls/graph.ts";
 import { ANY_TEXT } from "../../flow/keys.ts";
@@ -11,6 +14,7 @@ import type { ModuleObject } from "./objects.ts";
 const DOTTED = /[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*/g;
 const C_STRING = /[A-Za-z_]\w*(?=\0)/g;
 const LOADS_BY_NAME = /\b(?:eval|exec|import_module|__import__)\b/;
+const FINDS_LOADED = /\b(?:import|from)\s+__main__\b|\bsys\.modules\b/;
 const EXTENSION = /(?:\.[^./]+)?\.(?:so|pyd)$/;
 
 const lastPart = ({ name }: Location): string => name.slice(name.lastIndexOf(".") + 1);
@@ -43,6 +47,7 @@ function namedBy(m: PythonMachine, location: Location, path: string, spot: Blind
   }
   const neighbours = finder.beneath(finder.ofFolder(dirname(location.folders[0] ?? path)));
   const inSource = (code: string): Location[] => {
+    if (FINDS_LOADED.test(code)) m.escape(m.imports.loaded.members, spot);
     const words = new Set(code.match(DOTTED));
     const named = [...words].flatMap((word) => loader.named(word));
     const inner = [...named.flatMap((each) => finder.beneath(each)), ...neighbours];
