@@ -1,4 +1,7 @@
-/** What is known of Go's platforms and standard library, as data. `scripts/dev/go-facts.ts` derives `release` and `packages`. */
+/**
+ * What is known of Go's platforms and standard library, as data. `scripts/dev/go-facts.ts` derives `release` and
+ * `packages`.
+ */
 import { z } from "zod";
 import pack from "./go.json";
 

@@ -69,7 +69,9 @@ const textAfter = ({ tokens }: Declaration, at: number): string =>
     .map(({ text }) => text)
     .join("");
 
-/** Whether other code gets the command, and may send it anywhere. Its call is at `start`, with a parenthesis at `open`. */
+/**
+ * Whether other code gets the command, and may send it anywhere. Its call is at `start`, with a parenthesis at `open`.
+ */
 function isHandedOn({ tokens }: Declaration, start: number, open: number): boolean {
   const textAt = (at: number): string => tokens[at]?.text ?? "";
   if (textAt(closing(tokens, open) + 1) === ".") return false;

@@ -1,4 +1,7 @@
-/** What cgo and assembly bring into a Go package from beyond its folder. The preprocessor is not run, so every branch counts. */
+/**
+ * What cgo and assembly bring into a Go package from beyond its folder. The preprocessor is not run, so every branch
+ * counts.
+ */
 import { dirname, resolve } from "node:path";
 import { lineFinder } from "../patterns.ts";
 import type { SourceTree } from "../tree.ts";

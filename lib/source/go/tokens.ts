@@ -1,4 +1,6 @@
-/** Go's tokens, without comments. Planning reads every package on each run, and this is many times faster than a parse. */
+/**
+ * Go's tokens, without comments. Planning reads every package on each run, and this is many times faster than a parse.
+ */
 
 export interface Token {
   text: string;

@@ -1,4 +1,7 @@
-/** Python, as `assay reach DIR` sees it. The parser and the rules are loaded only for a target that has Python of its own. */
+/**
+ * Python, as `assay reach DIR` sees it. The parser and the rules are loaded only for a target that has Python of its
+ * own.
+ */
 import { PYTHON_FACT_PACK } from "../../facts/python.ts";
 import type { FrontEnd } from "../front-end.ts";
 import { Environment, isScript } from "./layout/environment.ts";

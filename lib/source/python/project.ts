@@ -21,17 +21,20 @@ const ALWAYS: Assumption[] = [
   {
     code: "python-standard-library",
     message:
-      "Python's standard library is not analysed: it may call whatever it is handed, and imports by name only where the fact pack says so",
+      "Python's standard library is not analysed: it may call whatever it is handed, and imports by " +
+      "name only where the fact pack says so",
   },
   {
     code: "python-introspection",
     message:
-      "no function is found through the garbage collector, the locals of a stack frame, closure cells, a debugger or an error that the interpreter raises",
+      "no function is found through the garbage collector, the locals of a stack frame, closure " +
+      "cells, a debugger or an error that the interpreter raises",
   },
   {
     code: "python-imported-loaders",
     message:
-      "a function such as import_module, which a module only imports and calls, is not fetched from that module by a computed name or through unseen code",
+      "a function such as import_module, which a module only imports and calls, is not fetched from " +
+      "that module by a computed name or through unseen code",
   },
   { code: "started-programs", message: "the programs that this one starts are not analysed" },
 ];
@@ -138,7 +141,8 @@ export class PythonProject implements Project {
       [
         absent.size > 0,
         "python-absent-modules",
-        `what is imported and not installed (${listed(absent)}) stays so, or uses only what it is handed or told by name`,
+        `what is imported and not installed (${listed(absent)}) stays so, or uses only what it is ` +
+          "handed or told by name",
       ],
       [
         m.assumed.has("pickles"),

@@ -57,7 +57,9 @@ export class Sources {
     return this.installed;
   }
 
-  /** A script inside a package finds its neighbours by their bare names when it is run by its path, and not with `-m`. */
+  /**
+   * A script inside a package finds its neighbours by their bare names when it is run by its path, and not with `-m`.
+   */
   besideScripts(name: string): Location[] {
     return this.scriptFolders.flatMap((folder) =>
       this.finder.child({ name: "", folders: [folder] }, name).filter(({ file }) => file?.startsWith(folder)),

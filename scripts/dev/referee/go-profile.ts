@@ -1,6 +1,6 @@
 /**
- * Compares a listing of Go functions with a coverage profile in Go's text format. A function ran if its first block did.
- * A package is linked if the profile has any of its files.
+ * Compares a listing of Go functions with a coverage profile in Go's text format. A function ran if its first block
+ * did. A package is linked if the profile has any of its files.
  */
 import { existsSync, readFileSync } from "node:fs";
 import { basename, dirname, join, posix, resolve } from "node:path";

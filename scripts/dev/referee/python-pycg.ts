@@ -1,6 +1,7 @@
 /**
- * Scores `assay reach` on PyCG's micro-benchmark: `bun scripts/dev/referee/python-pycg.ts PYCG/micro-benchmark/snippets`.
- * A function is expected when a snippet's `callgraph.json` leads to it from a module. Exits 1 if one is suppressed.
+ * Scores `assay reach` on PyCG's micro-benchmark: `bun scripts/dev/referee/python-pycg.ts
+ * PYCG/micro-benchmark/snippets`. A function is expected when a snippet's `callgraph.json` leads to it from a module.
+ * Exits 1 if one is suppressed.
  */
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";

@@ -1,4 +1,6 @@
-/** The compiled executable on the Go fixtures, with Go's own coverage as the referee. Its sandbox hides node_modules. */
+/**
+ * The compiled executable on the Go fixtures, with Go's own coverage as the referee. Its sandbox hides node_modules.
+ */
 import { expect, test } from "bun:test";
 import { mkdirSync, readFileSync } from "node:fs";
 import { observe } from "../../../scripts/dev/referee/go-profile.ts";

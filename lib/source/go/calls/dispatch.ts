@@ -1,6 +1,6 @@
 /**
- * Rapid type analysis (Bacon and Sweeney, 1996), narrowed as Go's linker narrows it: a method is live once a value of its
- * type may be in an interface, and live code asks for its name through an interface that the type may implement.
+ * Rapid type analysis (Bacon and Sweeney, 1996), narrowed as Go's linker narrows it: a method is live once a value of
+ * its type may be in an interface, and live code asks for its name through an interface that the type may implement.
  * Methods match by name and by their numbers of parameters and results. Reflection can take a value apart, so a type
  * escapes with all that it is made of.
  */

@@ -1,6 +1,6 @@
 /**
- * Where Go code starts: at `main` in each `package main`, or else at what its public packages export. A program that only
- * serves a library, such as an example or a generator, is an entry beside that library's exports.
+ * Where Go code starts: at `main` in each `package main`, or else at what its public packages export. A program that
+ * only serves a library, such as an example or a generator, is an entry beside that library's exports.
  */
 import { dirname, relative } from "node:path";
 import type { EntryPoint } from "../../front-end.ts";

@@ -9,7 +9,9 @@ import { type GoRoutine, plainName } from "../read/unit.ts";
 import type { Members } from "./members.ts";
 import { keyOf } from "./types.ts";
 
-/** Undefined when no build has or requires the package. With no name, a module's path stands for all of its packages. */
+/**
+ * Undefined when no build has or requires the package. With no name, a module's path stands for all of its packages.
+ */
 export function exportedBy(members: Members, path: string, written: string | undefined): Exported | undefined {
   const { program } = members.resolver.names;
   const { tree } = program.workspace;

@@ -1,4 +1,7 @@
-/** What a package-level name stands for in a file. Files for different builds may each declare it, so there may be several. */
+/**
+ * What a package-level name stands for in a file. Files for different builds may each declare it, so there may be
+ * several.
+ */
 import { GO_FACTS } from "../../../facts/go.ts";
 import type { Imported, Package, Program } from "../read/program.ts";
 import { type Declaration, type GoRoutine, isExported, type TypeDeclaration, type Unit } from "../read/unit.ts";

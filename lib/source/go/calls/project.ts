@@ -70,16 +70,21 @@ function assumptionsOf({ tags, mode }: Workspace, { libraries }: Starts): Assump
   const all: Assumption[] = [
     {
       code: "go-build",
-      message: `the Go code compiles as it is installed, for ${build}, with no test or ignored file but the entries${surface}`,
+      message:
+        `the Go code compiles as it is installed, for ${build}, with no test or ignored file but the ` +
+        `entries${surface}`,
     },
     {
       code: "go-missing-packages",
       message:
-        "a missing Go package imports the target's own module only if its go.mod says so, and nothing if only other platforms or tags need it",
+        "a missing Go package imports the target's own module only if its go.mod says so, and nothing " +
+        "if only other platforms or tags need it",
     },
     {
       code: "go-standard-library",
-      message: `the standard library calls only the functions that it is handed, and methods through the interfaces that Go 1.${GO_FACTS.release} declares`,
+      message:
+        "the standard library calls only the functions that it is handed, and methods through the " +
+        `interfaces that Go 1.${GO_FACTS.release} declares`,
     },
     {
       code: "go-memory-safety",

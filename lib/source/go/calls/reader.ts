@@ -1,6 +1,6 @@
 /**
- * Works out the type of each expression in a function's body, and lists what the body uses. Branch conditions are ignored.
- * A value escapes wherever it goes to a place that is not known to have a concrete type.
+ * Works out the type of each expression in a function's body, and lists what the body uses. Branch conditions are
+ * ignored. A value escapes wherever it goes to a place that is not known to have a concrete type.
  */
 import { type Member, type Node, type NodeOf, partsOf } from "../../ir.ts";
 import { type GoRoutine, type GoVariable, nameIn } from "../read/unit.ts";
@@ -11,7 +11,9 @@ import type { Body, Operand } from "./uses.ts";
 
 const PLAIN: Operand = { type: BASIC };
 const COMPARISONS = new Set(["==", "!=", "<", "<=", ">", ">="]);
-/** Of the operands of arithmetic, the one that says most gives the result's type. The others are constants, or the same. */
+/**
+ * Of the operands of arithmetic, the one that says most gives the result's type. The others are constants, or the same.
+ */
 const SAYS_MORE = ["basic", "foreign", "unknown", "named"];
 /** How many nodes deep the initialisers that wait on each other may be in all. */
 const MAX_DEPTH = 900;

@@ -1,6 +1,6 @@
 /**
- * Solves a Go program's call graph. Loading a file runs its `init` functions, and those initialisers that call something.
- * Any other initialiser only builds data, so the functions in it count once live code uses its variable.
+ * Solves a Go program's call graph. Loading a file runs its `init` functions, and those initialisers that call
+ * something. Any other initialiser only builds data, so the functions in it count once live code uses its variable.
  */
 import { GO_FACTS } from "../../../facts/go.ts";
 import type { CallGraph, Site } from "../../calls/graph.ts";

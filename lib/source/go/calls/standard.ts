@@ -1,6 +1,6 @@
 /**
- * Stand-ins for what live code names in the standard library, so that a sink there has a witness. The library's own code
- * is not read, so nothing in it is ever proven unreached.
+ * Stand-ins for what live code names in the standard library, so that a sink there has a witness. The library's own
+ * code is not read, so nothing in it is ever proven unreached.
  */
 import type { Exported } from "../../front-end.ts";
 import { type Module, newModule, newRoutine, type Routine } from "../../ir.ts";

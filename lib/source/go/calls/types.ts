@@ -43,7 +43,9 @@ export const keyOf = (name: string, { module: { path } }: Unit): string =>
 
 export const isExportedKey = (key: string): boolean => !key.includes(" ");
 
-/** Whether what follows from one type follows from the other. Two literal structs or interfaces never count as alike. */
+/**
+ * Whether what follows from one type follows from the other. Two literal structs or interfaces never count as alike.
+ */
 export function areAlike(a: Type, b: Type): boolean {
   if (a === b) return true;
   const all = (left: Type[], right: Type[]): boolean =>

@@ -187,7 +187,10 @@ export class Unseen {
       if (isExportedKey(key) && (name ?? key) === key) dispatch.invoke(type, key, Steps.dispatch, site, true);
   }
 
-  /** Unseen code gets a value, and so all that exported fields and methods lead to. Behind `spot`, an interface may hold anything. */
+  /**
+   * Unseen code gets a value, and so all that exported fields and methods lead to. Behind `spot`, an interface may hold
+   * anything.
+   */
   private handOut(first: Type, step: Step, spot: BlindSpot): void {
     const { dispatch, graph } = this.live;
     const { members } = dispatch;

@@ -13,7 +13,9 @@ export type Use = { line: number } & (
   | { kind: "ask"; key: string; through?: TypeOf<"interface"> }
   /** It names a function, a type or `Type.Method` of the standard library. */
   | { kind: "standard"; path: string; name: string; isCalled: boolean }
-  /** It finds code by name. `subject` is the one type that it looks in, and `name` the one name, where those are known. */
+  /**
+   * It finds code by name. `subject` is the one type that it looks in, and `name` the one name, where those are known.
+   */
   | { kind: "dynamic"; call: DynamicCall; what: string; subject?: Type; name?: string }
 );
 

@@ -71,7 +71,10 @@ function suffixesOf(path: string): string[] {
   return systems.includes(last) || architectures.includes(last) ? [last] : [];
 }
 
-/** As expressions. A `+build` line counts only among the first line comments, before a blank line, and without `go:build`. */
+/**
+ * As expressions. A `+build` line counts only among the first line comments, before a blank line, and without
+ * `go:build`.
+ */
 function linesOf(preamble: string): string[] {
   if (!preamble.includes("build")) return [];
   const comments = preamble.matchAll(/\/\*[\s\S]*?\*\/|\/\/.*/g);

@@ -1,6 +1,7 @@
 /**
  * The packages of a target and what each import stands for. Headers are read with the tokenizer, and a file is parsed
- * only when its code is asked for. Where modules of one target select different versions, an import stands for them all.
+ * only when its code is asked for. Where modules of one target select different versions, an import stands for them
+ * all.
  */
 import { basename, dirname, join, relative } from "node:path";
 import type { Parser } from "web-tree-sitter";
@@ -77,7 +78,10 @@ export class Program {
     });
   }
 
-  /** The packages of a folder, by their clauses. Tests, and files that no build takes, are in them only if they are entries. */
+  /**
+   * The packages of a folder, by their clauses. Tests, and files that no build takes, are in them only if they are
+   * entries.
+   */
   packagesIn(folder: string, source: Source | undefined): Package[] {
     return this.folders.getOrInsertComputed(folder, () => {
       const { tree, entries } = this.workspace;

@@ -1,4 +1,6 @@
-/** Lowers Go's statements. A `switch` or `select` is a block of branches, each of which leaves it. Labels are dropped. */
+/**
+ * Lowers Go's statements. A `switch` or `select` is a block of branches, each of which leaves it. Labels are dropped.
+ */
 import { constant, declare, NOTHING, type Node, primitive, read, sequence } from "../../ir.ts";
 import { ExpressionLowerer } from "./expressions.ts";
 import { child, children, type Syntax } from "./syntax.ts";

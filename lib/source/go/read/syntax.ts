@@ -29,8 +29,9 @@ export function parseGo(parser: Parser, text: string): Syntax | number {
 }
 
 /**
- * The grammar refuses two things that Go allows: a value as the argument of `new` or `make`, and a `var` or `const` group
- * whose last line ends at its parenthesis. This hides the first and adds the semicolon, then takes the offsets back.
+ * The grammar refuses two things that Go allows: a value as the argument of `new` or `make`, and a `var` or `const`
+ * group whose last line ends at its parenthesis. This hides the first and adds the semicolon, then takes the offsets
+ * back.
  */
 function parseMended(parser: Parser, text: string): Syntax | number {
   const [parts, added, isGroup]: [string[], number[], boolean[]] = [[], [], []];
@@ -57,7 +58,10 @@ function parseMended(parser: Parser, text: string): Syntax | number {
   return found;
 }
 
-/** A type that starts with a name also parses as a value. Any other is one only with a literal's braces, or as a conversion. */
+/**
+ * A type that starts with a name also parses as a value. Any other is one only with a literal's braces, or as a
+ * conversion.
+ */
 function mayBeValue(tokens: readonly Token[]): boolean {
   const words = tokens.map(({ text }) => text);
   const start = words.find((word) => !/^[*(<-]$/.test(word)) ?? "";

@@ -1,4 +1,6 @@
-/** Since 3.2, Cython runs a module's strings together and usually compresses them, so its bytes name nothing plainly. */
+/**
+ * Since 3.2, Cython runs a module's strings together and usually compresses them, so its bytes name nothing plainly.
+ */
 import { inflateSync } from "node:zlib";
 
 const PACKED = /CYTHON_COMPRESS_STRINGS|_cython_(?:3_(?:[2-9]|\d\d)|[4-9]_)/;

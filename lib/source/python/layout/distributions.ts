@@ -1,4 +1,6 @@
-/** Installed distributions, from their `.dist-info` and `.egg-info` records: the modules and entry points that each has. */
+/**
+ * Installed distributions, from their `.dist-info` and `.egg-info` records: the modules and entry points that each has.
+ */
 import { join } from "node:path";
 import type { Environment } from "./environment.ts";
 

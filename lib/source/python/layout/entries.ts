@@ -9,7 +9,10 @@ import { deployedStarts } from "./deployment.ts";
 import { type Reference, referenceOf, sectionsOf } from "./distributions.ts";
 import { type Environment, isPackage, isSource } from "./environment.ts";
 
-/** `program` and `declared` run as `__main__`; `export` is imported, and all that it offers may be used; `served` offers one name. */
+/**
+ * `program` and `declared` run as `__main__`; `export` is imported, and all that it offers may be used; `served` offers
+ * one name.
+ */
 export type Start =
   | { kind: "program" | "declared" | "export" | "startup"; file: string }
   | { kind: "served"; file: string; attribute: string }

@@ -1,6 +1,7 @@
 /**
  * Finds modules by name, as Python's path finder would. The order of the target's own source folders is a guess, so a
- * name that several of them hold stands for all. A name that is found nowhere is looked for in every folder of the target.
+ * name that several of them hold stands for all. A name that is found nowhere is looked for in every folder of the
+ * target.
  */
 import { basename, dirname, join, relative } from "node:path";
 import { PYTHON } from "../../../facts/python.ts";

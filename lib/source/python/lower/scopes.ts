@@ -22,7 +22,10 @@ export interface PythonModule extends Module {
   exports?: string[];
   /** What it imports at the top level whatever happens. */
   needs: Set<Node>;
-  /** The variables of its top-level loops that no function mentions, which only the loop can have set when they are read. */
+  /**
+   * The variables of its top-level loops that no function mentions, which only the loop can have set when they are
+   * read.
+   */
   counters: Set<string>;
   /** Its short string literals, any of which could name a module. */
   literals: Set<string>;

@@ -1,4 +1,6 @@
-/** String literals, and the ways of building text from one: f-strings, `%`, `format` and `join`. All become `concat`. */
+/**
+ * String literals, and the ways of building text from one: f-strings, `%`, `format` and `join`. All become `concat`.
+ */
 import { constant, type Node, primitive } from "../../ir.ts";
 import type { Expressions } from "./expressions.ts";
 import { child, has, operandsOf, type Syntax } from "./syntax.ts";

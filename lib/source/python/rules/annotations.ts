@@ -1,6 +1,7 @@
 /**
  * Annotations mean nothing until something reads them, as validators and dependency injectors do. If live code does,
- * every annotation is evaluated, and what it names escapes. So do the defaults of parameters, which are read in the same ways.
+ * every annotation is evaluated, and what it names escapes. So do the defaults of parameters, which are read in the
+ * same ways.
  */
 import { PYTHON } from "../../../facts/python.ts";
 import type { Cell } from "../../flow/values.ts";

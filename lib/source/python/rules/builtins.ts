@@ -1,4 +1,7 @@
-/** Models of the built-in functions and their like, so that what is merely counted, written or looped over does not escape. */
+/**
+ * Models of the built-in functions and their like, so that what is merely counted, written or looped over does not
+ * escape.
+ */
 import { PYTHON } from "../../../facts/python.ts";
 import { Steps } from "../../calls/steps.ts";
 import { Cell, ELEMENT, UNKNOWN } from "../../flow/values.ts";

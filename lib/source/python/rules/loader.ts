@@ -259,7 +259,10 @@ export class Loader {
       .map((file) => finder.ofFile(file));
   }
 
-  /** Calls `action` if the text may come from the command line, the environment or standard input, other than through a blind spot. */
+  /**
+   * Calls `action` if the text may come from the command line, the environment or standard input, other than through a
+   * blind spot.
+   */
   onInput(cell: Cell | undefined, action: () => void, seen = new Set<Value>()): void {
     this.m.cells.each(cell, (value) => {
       if (seen.size === seen.add(value).size) return;

@@ -1,4 +1,6 @@
-/** Models of the functions that import by name, load a file or evaluate text. What cannot be spelt out goes to `Loader`. */
+/**
+ * Models of the functions that import by name, load a file or evaluate text. What cannot be spelt out goes to `Loader`.
+ */
 import { Steps } from "../../calls/steps.ts";
 import { ANY_FIELD } from "../../flow/heap.ts";
 import { ANY_TEXT, type Spelling } from "../../flow/keys.ts";

@@ -1,6 +1,7 @@
 /**
  * The standard library, which is a declared boundary. What the fact pack gives no model is `platform`: it is handed its
- * arguments, may call them, and may give back anything. Text from outside the program is `input`, which is the same but traceable.
+ * arguments, may call them, and may give back anything. Text from outside the program is `input`, which is the same but
+ * traceable.
  */
 import { PYTHON } from "../../../facts/python.ts";
 import { fits, type Pattern } from "../../flow/keys.ts";

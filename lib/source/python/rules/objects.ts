@@ -81,7 +81,9 @@ export class Bound extends Thing {
   }
 }
 
-/** What `staticmethod`, `classmethod` and `property` make. A property keeps its functions in `fget`, `fset` and `fdel`. */
+/**
+ * What `staticmethod`, `classmethod` and `property` make. A property keeps its functions in `fget`, `fset` and `fdel`.
+ */
 export class Descriptor extends Thing {
   constructor(readonly form: "staticmethod" | "classmethod" | "property") {
     super();

@@ -1,4 +1,6 @@
-/** Models of the functions that load whatever some data names: references, entry points, logging settings and pickles. */
+/**
+ * Models of the functions that load whatever some data names: references, entry points, logging settings and pickles.
+ */
 import { ANY_TEXT, fits, type Spelling } from "../../flow/keys.ts";
 import { Cell } from "../../flow/values.ts";
 import type { Model, Use } from "./builtins.ts";
@@ -20,7 +22,9 @@ function resolve({ m, call }: Use, names: Cell | undefined): void {
   });
 }
 
-/** Of a group that is not known at all, the user or the fact pack may have declared that some loaded module names it. */
+/**
+ * Of a group that is not known at all, the user or the fact pack may have declared that some loaded module names it.
+ */
 function loadEntryPoints({ m, call }: Use, group: Spelling): void {
   const { site } = call;
   m.graph.blind(m.spot("entry-points", site, "looks up entry points of installed distributions"), () => {
@@ -36,7 +40,9 @@ function loadEntryPoints({ m, call }: Use, group: Spelling): void {
   });
 }
 
-/** The settings hold sections, and those hold the handlers, formatters and filters, each of which may name its maker. */
+/**
+ * The settings hold sections, and those hold the handlers, formatters and filters, each of which may name its maker.
+ */
 function configureLogging(use: Use): void {
   const { m, call, argument } = use;
   const unknown = (): void => m.loader.exposeNamedByData(call, CONFIGURED);

@@ -1,6 +1,7 @@
 /**
- * Attributes whose names are computed, namespaces seen as dictionaries, and the attributes by which an object shows
- * its own structure. A name that cannot be spelt out is a blind spot, and reaches only the members that fit what is known of it.
+ * Attributes whose names are computed, namespaces seen as dictionaries, and the attributes by which an object shows its
+ * own structure. A name that cannot be spelt out is a blind spot, and reaches only the members that fit what is known
+ * of it.
  */
 import { PYTHON } from "../../../facts/python.ts";
 import { ANY_FIELD } from "../../flow/heap.ts";
