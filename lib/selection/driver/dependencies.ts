@@ -1,7 +1,8 @@
 /** Packages that were installed beforehand: a Go module cache or a `node_modules`. Tests read them and never write. */
 import { basename, join } from "node:path";
 import { AssayError } from "../../error.ts";
-import { type Digest, digestBytes, digestJson } from "../../evidence/digest.ts";
+import type { Digest } from "../../evidence/digest.ts";
+import { digestTree } from "../../evidence/tree.ts";
 import type { FileView } from "../../file-view.ts";
 import type { Files } from "../../host/files.ts";
 
@@ -9,15 +10,6 @@ export const PACKAGES = "node_modules";
 
 /** What runners write into `node_modules`. These are neither bound nor lent. */
 const CACHES = [".cache", ".vite", ".vite-temp", ".vitest"];
-
-/** A file by its bytes, a link by its text, and a folder by all that it holds. */
-export function digestTree(files: FileView, path: string, without: readonly string[] = []): Digest {
-  const kind = files.kind(path);
-  if (kind === "file") return digestBytes(files.read(path));
-  if (kind !== "directory") return digestJson({ link: kind === "link" ? files.readLink(path) : null });
-  const names = files.list(path).filter((name) => !without.includes(name));
-  return digestJson(names.map((name) => [name, files.kind(join(path, name)), digestTree(files, join(path, name))]));
-}
 
 export const digestDependencies = (files: FileView, folder: string): Digest => digestTree(files, folder, CACHES);
 

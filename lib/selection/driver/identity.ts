@@ -4,13 +4,14 @@
  */
 import { AssayError } from "../../error.ts";
 import { digestJson } from "../../evidence/digest.ts";
+import { digestTree } from "../../evidence/tree.ts";
 import { fileStamp, ownProgram, systemRelease } from "../../host/machine.ts";
 import { realPath } from "../../host/paths.ts";
 import { describeEnding } from "../../host/supervisor.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import { SOURCE_COMMIT } from "../../version.ts";
 import { succeeded } from "./decision.ts";
-import { digestDependencies, digestTree } from "./dependencies.ts";
+import { digestDependencies } from "./dependencies.ts";
 import { Commit, Identity } from "./documents.ts";
 import { C_COMPILER } from "./request.ts";
 import { environmentOf, type Runtime } from "./runtime.ts";
