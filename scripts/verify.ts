@@ -29,8 +29,8 @@ export default defineScript<Flags>({
       .option("--rerun", "measure again, which runs the programs that the inputs name, and compare")
       .addOption(new Option("--inputs <folder>", "where to measure again").default(".").implies({ rerun: true }))
       .addHelpText("after", EXAMPLES),
-  permissions: ({ bundle, key = [], rerun, inputs }) =>
-    combine({ read: [bundle, ...key] }, (rerun && jobOf(bundle)?.rerunPermissions(inputs, bundle)) || {}),
+  permissions: async ({ bundle, key = [], rerun, inputs }) =>
+    combine({ read: [bundle, ...key] }, (rerun && (await jobOf(bundle)?.rerunPermissions(inputs, bundle))) || {}),
   async run({ bundle: folder, key = [], rerun, inputs, format }, host) {
     const { parsePublicKey } = await import("../lib/evidence/signature.ts");
     const { verification } = await import("../lib/evidence/verification.ts");

@@ -41,6 +41,13 @@ export function floorGate(name: string, value: number | null, minimum: number): 
   return judged(name, value >= minimum, `${percent(value)}; needs ${percent(minimum)}`);
 }
 
+/** A proportion that may not exceed `maximum`. It is shown rounded up, so that one over its limit never reads as it. */
+export function ceilingGate(name: string, value: number | null, maximum: number): Gate {
+  if (value === null) return unmeasured(name);
+  const shown = percent(Math.ceil(value * 1000 - 1e-9) / 1000);
+  return judged(name, value <= maximum, `${shown}; allows ${percent(maximum)}`);
+}
+
 /** A count that must reach `minimum`. */
 export function countGate(name: string, count: number, minimum: number): Gate {
   return judged(name, count >= minimum, `${count}; needs ${minimum}`);

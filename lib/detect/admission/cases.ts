@@ -9,7 +9,7 @@ import { checkDocument } from "../../evidence/document.ts";
 import { refusal } from "./refusal.ts";
 import { badTable, type Row, readTable, type Table } from "./table.ts";
 
-export const CommitId = z.string().regex(COMMIT_ID, "expected a full commit id");
+const CommitId = z.string().regex(COMMIT_ID, "expected a full commit id");
 
 const named = { id: z.string().min(1), repository: z.string().min(1) };
 export const Case = z.discriminatedUnion("kind", [
@@ -34,9 +34,9 @@ export const LABEL_NAMES = ["family", "cwe", "file", "line", "entry", "verdict",
 const cell = z.string({ error: "the cell is empty" });
 export const commitCell = cell.toLowerCase().pipe(CommitId);
 export const truthCell = cell.pipe(z.stringbool({ error: "expected true or false" }));
-export const nameCell = cell.normalize();
+const nameCell = cell.normalize();
 
-const NamedRow = z.object({ id: nameCell, repository: cell });
+export const NamedRow = z.object({ id: nameCell, repository: cell });
 const PairRow = NamedRow.extend({
   vulnerable_commit: commitCell,
   fixed_commit: commitCell,
@@ -106,9 +106,10 @@ export function readLabels(bytes: Uint8Array, name: string, population: readonly
     }
     return { ...label, verdict: verdict ?? true };
   }
-  const labels = distinctRows(readTable(bytes, name, ["id", "family", "file", "line"]), labelOf, (label) => [
-    `the label of ${label.id}${kinds.get(label.id) === "pair" ? "" : ` at ${label.file}:${label.line} (${label.family})`}`,
-  ]);
+  const keyOf = ({ id, file, line, family }: Label): string[] => [
+    kinds.get(id) === "pair" ? `the label of ${id}` : `the label of ${id} at ${file}:${line} (${family})`,
+  ];
+  const labels = distinctRows(readTable(bytes, name, ["id", "family", "file", "line"]), labelOf, keyOf);
   const bare = population.find(({ id, kind }) => kind === "pair" && !labels.some((label) => label.id === id));
   if (bare) throw badTable(`${name} has no label for the pair ${bare.id}`, "Add its row.");
   return labels;

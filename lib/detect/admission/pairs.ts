@@ -5,6 +5,7 @@
  */
 import { z } from "zod";
 import { Judgment } from "../../trace/vocabulary.ts";
+import type { TraceReport } from "../documents.ts";
 
 /** Where a defect is said to lie. */
 export const Site = z.object({ family: z.string(), file: z.string(), line: z.int().positive() });
@@ -14,9 +15,16 @@ export const Operation = Site.extend({ judgment: Judgment });
 
 /** As much of one analysis as scoring needs. */
 export interface Side {
-  operations: readonly z.infer<typeof Operation>[];
+  operations: z.infer<typeof Operation>[];
   /** The files in which nothing was judged. */
-  unread: readonly string[];
+  unread: string[];
+}
+
+export function sideOf({ operations, coverage }: Pick<TraceReport, "operations" | "coverage">): Side {
+  return {
+    operations: operations.map(({ family, file, line, judgment }) => ({ family, file, line, judgment })),
+    unread: coverage.unread.map(({ file }) => file),
+  };
 }
 
 export const PairOutcome = z.enum(["paired", "located", "discharged", "indeterminate", "unread", "unseen"]);

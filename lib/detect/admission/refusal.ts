@@ -9,11 +9,12 @@ const HINTS = {
   "admission-analyzer-changed": `Use the frozen version of Assay, ${FREEZE_AGAIN}`,
   "admission-facts-changed": `Restore the frozen fact packs, ${FREEZE_AGAIN}`,
   "admission-acquisition-changed": `Restore the repositories, ${FREEZE_AGAIN}`,
-  "admission-configuration-changed": `Restore the frozen settings, ${FREEZE_AGAIN}`,
+  "admission-configuration-changed": `Restore the frozen families and budget, ${FREEZE_AGAIN}`,
   "admission-population-changed": `Restore the population, ${FREEZE_AGAIN}`,
   "admission-fitted-changed": `Restore the component, its training data and its pools, ${FREEZE_AGAIN}`,
   "admission-labels-changed": "The population is spent all the same. Assemble another.",
   "admission-infeasible": "Nothing was spent. Add cases to the population, or claim less.",
+  "admission-unbudgeted": "Nothing was spent. Derive a budget for every class on this machine: `assay trace budget`.",
   "admission-spent": "Assemble a population whose commits no admission has used.",
   "admission-ledger-damaged": "Restore the ledger. Without it, nothing shows that a population is unspent.",
 } as const;
