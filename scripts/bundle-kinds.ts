@@ -1,19 +1,22 @@
 /** Every kind of bundle, with the job that replays it and can run it again. A job is loaded only when it is needed. */
 import { join } from "node:path";
+import { repositoryPermissions } from "../lib/detect/request.ts";
 import { AssayError } from "../lib/error.ts";
 import type { Bundle, BundleKind } from "../lib/evidence/bundle.ts";
 import type { Rerun } from "../lib/evidence/verification.ts";
-import type { Permissions } from "../lib/host/grants.ts";
+import { combine, type Permissions } from "../lib/host/grants.ts";
 import type { Host } from "../lib/host/host.ts";
 import { realPath } from "../lib/host/paths.ts";
 import { field, peek } from "../lib/host/peek.ts";
+import { admissionPermissions } from "./admit.ts";
 import { rerunBench, rerunPermissions } from "./bench-lifecycle.ts";
 import { rerunPermissions as determinismPermissions } from "./determinism.ts";
+import { PARSER_PERMISSIONS } from "./parser-permissions.ts";
 
 interface Job {
   load(): Promise<BundleKind>;
   /** `inputs` is the folder that the run is repeated in. */
-  rerunPermissions(inputs: string, bundle: string): Permissions;
+  rerunPermissions(inputs: string, bundle: string): Permissions | Promise<Permissions>;
   rerun(host: Host, inputs: string, bundle: Bundle): Promise<Rerun>;
 }
 
@@ -46,6 +49,22 @@ const JOBS = new Map<unknown, Job>([
       load: async () => (await import("../lib/determinism/bundle.ts")).determinismBundle,
       rerunPermissions: determinismPermissions,
       rerun: async (...args) => (await import("../lib/determinism/determinism.ts")).rerunDeterminism(...args),
+    },
+  ],
+  [
+    "trace",
+    {
+      load: async () => (await import("../lib/detect/bundle.ts")).traceBundle,
+      rerunPermissions: (inputs) => combine(repositoryPermissions(inputs), PARSER_PERMISSIONS),
+      rerun: async (...args) => (await import("../lib/detect/job.ts")).rerunTrace(...args),
+    },
+  ],
+  [
+    "admission",
+    {
+      load: async () => (await import("../lib/detect/admission/bundle.ts")).admissionBundle,
+      rerunPermissions: (inputs, bundle) => admissionPermissions(inputs, join(bundle, "admission.json")),
+      rerun: async (...args) => (await import("../lib/detect/admission/admit.ts")).rerunAdmission(...args),
     },
   ],
   ["pr-tests-run", replayOnly(async () => (await import("../lib/selection/driver/bundles.ts")).runBundle)],

@@ -1,11 +1,11 @@
 /** `assay reach`: can this function run in this program? */
 import { dirname, resolve, sep } from "node:path";
-import { InvalidArgumentError, Option } from "commander";
+import { Option } from "commander";
 import { AssayError } from "../lib/error.ts";
 import { combine } from "../lib/host/grants.ts";
 import type { Host } from "../lib/host/host.ts";
 import { isFolder, realPath } from "../lib/host/paths.ts";
-import { collect, defineScript, Exit } from "../lib/host/script.ts";
+import { collect, defineScript, Exit, nonEmpty } from "../lib/host/script.ts";
 import {
   DECLARABLE,
   type Declared,
@@ -141,12 +141,6 @@ async function analyse(options: Options, host: Host) {
     },
     host.files,
   );
-}
-
-/** An unset shell variable would otherwise name the working directory. */
-function nonEmpty(value: string): string {
-  if (value === "") throw new InvalidArgumentError("It must not be empty.");
-  return value;
 }
 
 /** Resolves `..` as the kernel does, and leaves the links after the last one for the root to resolve. */

@@ -27,6 +27,8 @@ const CASES: [path: string, text: string, rule: string | null][] = [
   ["lib/authority/files.ts", from("node:fs"), IMPORT],
   ["lib/inventory/up.ts", from("../host/x.ts"), IMPORT],
   ["lib/determinism/sideways.ts", from("../reach/x.ts"), IMPORT],
+  ["lib/detect/sideways.ts", from("../selection/x.ts"), IMPORT],
+  ["lib/detect/core/files.ts", from("node:fs"), IMPORT],
   ["lib/report/up.ts", from("../../scripts/x.ts"), IMPORT],
   ["lib/native/a.ts", 'import { b } from "./b.ts"; export const a = () => b;', "noImportCycles"],
   ["lib/native/b.ts", 'import { a } from "./a.ts"; export const b = () => a;', "noImportCycles"],
@@ -34,6 +36,7 @@ const CASES: [path: string, text: string, rule: string | null][] = [
   ["lib/reach/down.ts", from("../host/x.ts"), null],
   ["lib/bench/down.ts", from("../reach/x.ts"), null],
   ["lib/authority/down.ts", from("../bench/x.ts"), null],
+  ["lib/detect/down.ts", from("../source/x.ts"), null],
   ["lib/host/files.ts", from("node:fs"), null],
 ];
 

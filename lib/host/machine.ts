@@ -3,6 +3,7 @@ import { release } from "node:os";
 import { join } from "node:path";
 import { inspect, OWN_SOURCE, realPath } from "./paths.ts";
 import { peek } from "./peek.ts";
+import type { Invocation } from "./platform.ts";
 
 /** The distribution, where it names itself, and the kernel. */
 export function systemRelease(): string {
@@ -14,6 +15,15 @@ export function systemRelease(): string {
 export function ownProgram(): [string, ...string[]] {
   const source = OWN_SOURCE;
   return [realPath(process.execPath), ...(source ? ["lib", "scripts"].map((name) => join(source, name)) : [])];
+}
+
+/** Starts this program again. From source, Bun is told to heed no configuration and no cache. */
+export function ownInvocation(args: readonly string[], env: Record<string, string>): Invocation {
+  if (Bun.isStandaloneExecutable) return { argv: [process.execPath, ...args], env };
+  return {
+    argv: [process.execPath, "--no-env-file", "--config=/dev/null", "--no-install", Bun.main, ...args],
+    env: { ...env, BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" },
+  };
 }
 
 /** Changes whenever the file is written or replaced, and costs no read. */

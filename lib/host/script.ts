@@ -51,10 +51,15 @@ interface SandboxFlags {
   allowNet?: true;
 }
 
+/** commander's parser for a value that must be given. An unset shell variable would otherwise name the working directory. */
+export function nonEmpty(value: string): string {
+  if (value === "") throw new InvalidArgumentError("It must not be empty.");
+  return value;
+}
+
 /** commander's parser for a flag that may be repeated. */
 export function collect(value: string, earlier: readonly string[] = []): string[] {
-  if (value === "") throw new InvalidArgumentError("It must not be empty.");
-  return [...earlier, value];
+  return [...earlier, nonEmpty(value)];
 }
 
 function addCommonFlags(command: Command, formats: readonly string[]): void {

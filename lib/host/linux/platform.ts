@@ -1,5 +1,6 @@
 /** The platform on Linux: Landlock and seccomp where the kernel has both, and a subreaper in any case. */
-import { type Invocation, type Platform, portable } from "../platform.ts";
+import { ownInvocation } from "../machine.ts";
+import { type Platform, portable } from "../platform.ts";
 import { prepareConfinement } from "./confine.ts";
 import { AT_FDCWD, Errno, type Kernel } from "./kernel.ts";
 import { landlockAbi, landlockInForce } from "./landlock.ts";
@@ -10,23 +11,13 @@ import { needsFilter, seccompAvailable, seccompInForce } from "./seccomp.ts";
 
 const RENAME_NOREPLACE = 1;
 
-/** This process's command line. From source, Bun is told to heed no configuration and no cache. */
-function ownInvocation(env: Record<string, string>): Invocation {
-  const args = process.argv.slice(2);
-  if (Bun.isStandaloneExecutable) return { argv: [process.execPath, ...args], env };
-  return {
-    argv: [process.execPath, "--no-env-file", "--config=/dev/null", "--no-install", Bun.main, ...args],
-    env: { ...env, BUN_RUNTIME_TRANSPILER_CACHE_PATH: "0" },
-  };
-}
-
 export function linuxPlatform(kernel: Kernel): Platform {
   const reaper = new Reaper(kernel);
   return {
     canConfine: () => landlockAbi(kernel) > 0 && seccompAvailable(kernel),
 
     restartConfined(grants, environment, scratch) {
-      const { argv, env } = ownInvocation(environment);
+      const { argv, env } = ownInvocation(process.argv.slice(2), environment);
       using confinement = prepareConfinement(kernel, scriptPolicyFor(grants, scratch));
       for (const call of confinement.calls(confinement.ruleset)) kernel.insist(...call);
       process.execve?.(argv[0], argv, env);
