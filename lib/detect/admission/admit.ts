@@ -14,7 +14,7 @@ import { realPath } from "../../host/paths.ts";
 import { populationOf } from "../../measure/measurement.ts";
 import { requireBudgeted } from "./budget.ts";
 import { admissionBundle, contentsOf, evidenceIn } from "./bundle.ts";
-import { type Case, type Label, readLabels } from "./cases.ts";
+import type { Case } from "./cases.ts";
 import { checkClaims, compositionOf, requireCounts, requireLanguages } from "./claims.ts";
 import {
   type Analysis,
@@ -25,6 +25,7 @@ import {
   type Report,
 } from "./documents.ts";
 import { objectsIn } from "./fitted-gates.ts";
+import { frozenLabels, labelsToFreeze, requireLabelsFile } from "./labels.ts";
 import { readLedger, requireUnspent, spend } from "./ledger.ts";
 import { Draft, type Frozen, languageOf, Manifest, readManifest, reviewerOf } from "./manifest.ts";
 import { observe } from "./observe.ts";
@@ -66,16 +67,6 @@ async function languagesOf(workspace: Workspace, population: readonly Case[]): P
   return languages;
 }
 
-/** Looks for the labels without opening them, so that a wrong path does not cost the population. */
-function requireLabelsFile(workspace: Workspace): void {
-  const path = workspace.path(workspace.manifest.labels);
-  if (workspace.host.files.kind(path) === "file") return;
-  throw new AssayError("file-missing", {
-    message: `the labels are not at ${path}`,
-    hint: "Put them there. Nothing was spent.",
-  });
-}
-
 /** Every check that needs neither an analysis nor a label. */
 async function prepare(host: Host, request: Request) {
   const manifest = readManifest(Manifest, host.files.read(realPath(request.manifest)), request.manifest);
@@ -106,21 +97,6 @@ export async function dryRun(host: Host, request: Request): Promise<Readiness> {
     cases: subject.population.length,
     attempt: earlier.length + 1,
   };
-}
-
-function labelsIn(workspace: Workspace, population: readonly Case[]): Label[] {
-  return readLabels(workspace.read(workspace.manifest.labels), workspace.manifest.labels, population);
-}
-
-/** Labels that do not parse are not the frozen ones, which did. */
-function frozenLabels(workspace: Workspace, population: readonly Case[], frozen: Frozen): Label[] {
-  try {
-    const labels = labelsIn(workspace, population);
-    requireFrozen(frozen, { labels: digestJson(labels) });
-    return labels;
-  } catch (cause) {
-    throw cause instanceof AssayError ? refusal("admission-labels-changed", cause.message) : cause;
-  }
 }
 
 export async function admit(host: Host, request: Request, output: string): Promise<Report> {
@@ -155,9 +131,9 @@ export async function digestsToFreeze(host: Host, file: string): Promise<Frozen>
   const draft = readManifest(Draft, host.files.read(realPath(file)), file);
   const workspace = new Workspace(host, dirname(file), draft);
   const population = populationIn(workspace);
-  const labels = labelsIn(workspace, population);
   const subject = await gather(workspace, population, packsOf(workspace));
   checkClaims(draft, subject.configuration.families);
+  const labels = await labelsToFreeze(workspace, population);
   return { ...digestsOf(subject), labels: digestJson(labels), composition: compositionOf(population, labels) };
 }
 

@@ -5,6 +5,7 @@
 import { parse } from "csv-parse/sync";
 import { AssayError } from "../../error.ts";
 import { decodeText } from "../../evidence/document.ts";
+import { printable } from "../../printable.ts";
 
 export interface Row {
   /** The file and line, for messages. */
@@ -26,7 +27,7 @@ interface Line {
 }
 
 export function badTable(message: string, hint = "Correct the row, or remove it."): AssayError {
-  return new AssayError("bad-table", { message, hint });
+  return new AssayError("bad-table", { message: printable(message), hint });
 }
 
 const columnOf = (cell: string): string => cell.toLowerCase().replace(/[\s-]+/g, "_");
