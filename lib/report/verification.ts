@@ -32,7 +32,7 @@ export function renderVerification(verification: Verification, format: "text" | 
   const { kind, scoring, tool } = verification.manifest;
   const [verdict, ...differences] = reproduced(verification);
   const lines = [
-    `${verification.bundle}: a ${kind} bundle of Assay ${tool.version}`,
+    `${verification.bundle}: ${/^[aeiou]/.test(kind) ? "an" : "a"} ${kind} bundle of Assay ${tool.version}`,
     `consistent  yes: its files are exact, and its report follows from its observations under ${scoring}`,
     `signed      ${signed(verification)}`,
     `reproduced  ${verdict}`,
