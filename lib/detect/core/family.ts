@@ -1,0 +1,78 @@
+/** A family's packs, joined and compiled. The first pack to state a single value decides it. */
+import { type FactPack, MAX_PROBES } from "../../facts/families.ts";
+import { pathPattern } from "../../facts/paths.ts";
+
+type Item<Key extends "operations" | "sanitisers" | "guards"> = NonNullable<FactPack[Key]>[number];
+
+export interface Condition {
+  arguments: string[];
+  matches: RegExp | undefined;
+}
+
+const expression = (source: string | undefined): RegExp | undefined =>
+  source === undefined ? undefined : new RegExp(source);
+
+const condition = (written: Item<"operations">["when"]): Condition | undefined =>
+  written && { arguments: written.arguments, matches: expression(written.matches) };
+
+const operationRule = (rule: Item<"operations">) => ({
+  ...rule,
+  calls: pathPattern(rule.calls ?? []),
+  when: condition(rule.when),
+  unless: condition(rule.unless),
+  text: expression(rule.text),
+  objectsFrom: expression(rule.objectsFrom),
+  unsureBeside: expression(rule.unsureBeside),
+});
+export type OperationRule = ReturnType<typeof operationRule>;
+
+function joinPacks(packs: readonly FactPack[]) {
+  const first = <Key extends keyof FactPack>(key: Key) => packs.find((pack) => pack[key] !== undefined)?.[key];
+  const { family: name, authority } = packs[0] as FactPack;
+  const written = packs.flatMap((pack) => pack.probes ?? []).slice(0, MAX_PROBES);
+  const routeGuards = packs.flatMap(({ routes }) => routes?.guards ?? []);
+  return {
+    name,
+    authority,
+    operations: packs.flatMap((pack) => pack.operations ?? []).map(operationRule),
+    inputs: first("inputs") ?? { "request-input": "any" },
+    unsureInputs: expression(first("unsureInputs")),
+    trustsLocations: first("trustsLocations") ?? false,
+    /** Without a list, only letters and digits are taken to be harmless. */
+    special: first("special") ?? " \t\r\n!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~",
+    probes: (written.length > 0 ? written : [{ text: "a'\"<$(../;\n" }]).map(({ text, before }) => ({
+      text,
+      before: expression(before),
+    })),
+    dangerous: expression(first("dangerous")),
+    anywhere: first("anywhere") ?? false,
+    safeAfter: expression(first("safeAfter")),
+    sanitisers: packs
+      .flatMap((pack) => pack.sanitisers ?? [])
+      .map((rule) => ({
+        ...rule,
+        calls: pathPattern(rule.calls),
+        unlessBefore: expression(rule.unlessBefore),
+        unlessAfter: expression(rule.unlessAfter),
+      })),
+    guards: packs
+      .flatMap((pack) => pack.guards ?? [])
+      .map(({ calls, argument, madeBy, when }) => ({
+        calls: pathPattern(calls),
+        argument,
+        madeBy: madeBy && pathPattern(madeBy),
+        when: condition(when),
+      })),
+    routes: first("routes") && {
+      guards: new RegExp(routeGuards.join("|") || "(?!)", "i"),
+      policy: packs
+        .flatMap(({ routes }) => routes?.policy ?? [])
+        .map(({ routes, requires }) => ({ routes: new RegExp(routes), requires: new RegExp(requires) })),
+    },
+  };
+}
+
+export type Family = ReturnType<typeof joinPacks>;
+
+export const familiesOf = (packs: readonly FactPack[]): Family[] =>
+  [...Map.groupBy(packs, ({ family }) => family).values()].map(joinPacks).sort((a, b) => (a.name < b.name ? -1 : 1));

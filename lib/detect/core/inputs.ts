@@ -1,0 +1,29 @@
+/** What an entry point is, and what its parameters hold. */
+import type { Term } from "./terms.ts";
+
+export type Trust = "request-input" | "library-input" | "command-line";
+
+export interface Input {
+  provenance: Trust;
+  /** It is a request, of which only some members are input. These names come before those that are read of it. */
+  as?: string[];
+  /** Only this member of it is. */
+  within?: string;
+  /** What the framework lets through: a number, text without a slash, or what some validation accepts. */
+  limit?: "number" | "segment" | "unknown" | undefined;
+}
+
+export const REQUEST: Input = { provenance: "request-input", as: [] };
+
+export interface Entry {
+  /** The framework, `handler` or `router` for a shape, `export` or `command`. */
+  kind: string;
+  trust: Trust;
+  inputs: ReadonlyMap<Term, Input>;
+  /** The parameters that answer the request, by the name that packs know them by. */
+  answers: ReadonlyMap<Term, string>;
+  /** For each way in: the middleware, decorators and options that come before it. */
+  earlier: Term[][];
+  /** `METHOD /path`, where it is declared with the function. */
+  route?: string;
+}

@@ -1,0 +1,148 @@
+/** Who calls a function, and to which calls it is handed. A file is linked only once something in it could be the answer. */
+import type { CALL_BUCKETS } from "../findings.ts";
+import { isUnknown, type Resolver } from "./resolver.ts";
+import { type Call, ELEMENT, type Fn, memberOf, NONE, newObject, type Term, type TermOf } from "./terms.ts";
+
+/** A function as one of a call's arguments. */
+export interface Handing {
+  call: Call;
+  at: number;
+}
+
+const MAX_WRAPPERS = 3;
+
+export class Links {
+  private readonly linked = new Set<string>();
+  private readonly searched = new Set<Fn>();
+  private readonly direct = new Map<Fn, Call[]>();
+  private readonly handed = new Map<Fn, Handing[]>();
+  private readonly dependents = new Map<string, string[]>();
+  private isWhole = false;
+
+  constructor(readonly resolver: Resolver) {}
+
+  linkAll(): void {
+    for (const file of this.resolver.tree.sources.keys()) this.link(file);
+    this.isWhole = true;
+  }
+
+  bucketOf({ callee }: Call): (typeof CALL_BUCKETS)[number] {
+    const meanings = this.resolver.meanings(callee);
+    if (callee.kind === "parameter") return "callback";
+    if (meanings.length === 0 || meanings.some(isUnknown)) return "unresolved";
+    return meanings.some(({ kind }) => kind === "function" || kind === "class") ? "own" : "external";
+  }
+
+  /** Those that name it, and those of a parameter that it is passed as. */
+  callers(fn: Fn): Call[] {
+    this.search(fn);
+    const indirect = this.parametersHolding(fn).flatMap(({ invoked }) => invoked ?? []);
+    return [...(this.direct.get(fn) ?? []), ...indirect].sort(byPlace);
+  }
+
+  handings(fn: Fn): Handing[] {
+    this.search(fn);
+    return (this.handed.get(fn) ?? []).toSorted((a, b) => byPlace(a.call, b.call));
+  }
+
+  /** Whether no code can hold it but the calls that are known. */
+  isClosed({ term, summary, routine }: Fn): boolean {
+    if (summary.language === "javascript") return !term.isKept;
+    const { tree } = this.resolver;
+    const isTopLevel = term.home === summary.scope && term.fn.decorators.length === 0;
+    const isNamed = (file: string): boolean => file !== summary.file && tree.text(file).includes(routine.name);
+    const isStored = summary.stores.some((store) => store.term === term && store.target !== summary.scope);
+    return !term.isKept || (isTopLevel && !isStored && !this.dependentsOf(summary.file).some(isNamed));
+  }
+
+  /** The repository's functions that an argument is, holds in a list, or wraps. */
+  functionsIn(term: Term, depth = 0): Fn[] {
+    const inner = term.kind === "call" ? term.given : term.kind === "object" && term.isList ? (term.stores ?? []) : [];
+    const wrapped = depth < MAX_WRAPPERS ? inner.flatMap((each) => this.functionsIn(each.term, depth + 1)) : [];
+    return [...this.resolver.meanings(term).flatMap((each) => (each.kind === "function" ? [each.fn] : [])), ...wrapped];
+  }
+
+  /** The files that import one, directly or not. */
+  dependentsOf(file: string): string[] {
+    return this.dependents.getOrInsertComputed(file, () => {
+      const all = new Set([file]);
+      for (const each of all) for (const importer of this.resolver.tree.importersOf(each)) all.add(importer);
+      return [...all].sort();
+    });
+  }
+
+  private parametersHolding(fn: Fn): Term[] {
+    const holders = new Set<Term>();
+    const follow = (call: Call, holds: (given: Term) => boolean): void => {
+      for (const callee of this.resolver.functions(call.callee))
+        for (const each of callee.parameters) if (holds(argumentFor(call, each))) holders.add(each);
+    };
+    for (const { call, at } of this.handed.get(fn) ?? []) follow(call, (given) => given === call.given[at]?.term);
+    for (const holder of holders) for (const call of holder.passed ?? []) follow(call, (given) => given === holder);
+    return [...holders];
+  }
+
+  /** Another file can reach a function only through imports, and beyond the first of them only by a name. */
+  private search(fn: Fn): void {
+    if (this.isWhole || this.searched.size === this.searched.add(fn).size) return;
+    const { tree } = this.resolver;
+    const { file } = fn.summary;
+    this.link(file);
+    if (!fn.term.isKept && !fn.term.home) return;
+    const names = [fn.routine.name, ...fn.summary.stores.flatMap(({ term, name }) => (term === fn.term ? [name] : []))];
+    const words = names.map((name) => name.replace(/\.(?:constructor|__init__)$/, "").replace(/.*\./, ""));
+    const near = tree.importersOf(file);
+    const isWholeExport = words.some((word) => /^(?:exports|default|<anonymous>)$/.test(word));
+    for (const each of this.dependentsOf(file)) {
+      const isNext = isWholeExport && near.has(each);
+      if (isNext || words.some((word) => word !== "default" && word !== "exports" && tree.text(each).includes(word)))
+        this.link(each);
+    }
+  }
+
+  private link(file: string): void {
+    if (this.linked.size === this.linked.add(file).size) return;
+    for (const { calls } of this.resolver.tree.summary(file)?.functions ?? []) {
+      for (const call of calls) {
+        for (const fn of this.resolver.functions(call.callee)) this.direct.getOrInsertComputed(fn, () => []).push(call);
+        for (const [at, { term }] of call.given.entries())
+          for (const fn of new Set(term.kind === "constant" || term.kind === "text" ? [] : this.functionsIn(term)))
+            this.handed.getOrInsertComputed(fn, () => []).push({ call, at });
+      }
+    }
+  }
+}
+
+export function byPlace(a: Call, b: Call): number {
+  const [left, right] = [a.fn.summary.file, b.fn.summary.file];
+  return left === right ? a.line - b.line : left < right ? -1 : 1;
+}
+
+/** What a call gives for a parameter. */
+export function argumentFor(call: Call, parameter: TermOf<"parameter">): Term {
+  const { fn, declared } = parameter;
+  const { kind, variable } = declared;
+  const positional = call.given.filter(({ name, spread }) => name === undefined && spread !== "named");
+  // `Base.method(self, …)` names the instance too.
+  if (fn.summary.language === "python" && fn.term.home && positional[0]?.term.kind === "instance")
+    if (call.callee.kind === "member" && call.callee.object.kind === "class") positional.shift();
+  const at = kind === "all" ? 0 : fn.parameters.filter((each) => each.declared.kind !== "all").indexOf(parameter);
+  if (kind !== "positional" && kind !== "named") {
+    const named = call.given.filter((each) => !positional.includes(each));
+    const bundle = newObject(kind !== "named-rest");
+    for (const { term, name = ELEMENT, spread } of kind === "named-rest" ? named : positional.slice(at)) {
+      if (spread) bundle.spreads.push(term);
+      else
+        bundle.stores = [
+          ...(bundle.stores ?? []),
+          { name, term, target: bundle, facts: undefined, fn: call.fn, line: call.line, isInitial: true },
+        ];
+    }
+    return bundle;
+  }
+  const spread = positional.slice(0, at + 1).find((each) => each.spread);
+  const byPosition = kind === "named" ? undefined : spread ? memberOf(spread.term, ELEMENT) : positional[at]?.term;
+  const byName = call.given.find(({ name }) => name === variable.name)?.term;
+  const mapping = call.given.find((each) => each.spread === "named")?.term;
+  return byName ?? byPosition ?? (mapping && memberOf(mapping, variable.name)) ?? parameter.initial ?? NONE;
+}

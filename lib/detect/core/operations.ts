@@ -1,0 +1,136 @@
+/** Finds the places where a family's packs say that a value does harm. */
+import type { Family, OperationRule } from "./family.ts";
+import { argumentFor } from "./links.ts";
+import type { Program } from "./program.ts";
+import { type Call, type Fact, type Fn, methodOf, NONE, nameOf, optionsOf, type Term } from "./terms.ts";
+
+const MAX_WRAPPERS = 2;
+
+export interface Operation {
+  family: Family;
+  rule: OperationRule;
+  fn: Fn;
+  line: number;
+  resource: string;
+  facts: Fact | undefined;
+  call?: Call;
+  values: { term: Term; path: string[] }[];
+  /** Set for a call of a function that passes its argument on to this one. */
+  wraps?: Operation;
+}
+
+export class Operations {
+  /** By the way to a function, the rules that name it. */
+  private readonly rules = new Map<string, [Family, OperationRule][]>();
+  private readonly all: [Family, OperationRule][];
+
+  constructor(
+    private readonly program: Program,
+    families: readonly Family[],
+  ) {
+    this.all = families.flatMap((family) => family.operations.map((rule): [Family, OperationRule] => [family, rule]));
+  }
+
+  in(fn: Fn): Operation[] {
+    const direct = [...fn.calls.flatMap((call) => this.at(call)), ...this.returned(fn)];
+    return [...direct, ...fn.calls.flatMap((call) => this.wrapped(call, MAX_WRAPPERS))];
+  }
+
+  private at(call: Call): Operation[] {
+    const { program } = this;
+    const { fn, line, facts } = call;
+    const found = new Map<Family, Operation>();
+    for (const path of this.waysTo(call)) {
+      for (const [family, rule] of this.rules.getOrInsertComputed(path, () =>
+        this.all.filter(([, each]) => each.calls.test(path)),
+      )) {
+        const { language = fn.summary.language, when, unless, text, needs } = rule;
+        if (found.has(family) || language !== fn.summary.language) continue;
+        const values = rule.arguments
+          .flatMap((selector) => program.select(call, selector))
+          .filter(({ term }) => term.kind !== "function");
+        if (values.length === 0 || (when && !program.meets(call, when)) || (unless && program.meets(call, unless)))
+          continue;
+        if (text && !values.some(({ term }) => text.test(this.spell(term)))) continue;
+        if (needs?.every((name) => program.tree.importersOf(name).size === 0)) continue;
+        const resource = path.startsWith("?") ? nameOf(call.callee) : path;
+        found.set(family, { family, rule, fn, line, resource, facts, call, values });
+      }
+    }
+    return [...found.values()];
+  }
+
+  private spell(term: Term): string {
+    const { spelling } = this.program;
+    return term.kind === "object"
+      ? (term.stores ?? []).map((each) => spelling.of(each.term)).join(" ")
+      : spelling.of(term);
+  }
+
+  /** A response goes by the name that packs know it by, whatever its handler calls it. */
+  private waysTo(call: Call): string[] {
+    const { resolver, entries } = this.program;
+    let root: Term = call.callee;
+    while (root.kind === "member" || root.kind === "call") root = root.kind === "member" ? root.object : root.callee;
+    return resolver.meanings(call.callee).flatMap((each) => {
+      if (each.kind !== "outside") return [];
+      const written = each.path.startsWith("?.") || each.path.startsWith("?(") ? [`?${nameOf(call.callee)}`] : [];
+      if (root.kind !== "parameter" || !methodOf(call) || !each.path.startsWith("?")) return [each.path, ...written];
+      const renamed = (name: string): string => each.path.replace(/^\?[\w$]*/, name);
+      const isAnswer = ["?res", "?reply", "?ctx"].some(
+        (name) => this.isNamed(renamed(name)) && !this.isNamed(renamed("?_")),
+      );
+      const name = isAnswer ? entries.of(root.fn)?.answers.get(root) : undefined;
+      return [name ? renamed(name) : each.path];
+    });
+  }
+
+  private isNamed(path: string): boolean {
+    return this.rules.getOrInsertComputed(path, () => this.all.filter(([, each]) => each.calls.test(path))).length > 0;
+  }
+
+  /** Where a framework sends what a handler returns. Only text that is put together there counts. */
+  private returned(fn: Fn): Operation[] {
+    const { spelling, entries } = this.program;
+    const isText = (term: Term): boolean =>
+      optionsOf(term).some((each) => spelling.partsOf(each) ?? (each.kind === "parameter" || isRead(each)));
+    const isRead = (term: Term): boolean => term.kind === "call" && /request\.\w+\.get$/.test(nameOf(term.callee));
+    return this.all.flatMap(([family, rule]) => {
+      if (!rule.returnedIn || fn.decorators.length === 0) return [];
+      return fn.returns.flatMap(({ term: whole, facts, line }) => {
+        const term = whole.kind === "object" && whole.isList ? (whole.stores?.[0]?.term ?? NONE) : whole;
+        if (!isText(term) || !rule.returnedIn?.includes(entries.of(fn)?.kind ?? "")) return [];
+        return [{ family, rule, fn, line, resource: "return", facts, values: [{ term, path: [] }] }];
+      });
+    });
+  }
+
+  /** A call of a function that hands a parameter to an operation as it is, and checks nothing of it, is one too. */
+  private wrapped(call: Call, depth: number): Operation[] {
+    const { fn, line, facts } = call;
+    const found = new Map<Family, Operation>();
+    for (const callee of depth > 0 ? this.program.resolver.functions(call.callee) : []) {
+      for (const parameter of callee.parameters) {
+        for (const use of parameter.passed ?? []) {
+          for (const inner of [...this.at(use), ...this.wrapped(use, depth - 1)]) {
+            const isWhole = inner.values.some(({ term, path }) => path.length === 0 && term === parameter);
+            const term = argumentFor(call, parameter);
+            if (!isWhole || term === NONE || found.has(inner.family)) continue;
+            const resource = nameOf(call.callee).replace(/^.*\/(?=[^/]*$)/, "");
+            found.set(inner.family, {
+              ...inner,
+              fn,
+              line,
+              resource,
+              facts,
+              call,
+              values: [{ term, path: [] }],
+              wraps: inner,
+            });
+          }
+        }
+      }
+    }
+    return [...found.values()];
+  }
+}

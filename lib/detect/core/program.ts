@@ -1,0 +1,54 @@
+/** One commit, with all that is worked out about it whatever the family. */
+import { Entries } from "./entries.ts";
+import { Expressions } from "./expressions.ts";
+import type { Condition } from "./family.ts";
+import { Links } from "./links.ts";
+import { Mentions } from "./mentions.ts";
+import { Resolver } from "./resolver.ts";
+import { Spelling } from "./spelling.ts";
+import { Surface } from "./surface.ts";
+import { type Call, NONE, namedOf, positionalOf, receiverOf, type Term } from "./terms.ts";
+import type { Tree } from "./tree.ts";
+import { Writers } from "./writers.ts";
+
+export class Program {
+  readonly resolver: Resolver;
+  readonly links: Links;
+  readonly spelling: Spelling;
+  readonly expressions: Expressions;
+  readonly mentions: Mentions;
+  readonly entries: Entries;
+  readonly writers: Writers;
+
+  constructor(readonly tree: Tree) {
+    this.resolver = new Resolver(tree);
+    this.links = new Links(this.resolver);
+    this.spelling = new Spelling(this.resolver);
+    this.expressions = new Expressions(this.resolver, this.spelling);
+    this.mentions = new Mentions(this.resolver);
+    this.entries = new Entries(this.links, this.spelling, new Surface(this.links));
+    this.writers = new Writers(this.resolver);
+  }
+
+  /** The arguments that a pack's selector names, each with the members that are asked of it. */
+  select(call: Call, selector: string): { term: Term; path: string[] }[] {
+    const [head = "", ...path] = selector.split(".");
+    const positional = positionalOf(call);
+    const named = head === "receiver" ? receiverOf(call) : head === "last" ? positional.at(-1) : namedOf(call, head);
+    const terms = head === "*" ? positional : [/^\d+$/.test(head) ? positional[Number(head)] : named];
+    return terms.flatMap((term) => (term && term !== NONE ? [{ term, path }] : []));
+  }
+
+  /** Whether one of those arguments is written, and is not false or fits the expression. */
+  meets(call: Call, { arguments: selectors, matches }: Condition): boolean {
+    const { resolver, spelling } = this;
+    const read = (holders: Term[], name: string): Term[] =>
+      holders
+        .flatMap((holder) => resolver.meanings(holder))
+        .flatMap((each) => resolver.storesOf(each, name).map(({ term }) => term));
+    return selectors
+      .flatMap((selector) => this.select(call, selector))
+      .flatMap(({ term, path }) => path.reduce(read, [term]))
+      .some((term) => matches?.test(spelling.of(term)) ?? (term.kind !== "constant" || Boolean(term.value)));
+  }
+}

@@ -1,0 +1,101 @@
+/** Reads and writes of one file's variables. One that other functions may change stands for all that it is ever given. */
+import { type Module, type Node, partsOf, type Routine, type Variable } from "../../source/ir.ts";
+import type { State } from "./state.ts";
+import { commonFacts, type Fn, NONE, type Option, type Term, type TermOf } from "./terms.ts";
+
+interface Usage {
+  writes: number;
+  lastLine: number;
+  /** A function other than its owner assigns to it. */
+  isShared: boolean;
+  /** All that it is given. */
+  any: TermOf<"choice">;
+  /** Its one value, with the facts of a place that not every reader has passed. */
+  chosen?: Term;
+}
+
+export function eachNode(body: Node, visit: (node: Node) => void): void {
+  const pending = [body];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    visit(node);
+    for (const part of partsOf(node)) pending.push(part);
+  }
+}
+
+export const writtenBy = (node: Node): Variable | undefined =>
+  node.op === "assign" ? node.variable : node.op === "loop" ? node.each?.variable : undefined;
+
+export class Variables {
+  private readonly usages = new Map<Variable, Usage>();
+  /** How many statements of the file set a member of each name. */
+  readonly setCounts = new Map<string, number>();
+
+  constructor({ top, functions }: Module) {
+    for (const routine of [top, ...functions]) {
+      for (const { variable } of routine.parameters) this.note(variable, routine, routine.line);
+      if (routine.receiver) this.note(routine.receiver, routine, routine.line);
+      eachNode(routine.body, (node) => {
+        const variable = writtenBy(node);
+        if (variable && "line" in node) this.note(variable, routine, node.line);
+        if (node.op === "set" && node.key.op === "constant")
+          this.setCounts.set(`${node.key.value}`, (this.setCounts.get(`${node.key.value}`) ?? 0) + 1);
+      });
+    }
+  }
+
+  write(variable: Variable, term: Term, state: State): void {
+    const usage = this.usageOf(variable);
+    usage.any.options.push({ term, facts: state.facts });
+    if (usage.writes > 1) state.values.set(variable, term);
+    if (usage.isShared && term !== NONE) term.isKept = true;
+  }
+
+  /** `isTimely` says that the function was made after the last line that assigns, so that `state` holds its value. */
+  read(variable: Variable, state: State, { routine }: Fn, isTimely: (lastLine: number) => boolean): Term {
+    const usage = this.usageOf(variable);
+    const { writes, any, isShared, lastLine } = usage;
+    if (writes === 0) return NONE;
+    if (writes === 1) return any.options[0] ? this.only(usage, any.options[0], state) : any;
+    const known = state.values.get(variable);
+    if (!known) return any;
+    if (!isShared) return variable.owner === routine || isTimely(lastLine) ? known : any;
+    if (known.kind === "choice" && known.isPartial) return known;
+    const partial: Term = { kind: "choice", options: [{ term: known, facts: undefined }], isPartial: true };
+    state.values.set(variable, partial);
+    return partial;
+  }
+
+  /** What a closure starts with: not the values that other functions may change, nor those of members. */
+  captured({ values }: State): State["values"] {
+    return new Map([...values].filter(([place]) => !("kind" in place) && !this.usageOf(place).isShared));
+  }
+
+  /** All that a variable is ever given. */
+  all(variable: Variable): Term {
+    const { any } = this.usageOf(variable);
+    return any.options.length === 1 ? (any.options[0] as Option).term : any;
+  }
+
+  private only(usage: Usage, { term, facts }: Option, state: State): Term {
+    const isPlain = term.kind === "function" || term.kind === "class" || term.kind === "object";
+    if (isPlain || commonFacts(facts, state.facts) === facts) return term;
+    usage.chosen ??= { kind: "choice", options: [{ term, facts }] };
+    return usage.chosen;
+  }
+
+  private note(variable: Variable, routine: Routine, line: number): void {
+    const usage = this.usageOf(variable);
+    usage.writes++;
+    usage.lastLine = Math.max(usage.lastLine, line);
+    usage.isShared ||= variable.owner !== routine;
+  }
+
+  private usageOf(variable: Variable): Usage {
+    return this.usages.getOrInsertComputed(variable, () => ({
+      writes: 0,
+      lastLine: 0,
+      isShared: false,
+      any: { kind: "choice", options: [] },
+    }));
+  }
+}
