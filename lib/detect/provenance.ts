@@ -1,7 +1,7 @@
 /** The six records that say what a detection depends on. Each digest is that of its record's canonical JSON. */
 import { z } from "zod";
 import { Digest, digestJson } from "../evidence/digest.ts";
-import type { FactPack } from "../facts/families.ts";
+import { type FactPack, FRAMEWORK_FACTS } from "../facts/families.ts";
 import { populationOf } from "../measure/measurement.ts";
 import type { DetectionDigests } from "../trace/trace.ts";
 import { SOURCE_COMMIT, VERSION } from "../version.ts";
@@ -55,7 +55,7 @@ type Frozen = Pick<Provenance, "analyzer" | "facts" | "acquisition" | "configura
 export function frozenRecords(packs: readonly FactPack[]): Frozen {
   return {
     analyzer: { name: "assay", version: VERSION, commit: SOURCE_COMMIT },
-    facts: JSON.parse(JSON.stringify({ frameworks: null, packs })),
+    facts: JSON.parse(JSON.stringify({ frameworks: FRAMEWORK_FACTS, packs })),
     acquisition: ACQUISITION,
     configuration: { families: [...new Set(packs.map(({ family }) => family))].sort() },
   };

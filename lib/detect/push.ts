@@ -41,7 +41,7 @@ export interface PushRequest {
   updates: string;
   /** When every ref must be done, by the host's clock. */
   deadlineMs: number;
-  /** Passed on to each `assay trace`. */
+  /** Passed on to each `assay trace`, as `--name=value`. A ref without a base gets no witness. */
   flags: readonly string[];
 }
 
@@ -100,9 +100,9 @@ export async function tracePush(host: Host, request: PushRequest): Promise<PushR
     const base = await baseOf(repository, head, held, request.remote);
     if (base === head) return nothingNew("already-pushed", "the remote has this commit already");
     const range = [`--head=${head}`, base === undefined ? "--all" : `--base=${base}`];
+    const flags = request.flags.filter((flag) => base !== undefined || !flag.startsWith("--witness="));
     const outcome =
-      done.get(range.join()) ??
-      (await traceApart(host, [`--repo=${top}`, ...range, ...request.flags], request.deadlineMs));
+      done.get(range.join()) ?? (await traceApart(host, [`--repo=${top}`, ...range, ...flags], request.deadlineMs));
     done.set(range.join(), outcome);
     return outcome;
   }

@@ -19,10 +19,10 @@ import { digestsOf, type Provenance } from "./provenance.ts";
 const VERDICTS: Record<Judgment, Verdict> = { unguarded: "advisory", indeterminate: "undecided", discharged: "clear" };
 
 const OMISSIONS: Record<string, string | undefined> = {
-  link: "it is a symbolic link, which is not followed",
-  submodule: "it is a submodule, whose files are in another repository",
-  oversize: "it is larger than the limit on one file",
-  "duplicate-name": "the tree holds two files of this name",
+  link: "is a symbolic link, which is not followed",
+  submodule: "is a submodule, whose files are in another repository",
+  oversize: "is larger than the limit on one file",
+  "duplicate-name": "is the name of two files in the tree",
 };
 
 const PackHeading = z.object({ family: z.string(), cwe: z.string(), title: z.string() });

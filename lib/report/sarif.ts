@@ -110,7 +110,7 @@ export function renderSarif(report: TraceReport): string {
     ...failures.map((each) => ({ level: "error" as const, message: message(`${each.subject}: ${each.message}.`) })),
     ...coverage.unread.map(({ file, reason }) => ({
       level: "warning" as const,
-      message: message(`${file} was not checked: ${reason.message}.`),
+      message: message(`Not checked: ${file} ${reason.message}.`),
       locations: [location(file)],
     })),
   ];

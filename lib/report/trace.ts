@@ -74,7 +74,7 @@ function undecided({ operations }: TraceReport, style: Style): string[] {
 function unread({ coverage }: TraceReport, style: Style): string[] {
   const items = coverage.unread.map(({ file, reason }) => ({
     code: reason.code,
-    lines: [`${file}: ${reason.message}`],
+    lines: [`${file} ${reason.message}`],
   }));
   return items.length > 0 ? ["", `Not checked: ${count(items.length, "file")}`, ...byReason(items, style)] : [];
 }

@@ -3,6 +3,7 @@ import { AssayError } from "../../lib/error.ts";
 import { createHost } from "../../lib/host/host.ts";
 import { Exit, type ExitStatus } from "../../lib/host/status.ts";
 import { blocks } from "../../lib/measure/gates.ts";
+import { detection } from "./perf/detection.ts";
 import { harness, reference } from "./perf/determinism.ts";
 import { firstPath } from "./perf/first-path.ts";
 import { lifecycle } from "./perf/lifecycle.ts";
@@ -20,6 +21,7 @@ const PROBES: readonly Probe[] = [
   planning,
   jelly,
   sourceGrowth,
+  detection,
 ];
 
 const host = createHost({ read: ["/"], run: ["/"], env: ["PATH"], temp: true });

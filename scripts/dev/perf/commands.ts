@@ -29,6 +29,12 @@ export async function outputOf(host: Host, command: Command, accepted: readonly 
   });
 }
 
+/** Runs git in a generated repository. */
+export function gitAt(host: Host, folder: string): (...args: string[]) => Promise<Uint8Array> {
+  const settings = ["user.name=Perf", "user.email=perf@example.com", "gc.auto=0"].flatMap((setting) => ["-c", setting]);
+  return (...args) => outputOf(host, ["git", "-C", folder, ...settings, ...args]);
+}
+
 export interface Cost {
   seconds: number;
   /** Peak resident size, in millions of bytes. */

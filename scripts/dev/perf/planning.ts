@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import type { Host } from "../../../lib/host/host.ts";
 import { budgetGate, ratioGate } from "../../../lib/measure/gates.ts";
-import { ASSAY, bestOf, outputOf } from "./commands.ts";
+import { ASSAY, bestOf, gitAt, outputOf } from "./commands.ts";
 import { numbers } from "./generated.ts";
 import type { Probe } from "./probe.ts";
 
@@ -71,19 +71,7 @@ function withRepository<Result>(
   use: (folder: string) => Promise<Result>,
 ): Promise<Result> {
   return host.files.withTemporaryFolder(async (folder) => {
-    const git = (...args: string[]) =>
-      outputOf(host, [
-        "git",
-        "-C",
-        folder,
-        "-c",
-        "user.name=Perf",
-        "-c",
-        "user.email=perf@example.com",
-        "-c",
-        "gc.auto=0",
-        ...args,
-      ]);
+    const git = gitAt(host, folder);
     for (const [name, text] of files) host.files.write(join(folder, name), text, { scratch: true });
     // Git reads again every file that is as new as its index.
     await Bun.sleep(1100);
