@@ -15,7 +15,7 @@ import { populationOf } from "../../measure/measurement.ts";
 import { requireBudgeted } from "./budget.ts";
 import { admissionBundle, contentsOf, evidenceIn } from "./bundle.ts";
 import type { Case } from "./cases.ts";
-import { checkClaims, compositionOf, requireCounts, requireLanguages } from "./claims.ts";
+import { checkClaims, compositionOf, requireCounts, requireInScope, requireLanguages } from "./claims.ts";
 import {
   type Analysis,
   type ManifestReview,
@@ -107,6 +107,7 @@ export async function admit(host: Host, request: Request, output: string): Promi
   await host.files.withOwnedFolder(join(realPath(output), "probe"), async () => {});
   const observed = await observe(workspace, subject, packs);
   requireBudgeted(subject.budget, observed.hardware, observed.analyses);
+  requireInScope(manifest, observed.analyses);
 
   const ledger = realPath(request.ledger);
   const spending = await spend(host.files, ledger, stakeOf(subject), digestJson(manifest), host.clock.now());

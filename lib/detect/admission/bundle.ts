@@ -3,7 +3,7 @@ import { type BundleKind, type Documents, documentIn, refusal } from "../../evid
 import { type Digest, digestJson } from "../../evidence/digest.ts";
 import { formatDocument } from "../../evidence/document.ts";
 import { commitsOf } from "./cases.ts";
-import { requireCounts } from "./claims.ts";
+import { requireCounts, requireInScope } from "./claims.ts";
 import { LABELS_SCHEMA, Labels, ManifestReview, Observations, Report, SCORING, Subject } from "./documents.ts";
 import { objectsOf, Spending } from "./ledger.ts";
 import { Manifest, reviewerOf } from "./manifest.ts";
@@ -71,6 +71,7 @@ export const admissionBundle: BundleKind = {
     requireFrozen(manifest.frozen, { ...digestsOf(subject), labels: digestJson(labels) });
     requireCounts(manifest, subject.population);
     requireWhole(evidence);
+    requireInScope(manifest, evidence.observations.analyses);
     return contentsOf(evidence, reportOf(evidence));
   },
 };

@@ -1,6 +1,7 @@
 /** What a manifest claims, and whether its population could show it. Decided from counts, without any label. */
 import { AssayError } from "../../error.ts";
 import type { Case, Label } from "./cases.ts";
+import type { Analysis } from "./documents.ts";
 import { type Composition, type Draft, languageOf, type Manifest, type PairCriterion } from "./manifest.ts";
 import { refusal } from "./refusal.ts";
 
@@ -99,5 +100,15 @@ export function requireLanguages({ claims, frozen }: Terms, present: readonly Re
         present.filter((one) => one.has(language)).length,
       );
     }),
+  );
+}
+
+export const isInScope = ({ step, result }: Analysis): boolean =>
+  step === "commit" && result.status === "analysed" && result.timing.complexity.filesInScope > 0;
+
+/** Only the analysis shows this, but it needs no label. */
+export function requireInScope({ criteria: { falseAlarms } }: Terms, analyses: readonly Analysis[]): void {
+  refuseAny(
+    needs("ordinary commits with files in scope", falseAlarms.minInScope ?? 0, analyses.filter(isInScope).length),
   );
 }

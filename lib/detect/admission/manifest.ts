@@ -95,7 +95,12 @@ export const Manifest = z.strictObject({
   }),
   criteria: z.strictObject({
     pairs: z.array(PairCriterion).min(1),
-    falseAlarms: z.strictObject({ maximum: Share.lt(1), minCommits: z.int().positive() }),
+    falseAlarms: z.strictObject({
+      maximum: Share.lt(1),
+      minCommits: z.int().positive(),
+      /** A commit with no file in scope can raise no alarm, so this many must have one. */
+      minInScope: z.int().positive().optional(),
+    }),
     /** The least share of ordinary commits that are answered within the budget. */
     withinBudget: Share.positive(),
   }),

@@ -10,7 +10,7 @@ import { summarizeRuntime } from "../../measure/runtime.ts";
 import type { Coverage } from "../../trace/vocabulary.ts";
 import { scoreBudget } from "./budget.ts";
 import type { Label } from "./cases.ts";
-import { claimedFamilies, compositionOf, isClaimed, isCounted } from "./claims.ts";
+import { claimedFamilies, compositionOf, isClaimed, isCounted, isInScope } from "./claims.ts";
 import {
   type Alarm,
   type Analysed,
@@ -113,10 +113,7 @@ function scoreAlarms({ manifest: { claims, criteria }, observations }: Evidence,
         claimedFamilies(claims).map((family) => [`family/${family}/false-alarms`, falseAlarms([family])]),
       ),
       "false-alarms": all,
-      "commits-with-files-in-scope": rateOf(
-        commits,
-        ({ result }) => result.status === "analysed" && result.timing.complexity.filesInScope > 0,
-      ),
+      "commits-with-files-in-scope": rateOf(commits, isInScope),
     },
   };
 }

@@ -130,6 +130,12 @@ const REFUSED: [what: string, code: string, message: string, arrange: (s: Study)
     (s) => s.freeze({ criteria: { ...CRITERIA, falseAlarms: { maximum: 0.02, minCommits: 200 } } }),
   ],
   [
+    "too few commits that touch code",
+    "infeasible",
+    "files in scope: needs 2, has 1",
+    (s) => s.freeze({ criteria: { ...CRITERIA, falseAlarms: { maximum: 0, minCommits: 1, minInScope: 2 } } }),
+  ],
+  [
     "a family without a pair",
     "infeasible",
     "ssrf pairs",
