@@ -51,7 +51,7 @@ test.concurrent("the example judge is asked about the indeterminate trace alone"
   const { report } = await traced(repository.path, { base: "HEAD~2", judge: [example("judge.json")] });
   expect(report.operations).toMatchObject([
     { file: "reports.js", verdict: "advisory", opinions: undefined },
-    { file: "unsure.js", verdict: "undecided", opinions: [{ name: "by-provenance", leaning: "likely-defect" }] },
+    { file: "unsure.js", verdict: "undecided", opinions: [{ name: "by-provenance", leaning: "unsure" }] },
   ]);
 });
 
