@@ -86,6 +86,8 @@ export default defineScript<Flags, "sarif">({
     const { report, timing, gate } = await trace(host, flags, started);
     host.stdout(renderTrace(report, flags));
     for (const line of describeReply(report, timing, gate)) host.progress(line);
+    // Last, so that a folder that cannot be written costs the hook no verdict.
+    if (flags.record) (await import("../lib/detect/records.ts")).recordTiming(host.files, flags.record, timing);
     return worstStatus([statusOf(report, flags.failOn), gate && blocks(gate) ? Exit.finding : Exit.clean]);
   },
 });

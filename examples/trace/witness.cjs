@@ -1,5 +1,5 @@
 // A differential witness for command injection in an exported (req, res) handler.
-// It calls the trace's entry with a request whose every parameter asks a shell to create a file, and looks for the file.
+// It calls the trace's entry with a request whose every parameter asks a shell to make a file, and looks for that.
 const fs = require("node:fs");
 const path = require("node:path");
 

@@ -1,4 +1,4 @@
-/** `assay trace` from its options to its report, its records and its bundle; and the same run again, for `verify`. */
+/** `assay trace` from its options to its report and its bundle; and the same run again, for `verify`. */
 import type { Bundle } from "../evidence/bundle.ts";
 import { digestJson } from "../evidence/digest.ts";
 import { checkDocument, parseDocument } from "../evidence/document.ts";
@@ -14,7 +14,6 @@ import { documentsOf, evidenceIn, traceBundle } from "./bundle.ts";
 import type { Observations, TraceReport } from "./documents.ts";
 import { consult, loadExtensions } from "./extensions.ts";
 import { choosePacks, withBuiltIn } from "./packs.ts";
-import { recordTiming } from "./records.ts";
 import { reportOf } from "./report.ts";
 import { repositoryAt } from "./repository.ts";
 import type { TraceOptions } from "./request.ts";
@@ -34,7 +33,7 @@ export async function trace(
   startedMs: number,
 ): Promise<{ report: TraceReport; timing: Timing; gate: Gate | undefined }> {
   const { files } = host;
-  const { head, base, output, record, budget: name } = request;
+  const { head, base, output, budget: name } = request;
   const { top, repository } = repositoryAt(host, request.repo);
   const chosen = choosePacks(files, request);
   const extensions = loadExtensions(host, request);
@@ -54,7 +53,6 @@ export async function trace(
     const contents = { kind: traceBundle.kind, scoring: SCORING, inputs: report.digests, documents };
     await publishOutput(host, output, contents, traceBundle);
   }
-  if (record !== undefined) recordTiming(files, record, timing);
   return { report, timing, gate: budget && replyGate(timing, budget) };
 }
 

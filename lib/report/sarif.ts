@@ -78,7 +78,8 @@ function resultOf(operation: Operation, ruleIndex: number): z.infer<typeof Resul
   const { family, file, line, judgment, verdict, reasons, change, trace, source, demonstrations, opinions } = operation;
   const { resource } = trace.operation;
   const isFailure = isClaim(operation);
-  const headline = `${resource} in ${operation.function} is ${isFailure ? "unguarded against" : "undecided for"} ${family}`;
+  const state = isFailure ? "unguarded against" : "undecided for";
+  const headline = `${resource} in ${operation.function} is ${state} ${family}`;
   const flow = flowOf(operation);
   const text = source.find((each) => each.file === file && each.line === line)?.text ?? "";
   return {

@@ -83,7 +83,9 @@ function account({ operations, coverage, scope, packs }: TraceReport): string[] 
   const { entries, calls, families, languages } = coverage;
   const cleared = operations.filter(({ verdict }) => verdict === "clear").length;
   const unreviewed = packs.filter(({ reviewed }) => !reviewed);
-  const named = [...new Set(unreviewed.map(({ family, origin }) => `${family} (${origin})`))].join(", ");
+  const named = [...Map.groupBy(unreviewed, ({ origin }) => origin)]
+    .map(([origin, own]) => `${own.map(({ family }) => family).join(", ")} (${origin})`)
+    .join("; ");
   const review =
     unreviewed.length === packs.length
       ? "all unreviewed"

@@ -46,8 +46,8 @@ test.concurrent("an update, a new branch, a tag and a deletion: a claim is shown
   expect([status, checkout.pushed()]).toEqual([0, head]);
 });
 
-test.concurrent("a blocking verdict stops the push", async () => {
-  using checkout = withHook(`--witness '${example("witness.json")}'`);
+test.concurrent("a blocking verdict stops the push, even if its time cannot be recorded", async () => {
+  using checkout = withHook(`--witness '${example("witness.json")}' --record reports.js/timings`);
   const before = checkout.pushed();
   checkout.commit({ "reports.js": UNSAFE });
   const { status, stdout } = await checkout.push("main");
