@@ -34,7 +34,7 @@ export abstract class Control {
   protected abstract evaluate(node: Node): Term;
 
   protected write(variable: Variable, term: Term): void {
-    this.variables.write(variable, term, this.state);
+    this.variables.write(variable, term, this.state, this.fn);
     for (const assigned of this.attempts) assigned.push([variable, term]);
   }
 
@@ -77,7 +77,7 @@ export abstract class Control {
     const heads = new Map<Variable, TermOf<"choice">>();
     eachNode(body, (node) => {
       const variable = writtenBy(node);
-      const term = variable && this.state.values.get(variable);
+      const term = variable && (this.state.values.get(variable) ?? this.variables.unassigned(variable, this.fn));
       if (variable && term && !heads.has(variable))
         heads.set(variable, { kind: "choice", options: [{ term, facts: this.state.facts }] });
     });
@@ -87,11 +87,11 @@ export abstract class Control {
     this.loops++;
     const { breaks, continues } = this.within(true, body);
     this.loops--;
-    const turned = merge([this.end(), ...continues], this.fn, line);
+    const turned = this.merge([this.end(), ...continues], line);
     for (const [variable, head] of turned ? heads : [])
       head.options.push({ term: turned?.values.get(variable) ?? head, facts: turned?.facts });
     // A loop over values may check each of them.
-    const done = each && start && merge([start, turned], this.fn, line);
+    const done = each && start && this.merge([start, turned], line);
     if (done && turned) done.facts = adding(start.facts, { kind: "weak", facts: turned.facts, fn: this.fn, line });
     this.join([done, ...breaks], line);
   }
@@ -119,7 +119,7 @@ export abstract class Control {
     this.attempts.pop();
     const ends = [this.end()];
     for (const [variable, term] of assigned) {
-      const earlier = start.values.get(variable);
+      const earlier = start.values.get(variable) ?? this.variables.unassigned(variable, this.fn);
       const options = [term, earlier ?? NONE].map((each) => ({ term: each, facts: undefined }));
       if (earlier || this.state.values.has(variable)) start.values.set(variable, { kind: "choice", options });
     }
@@ -128,9 +128,9 @@ export abstract class Control {
       this.evaluate(node.handler);
       ends.push(this.end());
     }
-    const after = merge(ends, this.fn, line);
+    const after = this.merge(ends, line);
     if (node.finally) {
-      const before = merge([start, after], this.fn, line) as State;
+      const before = this.merge([start, after], line) as State;
       [this.state, this.isLive] = [fork(before), wasLive];
       this.evaluate(node.finally);
       for (const [place, term] of this.state.values)
@@ -151,12 +151,16 @@ export abstract class Control {
     return this.targets.pop() as Target;
   }
 
+  private merge(ends: readonly (State | undefined)[], line: number): State | undefined {
+    return merge(ends, this.fn, line, (variable) => this.variables.unassigned(variable, this.fn));
+  }
+
   private end(): State | undefined {
     return this.isLive ? this.state : undefined;
   }
 
   private join(ends: readonly (State | undefined)[], line: number): void {
-    const merged = merge(ends, this.fn, line);
+    const merged = this.merge(ends, line);
     this.isLive = merged !== undefined;
     this.state = merged ?? fork(this.state);
   }

@@ -12,7 +12,6 @@ import {
   type Call,
   type Fact,
   type Fn,
-  factsFrom,
   methodOf,
   NONE,
   nameOf,
@@ -25,7 +24,6 @@ import {
 import { both, type Check, doubted, either, OPEN, type Verdict } from "./verdict.ts";
 
 const MAX_HELPERS = 3;
-const MAX_STEPS = 3000;
 const EQUALS = new Map(
   Object.entries({ "===": true, "==": true, is: true, "!==": false, "!=": false, "is not": false }),
 );
@@ -35,8 +33,8 @@ export interface Setting {
   family: Family;
   /** The operation is harmed by an object, and by no text. */
   wantsObject: boolean;
-  /** Whether the value came through a term, by another member than a test may read. */
-  isBeside(term: Term): boolean;
+  /** Whether a term lies between the value and the operation. Tests of it have been judged there. */
+  isBehind(term: Term): boolean;
   /** Is told of each helper that is read. */
   touch(fn: Fn): void;
 }
@@ -47,8 +45,13 @@ export class Guards {
   /** The value, if the code ever names it, and what holds it. */
   private readonly exact: Term | undefined;
   private readonly holders = new Map<Term, readonly string[]>();
+  private readonly subjects: Term[];
+  /** Of the facts that mention any of those. */
+  private serials: number[] = [];
+  private earliest = 0;
   private readonly lists = new Map<Fact, Verdict>();
-  private steps = 0;
+  /** For failing and for holding. */
+  private readonly choices = [new Map<Term, Verdict>(), new Map<Term, Verdict>()];
 
   constructor(
     private readonly setting: Setting,
@@ -62,30 +65,36 @@ export class Guards {
       each = each?.members?.get(name);
     }
     this.exact = each;
+    this.subjects = [...this.holders.keys(), ...(each ? [each] : [])];
   }
 
   judge(facts: Fact | undefined): Verdict {
     const { mentions } = this.setting.program;
     mentions.note(facts);
-    return this.subjects().some((each) => mentions.tested.has(each)) ? this.list(facts) : OPEN;
-  }
-
-  private subjects(): Term[] {
-    return [...this.holders.keys(), ...(this.exact ? [this.exact] : [])];
+    this.serials = this.subjects.flatMap((each) => mentions.tested.get(each) ?? []);
+    this.earliest = Math.min(...this.serials);
+    return this.list(facts);
   }
 
   private list(latest: Fact | undefined): Verdict {
     const fresh: Fact[] = [];
-    for (const fact of factsFrom(latest)) {
-      if (this.lists.has(fact)) break;
-      fresh.push(fact);
+    let fact = latest;
+    for (; fact && fact.serial >= this.earliest && !this.lists.has(fact); fact = fact.before)
+      if (this.mayMatter(fact)) fresh.push(fact);
+    let verdict = (fact && this.lists.get(fact)) ?? OPEN;
+    for (const each of fresh.reverse()) {
+      this.lists.set(each, verdict);
+      if (!verdict.isSafe) verdict = both(verdict, this.one(each));
+      this.lists.set(each, verdict);
     }
-    for (const fact of fresh.reverse()) {
-      const before = (fact.before && this.lists.get(fact.before)) ?? OPEN;
-      this.lists.set(fact, before);
-      if (!before.isSafe) this.lists.set(fact, both(before, this.one(fact)));
-    }
-    return (latest && this.lists.get(latest)) ?? OPEN;
+    return verdict;
+  }
+
+  /** A test of a flag may stand for the tests that set it. */
+  private mayMatter(fact: Fact): boolean {
+    if (fact.kind === "weak" || (fact.kind === "test" && fact.test.kind !== "member")) return true;
+    const from = fact.kind === "either" ? (fact.before?.serial ?? 0) : fact.serial - 1;
+    return this.serials.some((serial) => from < serial && serial <= fact.serial);
   }
 
   private one(fact: Fact): Verdict {
@@ -101,10 +110,10 @@ export class Guards {
     return own ?? (isAssertion ? doubt(at) : OPEN);
   }
 
-  private isAbout(test: Term, subjects = this.subjects()): boolean {
-    const { program, isBeside } = this.setting;
+  private isAbout(test: Term, subjects = this.subjects): boolean {
+    const { program, isBehind } = this.setting;
     const isIn = (mentioned: ReadonlySet<Term>): boolean => subjects.some((each) => mentioned.has(each));
-    const stops = (term: Term): boolean => term.kind === "member" && isBeside(term.object);
+    const stops = (term: Term): boolean => isBehind(term) && !subjects.includes(term);
     return isIn(program.mentions.of(test)) && isIn(program.mentions.of(test, stops));
   }
 
@@ -121,7 +130,13 @@ export class Guards {
   };
 
   private holds(test: Term, isTrue: boolean, at: At): Verdict {
-    if (++this.steps > MAX_STEPS) return doubt(at);
+    if (test.kind !== "choice") return this.decide(test, isTrue, at);
+    const known = this.choices[+isTrue] as Map<Term, Verdict>;
+    if (!known.has(test)) known.set(test, OPEN).set(test, this.decide(test, isTrue, at));
+    return known.get(test) as Verdict;
+  }
+
+  private decide(test: Term, isTrue: boolean, at: At): Verdict {
     if (this.isIt(test)) return isTrue ? OPEN : safe("empty", at);
     if (test.kind === "choice") return this.anyOf(test.options, isTrue, at, (facts) => this.list(facts));
     if (test.kind === "operator" && test.name === "!") return this.holds(test.operands[0] ?? NONE, !isTrue, at);
@@ -190,6 +205,8 @@ export class Guards {
       receiverOf(call),
       positionalOf(call),
     ];
+    if (!this.isAbout(call) && call.given.every(({ term }) => term.kind !== "function") && first !== this.exact)
+      return OPEN;
     const paths = program.resolver.paths(call.callee);
     if (paths.includes("isinstance") && this.isIt(first) && isTrue)
       return program.resolver.paths(second).some((path) => FRAMEWORKS.numberTypes.test(path)) ? safe("type", at) : OPEN;
@@ -218,7 +235,8 @@ export class Guards {
     ) {
       const isSound = isTrue ? isWhole(match) && avoids(match, family.special) : findsEach(match, family.special);
       if (isSound && !/[gy]/.test(match.flags)) return safe("pattern", at);
-      if (isTrue && (!isAnchored(match) || (family.anywhere && takesAnything(match)))) return OPEN;
+      const isLoose = takesAnything(match) && (family.anywhere || !match.source.startsWith("^"));
+      if (isTrue && (isLoose || !isAnchored(match))) return OPEN;
     }
     const isRouting =
       /^starts[wW]ith$/.test(method) && isTrue && receiver.kind === "member" && first.kind === "constant";

@@ -63,7 +63,7 @@ export function judge(program: Program, operation: Operation): Judged {
     isDecoded: false,
     isDeep: isObject,
     isObject,
-    beside: [],
+
     calls: chain.flatMap(({ call }) => call ?? []),
     step: { fn: inner.fn, line: inner.line, via: "operation", next: undefined },
   };

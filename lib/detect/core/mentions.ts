@@ -6,8 +6,8 @@ import { type Call, ELEMENT, type Fact, factsFrom, methodOf, receiverOf, type Te
 const MAX_MENTIONS = 80;
 
 export class Mentions {
-  /** All that any fact seen so far mentions. */
-  readonly tested = new Set<Term>();
+  /** For each term, the serial numbers of the facts seen so far that mention it. */
+  readonly tested = new Map<Term, number[]>();
   private readonly known = new Map<Term, ReadonlySet<Term>>();
   private readonly seen = new Set<Fact>();
 
@@ -31,7 +31,9 @@ export class Mentions {
         if (this.seen.size === this.seen.add(fact).size) break;
         if (fact.kind === "either") lists.push(...fact.arms);
         else if (fact.kind === "weak") lists.push(fact.facts);
-        else for (const each of this.of(fact.kind === "test" ? fact.test : fact.call)) this.tested.add(each);
+        else
+          for (const each of this.of(fact.kind === "test" ? fact.test : fact.call))
+            this.tested.getOrInsertComputed(each, () => []).push(fact.serial);
       }
     }
   }
@@ -61,7 +63,7 @@ export class Mentions {
       case "choice":
         return term.options.map((each) => each.term);
       case "object":
-        return (term.stores ?? []).flatMap((each) => (each.isInitial ? [each.term] : []));
+        return (term.stores ?? []).flatMap((each) => (each.isInitial || term.isList ? [each.term] : []));
       default:
         return [];
     }

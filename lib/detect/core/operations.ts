@@ -2,7 +2,18 @@
 import type { Family, OperationRule } from "./family.ts";
 import { argumentFor } from "./links.ts";
 import type { Program } from "./program.ts";
-import { type Call, type Fact, type Fn, methodOf, NONE, nameOf, optionsOf, type Term } from "./terms.ts";
+import {
+  type Call,
+  type Fact,
+  type Fn,
+  methodOf,
+  NONE,
+  nameOf,
+  optionsOf,
+  type Term,
+  type TermOf,
+  textIn,
+} from "./terms.ts";
 
 const MAX_WRAPPERS = 2;
 
@@ -19,7 +30,14 @@ export interface Operation {
   wraps?: Operation;
 }
 
+interface Passing {
+  parameter: TermOf<"parameter">;
+  inner: Operation;
+}
+
 export class Operations {
+  /** By how many wrappers may still follow. */
+  private readonly passings = Array.from({ length: MAX_WRAPPERS }, () => new Map<Fn, Passing[]>());
   /** By the way to a function, the rules that name it. */
   private readonly rules = new Map<string, [Family, OperationRule][]>();
   private readonly all: [Family, OperationRule][];
@@ -105,32 +123,51 @@ export class Operations {
     });
   }
 
-  /** A call of a function that hands a parameter to an operation as it is, and checks nothing of it, is one too. */
+  /** A call of a function that hands a parameter to an operation, and adds no text of its own to it, is one too. */
   private wrapped(call: Call, depth: number): Operation[] {
     const { fn, line, facts } = call;
     const found = new Map<Family, Operation>();
     for (const callee of depth > 0 ? this.program.resolver.functions(call.callee) : []) {
-      for (const parameter of callee.parameters) {
-        for (const use of parameter.passed ?? []) {
-          for (const inner of [...this.at(use), ...this.wrapped(use, depth - 1)]) {
-            const isWhole = inner.values.some(({ term, path }) => path.length === 0 && term === parameter);
-            const term = argumentFor(call, parameter);
-            if (!isWhole || term === NONE || found.has(inner.family)) continue;
-            const resource = nameOf(call.callee).replace(/^.*\/(?=[^/]*$)/, "");
-            found.set(inner.family, {
-              ...inner,
-              fn,
-              line,
-              resource,
-              facts,
-              call,
-              values: [{ term, path: [] }],
-              wraps: inner,
-            });
-          }
-        }
+      for (const { parameter, inner } of this.passedOnBy(callee, depth - 1)) {
+        const term = argumentFor(call, parameter);
+        if (term === NONE || found.has(inner.family) || callee === fn) continue;
+        const values = [{ term, path: [] }];
+        found.set(inner.family, {
+          ...inner,
+          fn,
+          line,
+          resource: callee.routine.name,
+          facts,
+          call,
+          values,
+          wraps: inner,
+        });
       }
     }
     return [...found.values()];
   }
+
+  private passedOnBy(fn: Fn, depth: number): Passing[] {
+    return (this.passings[depth] as Map<Fn, Passing[]>).getOrInsertComputed(fn, () => {
+      const parameters = fn.parameters.filter(
+        ({ declared }) => declared.kind === "positional" || declared.kind === "named",
+      );
+      const inside = parameters.length > 0 ? [fn, ...fn.summary.functions.filter(({ parent }) => parent === fn)] : [];
+      return inside
+        .flatMap(({ calls }) => calls)
+        .flatMap((call) => {
+          const given = call.given.flatMap(({ term }) => wholeParts(term));
+          if (!parameters.some((each) => given.includes(each))) return [];
+          return [...this.at(call), ...this.wrapped(call, depth)].flatMap((inner) => {
+            const used = inner.values.flatMap(({ term, path }) => (path.length === 0 ? wholeParts(term) : []));
+            return parameters.filter((each) => used.includes(each)).map((parameter) => ({ parameter, inner }));
+          });
+        });
+    });
+  }
 }
+
+const wholeParts = (value: Term): Term[] =>
+  optionsOf(value).flatMap((term) =>
+    term.kind === "text" && !term.parts.some(textIn) ? term.parts.flatMap(optionsOf) : [term],
+  );

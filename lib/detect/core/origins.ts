@@ -112,13 +112,27 @@ function validates(walk: Walk, term: Term, input: Input, trail: Trail): boolean 
   };
   if (own.some(checks)) return true;
   if (term.kind === "object")
-    return (term.stores ?? []).some(
-      ({ name, term: inner }) => /^(?:schema|body|query|params)$/.test(name) || validates(walk, inner, input, trail),
+    return (term.stores ?? []).some(({ name, term: inner }) =>
+      /^(?:schema|body|query|params)$/.test(name) ? narrows(inner) : validates(walk, inner, input, trail),
     );
   const names = [nameOf(term), ...resolver.paths(term)];
   const isAbout = (name: string): boolean =>
     FRAMEWORKS.names.validators.test(name) && !/auth|user|token|perm|session|login|role|guard|csrf/i.test(name);
   return names.some(isAbout);
+}
+
+const PLAIN_SCHEMA = /^(?:object|string|array|optional|files?|any|unknown)$/i;
+
+/** Whether a schema says more than that some fields are text. One that is not written in place may. */
+function narrows(schema: Term): boolean {
+  if (schema.kind === "constant") return /^(?:number|integer|boolean)$/.test(`${schema.value}`);
+  if (schema.kind === "call")
+    return !PLAIN_SCHEMA.test(methodOf(schema) ?? "") || schema.given.some(({ term }) => narrows(term));
+  if (schema.kind !== "object") return true;
+  return (
+    schema.spreads.length > 0 ||
+    (schema.stores ?? []).some(({ name, term }) => /^(?:pattern|format|enum|const|\$ref)$/.test(name) || narrows(term))
+  );
 }
 
 /** A request, of which the trail's path says what is read. */

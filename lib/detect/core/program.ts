@@ -3,7 +3,7 @@ import { Entries } from "./entries.ts";
 import { Expressions } from "./expressions.ts";
 import type { Condition } from "./family.ts";
 import { Links } from "./links.ts";
-import { Mentions } from "./mentions.ts";
+import { isReading, Mentions } from "./mentions.ts";
 import { Resolver } from "./resolver.ts";
 import { Spelling } from "./spelling.ts";
 import { Surface } from "./surface.ts";
@@ -36,7 +36,13 @@ export class Program {
     const positional = positionalOf(call);
     const named = head === "receiver" ? receiverOf(call) : head === "last" ? positional.at(-1) : namedOf(call, head);
     const terms = head === "*" ? positional : [/^\d+$/.test(head) ? positional[Number(head)] : named];
-    return terms.flatMap((term) => (term && term !== NONE ? [{ term, path }] : []));
+    const mayBeObject = (term: Term): boolean =>
+      term.kind === "parameter" ||
+      (term.kind === "call" && !isReading(term)) ||
+      this.resolver.meanings(term).some(({ kind }) => kind === "object");
+    return terms.flatMap((term) =>
+      term && term !== NONE && (path.length === 0 || mayBeObject(term)) ? [{ term, path }] : [],
+    );
   }
 
   /** Whether one of those arguments is written, and is not false or fits the expression. */

@@ -9,12 +9,13 @@ import {
   instanceOf,
   methodOf,
   NONE,
+  namedOf,
   nameOf,
   positionalOf,
   receiverOf,
   type Term,
 } from "./terms.ts";
-import { BY_METHOD, type Frame, KEYS, stepping, type Trail } from "./trail.ts";
+import { BY_METHOD, type Frame, KEYED, KEYS, stepping, type Trail } from "./trail.ts";
 import type { Walk } from "./walk.ts";
 
 const MAX_FRAMES = 8;
@@ -186,7 +187,14 @@ function fromMethod(walk: Walk, call: Call, trail: Trail): boolean {
   } else if (FRAMEWORKS.readers.has(method)) {
     const key = fixed(spelling, given[0]);
     const isWhole = given.length === 0 && !/^(?:pop|shift)$/.test(method);
-    const name = isWhole || key === undefined ? (isWhole ? BY_METHOD + method : ELEMENT) : BY_METHOD + key;
+    const name =
+      isWhole || key === undefined
+        ? isWhole
+          ? BY_METHOD + method
+          : given.length > 0
+            ? KEYED
+            : ELEMENT
+        : BY_METHOD + key;
     const isCopy = /^(?:dict|to_dict|read|getvalue)$/.test(method) && isWhole && receiver.kind !== "parameter";
     const isTyped = call.given.some(
       (each) => each.name === "type" && resolver.paths(each.term).some((path) => FRAMEWORKS.numberTypes.test(path)),
@@ -198,7 +206,8 @@ function fromMethod(walk: Walk, call: Call, trail: Trail): boolean {
         path: isCopy ? trail.path : [name, ...trail.path],
         step: { ...trail.step, readAt: call.line },
       });
-    for (const { term, name: keyword } of call.given.slice(1)) if (keyword !== "type") walk.follow(term, trail);
+    const fallback = call.fn.summary.language === "python" ? (given[1] ?? namedOf(call, "default")) : undefined;
+    if (fallback) walk.follow(fallback, trail);
   } else return false;
   return true;
 }

@@ -22,6 +22,9 @@ import {
 import type { Tree } from "./tree.ts";
 
 const MAX_DEPTH = 2;
+/** A line that puts a check before many routes. */
+const SHARED =
+  /\.(?:use|all|addHook)\(|middleware|before_request|dependencies|APP_GUARD|Global|DEFAULT_|^\s*[\w.]+,\s*$/;
 
 export interface Route {
   /** `METHOD /path`, or the view's name. */
@@ -256,9 +259,13 @@ export function judgeRoute(
     : say("indeterminate", "no-policy", `no policy says what ${name} requires`);
 }
 
-/** Whether some file now names a check more often than it did, as when it is put before a whole router. */
+/** Whether some file now puts a check before many routes, where it did not. */
 function hasMoved(name: string, head: Tree, base: Tree): boolean {
-  const count = (tree: Tree, file: string): number => tree.text(file).split(name).length;
+  const count = (tree: Tree, file: string): number =>
+    tree
+      .text(file)
+      .split("\n")
+      .filter((line) => line.includes(name) && SHARED.test(line)).length;
   return [...head.sources.keys()].some(
     (file) => head.snapshot.get(file) !== base.snapshot.get(file) && count(head, file) > count(base, file),
   );

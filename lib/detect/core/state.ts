@@ -8,10 +8,12 @@ export interface State {
   facts: Fact | undefined;
 }
 
-type Statement<Each = Fact> = Each extends Fact ? Omit<Each, "before" | "depth"> : never;
+type Statement<Each = Fact> = Each extends Fact ? Omit<Each, "before" | "depth" | "serial"> : never;
+
+let made = 0;
 
 export const adding = (before: Fact | undefined, fact: Statement): Fact =>
-  Object.assign(fact, { before, depth: (before?.depth ?? 0) + 1 });
+  Object.assign(fact, { before, depth: (before?.depth ?? 0) + 1, serial: ++made });
 
 export const fork = ({ values, facts }: State): State => ({ values: new Map(values), facts });
 
@@ -24,7 +26,12 @@ export function eitherOf(arms: readonly (Fact | undefined)[], fn: Fn, line: numb
 }
 
 /** Undefined stands for a place that no path reaches. */
-export function merge(paths: readonly (State | undefined)[], fn: Fn, line: number): State | undefined {
+export function merge(
+  paths: readonly (State | undefined)[],
+  fn: Fn,
+  line: number,
+  unassigned: (variable: Variable) => Term | undefined,
+): State | undefined {
   const states = paths.filter((state) => state !== undefined);
   if (states.length < 2) return states[0];
   const values = new Map<Variable | Term, Term>();
@@ -33,9 +40,9 @@ export function merge(paths: readonly (State | undefined)[], fn: Fn, line: numbe
       if (values.has(place)) continue;
       if (states.every((other) => other.values.get(place) === term)) values.set(place, term);
       else {
-        // A member that one path did not write has its own value there, and a variable none.
+        // A member that one path did not write has its own value there.
         const options = states.flatMap(({ values: own, facts }) => {
-          const value = own.get(place) ?? ("kind" in place ? place : undefined);
+          const value = own.get(place) ?? ("kind" in place ? place : unassigned(place));
           return value ? [{ term: value, facts }] : [];
         });
         values.set(place, { kind: "choice", options });

@@ -27,14 +27,23 @@ import {
 import { Variables } from "./variables.ts";
 
 /** These give their first operand, as far as text is concerned. */
-const TRANSPARENT = new Set(["await", "str", "format", "enter", "async enter", "using", "default", "annotation"]);
+const TRANSPARENT = new Set([
+  "await",
+  "str",
+  "format",
+  "enter",
+  "async enter",
+  "using",
+  "default",
+  "annotation",
+  "yield",
+]);
 const APPENDS = new Set(["push", "unshift", "append", "appendleft", "add", "insert"]);
 
 interface Pending {
   fn: Fn;
   /** Where it was made. */
   state: State;
-  inLoop: boolean;
   self: Term;
 }
 
@@ -70,7 +79,7 @@ export function summarise(file: string, language: Language, module: Module): Sum
   };
   const shared = new FileState(summary);
   const state = { values: new Map(), facts: undefined };
-  shared.pending.push({ fn: shared.newFn(module.top, undefined), state, inLoop: false, self: NONE });
+  shared.pending.push({ fn: shared.newFn(module.top, undefined), state, self: NONE });
   for (const each of shared.pending) new Reader(shared, each).run();
   return summary;
 }
@@ -83,7 +92,7 @@ class Reader extends Control {
 
   constructor(
     private readonly file: FileState,
-    private readonly made: Pending,
+    made: Pending,
   ) {
     super(made.fn, file.variables, made.state);
     this.self = made.self;
@@ -154,20 +163,18 @@ class Reader extends Control {
     switch (node.op) {
       case "constant":
         return node.value === null ? NONE : { kind: "constant", value: node.value };
-      case "variable": {
-        const { fn, made } = this;
-        const isAfter = (line: number): boolean =>
-          !made.inLoop && line <= fn.routine.line && fn.routine.name.endsWith(ANONYMOUS);
-        return this.variables.read(node.variable, this.state, fn, isAfter);
-      }
+      case "variable":
+        return this.variables.read(node.variable, this.state);
       case "global":
         return this.global(node.name);
       case "assign":
         return this.assign(node);
       case "function": {
         const fn = this.file.newFn(node.routine, this.fn);
-        const state = { values: this.variables.captured(this.state), facts: this.state.facts };
-        this.file.pending.push({ fn, state, inLoop: this.loops > 0 || this.made.inLoop, self: this.self });
+        // A function with a name, or one in a loop, may run before or after any assignment.
+        const isTimely = this.loops === 0 && node.routine.name.endsWith(ANONYMOUS);
+        const values = isTimely ? this.variables.captured(this.state, node.routine.line) : new Map();
+        this.file.pending.push({ fn, state: { values, facts: this.state.facts }, self: this.self });
         return fn.term;
       }
       case "object":

@@ -85,7 +85,14 @@ interface CallParts {
 export type Call = TermOf<"call">;
 
 /** A list of what holds on every path to a place, latest first. */
-export type Fact = { before: Fact | undefined; depth: number; line: number; fn: Fn } & (
+export type Fact = {
+  before: Fact | undefined;
+  depth: number;
+  /** Facts are numbered as they are made, so those in the arms of one lie between it and the one before. */
+  serial: number;
+  line: number;
+  fn: Fn;
+} & (
   | { kind: "test"; test: Term; holds: boolean; effect: Guard["effect"] }
   /** A call has returned, and so has not thrown. */
   | { kind: "returned"; call: Call }
@@ -183,13 +190,16 @@ export function commonFacts(first: Fact | undefined, second: Fact | undefined): 
   return left && right;
 }
 
+const MAX_NAME_PARTS = 10;
+
 /** How the source would write it, as far as it is a name. */
-export function nameOf(term: Term): string {
+export function nameOf(term: Term, depth = 0): string {
+  const inner = (part: Term): string => (depth < MAX_NAME_PARTS ? nameOf(part, depth + 1) : "…");
   switch (term.kind) {
     case "member":
-      return term.name === ELEMENT ? `${nameOf(term.object)}[…]` : `${nameOf(term.object)}.${term.name}`;
+      return term.name === ELEMENT ? `${inner(term.object)}[…]` : `${inner(term.object)}.${term.name}`;
     case "call":
-      return `${nameOf(term.callee)}()`;
+      return `${inner(term.callee)}()`;
     case "parameter":
       return term.declared.variable.name || `argument ${term.fn.parameters.indexOf(term) + 1}`;
     case "function":
@@ -202,7 +212,7 @@ export function nameOf(term: Term): string {
     case "instance":
       return "this";
     case "choice":
-      return nameOf(optionsOf(term)[0] ?? NONE);
+      return inner(optionsOf(term)[0] ?? NONE);
     default:
       return "…";
   }

@@ -1,7 +1,7 @@
 /** What a walk back from an operation carries with it, and what it can end in. */
 import type { Reason } from "../../trace/vocabulary.ts";
 import type { Trust } from "./inputs.ts";
-import type { Call, Fact, Fn, Term } from "./terms.ts";
+import { type Call, ELEMENT, type Fact, type Fn } from "./terms.ts";
 import type { Check } from "./verdict.ts";
 
 export interface Step {
@@ -43,8 +43,7 @@ export interface Trail {
   isDeep: boolean;
   /** It is still the object that the operation is given, and no text. */
   isObject: boolean;
-  /** The calls whose results it has been read from by a member, and the calls that it has been followed into. */
-  beside: readonly Term[];
+  /** The calls that it has been followed through. */
   calls: readonly Call[];
   step: Step;
 }
@@ -68,4 +67,10 @@ export const BY_METHOD = "()";
 /** Stands in a path for the names of an object's members. */
 export const KEYS = "<keys>";
 
-export const plainName = (name: string): string => (name.startsWith(BY_METHOD) ? name.slice(BY_METHOD.length) : name);
+/** And for the one member that a computed name means. */
+export const KEYED = "[key]";
+
+export function plainName(name: string): string {
+  if (name === KEYED) return ELEMENT;
+  return name.startsWith(BY_METHOD) ? name.slice(BY_METHOD.length) : name;
+}

@@ -75,7 +75,10 @@ export class Tree {
       const { files, probes } = this.resolver.resolve(specifier, folder);
       const found = files.length > 0 ? files : probes.flatMap(({ stem }) => this.packages.sourcesOf(stem));
       const own = found.flatMap((path) => [...this.packages.sourcesOf(path), path]).map((path) => path.slice(1));
-      return own.filter((path) => this.sources.get(path) === "javascript").slice(0, 1);
+      const scripts = own.filter((path) => this.sources.get(path) === "javascript");
+      return (
+        scripts.length > 0 || !specifier.startsWith(".") ? scripts : this.inAnyCase(posix.join(folder, specifier))
+      ).slice(0, 1);
     });
   }
 
@@ -115,6 +118,16 @@ export class Tree {
           this.reverse.getOrInsertComputed(each, () => new Set()).add(importer);
     }
     return this.reverse.get(file) ?? new Set();
+  }
+
+  /** Code that is written on macOS or Windows may name a file in another letter case. */
+  private inAnyCase(path: string): string[] {
+    const folder = posix.dirname(path);
+    const wanted = posix.basename(path).toLowerCase();
+    const names = [...this.view.names(folder)].filter((name) =>
+      [wanted, `${wanted}.js`, `${wanted}.ts`].includes(name.toLowerCase()),
+    );
+    return names.map((name) => posix.join(folder, name).slice(1)).filter((file) => this.sources.has(file));
   }
 
   private importsOf(file: string): string[] {

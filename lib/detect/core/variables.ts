@@ -10,6 +10,8 @@ interface Usage {
   isShared: boolean;
   /** All that it is given. */
   any: TermOf<"choice">;
+  /** What those other functions give it. */
+  foreign: TermOf<"choice">;
   /** Its one value, with the facts of a place that not every reader has passed. */
   chosen?: Term;
 }
@@ -43,31 +45,42 @@ export class Variables {
     }
   }
 
-  write(variable: Variable, term: Term, state: State): void {
+  write(variable: Variable, term: Term, state: State, { routine }: Fn): void {
     const usage = this.usageOf(variable);
     usage.any.options.push({ term, facts: state.facts });
+    if (variable.owner !== routine) usage.foreign.options.push({ term, facts: state.facts });
     if (usage.writes > 1) state.values.set(variable, term);
     if (usage.isShared && term !== NONE) term.isKept = true;
   }
 
-  /** `isTimely` says that the function was made after the last line that assigns, so that `state` holds its value. */
-  read(variable: Variable, state: State, { routine }: Fn, isTimely: (lastLine: number) => boolean): Term {
+  read(variable: Variable, state: State): Term {
     const usage = this.usageOf(variable);
-    const { writes, any, isShared, lastLine } = usage;
+    const { writes, any, isShared } = usage;
     if (writes === 0) return NONE;
     if (writes === 1) return any.options[0] ? this.only(usage, any.options[0], state) : any;
     const known = state.values.get(variable);
-    if (!known) return any;
-    if (!isShared) return variable.owner === routine || isTimely(lastLine) ? known : any;
-    if (known.kind === "choice" && known.isPartial) return known;
+    if (!known || known === any || !isShared || (known.kind === "choice" && known.isPartial)) return known ?? any;
     const partial: Term = { kind: "choice", options: [{ term: known, facts: undefined }], isPartial: true };
     state.values.set(variable, partial);
     return partial;
   }
 
-  /** What a closure starts with: not the values that other functions may change, nor those of members. */
-  captured({ values }: State): State["values"] {
-    return new Map([...values].filter(([place]) => !("kind" in place) && !this.usageOf(place).isShared));
+  /** What a closure on a line starts with: the values of those variables that their owner does not assign again. */
+  captured({ values }: State, line: number): State["values"] {
+    const kept: State["values"] = new Map();
+    for (const [place, term] of values) {
+      if ("kind" in place) continue;
+      const { lastLine, isShared, foreign } = this.usageOf(place);
+      const options = [term, foreign].map((each) => ({ term: each, facts: undefined }));
+      if (lastLine <= line) kept.set(place, isShared ? { kind: "choice", options, isPartial: true } : term);
+    }
+    return kept;
+  }
+
+  /** What a variable holds on a path that has not assigned it. */
+  unassigned(variable: Variable, { routine }: Fn): Term | undefined {
+    const { any, isShared } = this.usageOf(variable);
+    return isShared || variable.owner !== routine ? any : undefined;
   }
 
   /** All that a variable is ever given. */
@@ -86,7 +99,7 @@ export class Variables {
   private note(variable: Variable, routine: Routine, line: number): void {
     const usage = this.usageOf(variable);
     usage.writes++;
-    usage.lastLine = Math.max(usage.lastLine, line);
+    if (variable.owner === routine) usage.lastLine = Math.max(usage.lastLine, line);
     usage.isShared ||= variable.owner !== routine;
   }
 
@@ -96,6 +109,7 @@ export class Variables {
       lastLine: 0,
       isShared: false,
       any: { kind: "choice", options: [] },
+      foreign: { kind: "choice", options: [] },
     }));
   }
 }

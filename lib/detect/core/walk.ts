@@ -9,8 +9,9 @@ import { fromParameter, fromRequest, reachInput } from "./origins.ts";
 import type { Program } from "./program.ts";
 import { fitsName } from "./resolver.ts";
 import { fromCall } from "./results.ts";
+import { adding } from "./state.ts";
 import { ELEMENT, type Fn, NONE, nameOf, type Store, type Term, type TermOf } from "./terms.ts";
-import { type Ending, KEYS, plainName, stepping, type Trail } from "./trail.ts";
+import { type Ending, KEYED, KEYS, plainName, stepping, type Trail } from "./trail.ts";
 import { both, type Check, doubted, OPEN, type Verdict } from "./verdict.ts";
 
 const MAX_STEPS = 2500;
@@ -25,7 +26,8 @@ export class Walk {
   readonly touched = new Set<Fn>();
   private readonly visited = new Map<Term, { key: string; frame: Trail["frame"] }[]>();
   private steps = 0;
-  private depth = 0;
+  /** The terms between the operation and the one that is being followed. */
+  private readonly behind: Term[] = [];
   /** How often a check or a position has changed anything. A visit in which none did need not be repeated. */
   private effects = 0;
 
@@ -38,7 +40,7 @@ export class Walk {
   follow(term: Term, trail: Trail): undefined {
     this.touched.add(trail.step.fn);
     if (term.kind === "constant") return this.end({ kind: "harmless", why: "constant" }, trail);
-    if (++this.steps > MAX_STEPS || this.depth > MAX_DEPTH || trail.path.length > MAX_PATH)
+    if (++this.steps > MAX_STEPS || this.behind.length > MAX_DEPTH || trail.path.length > MAX_PATH)
       return this.unknown("analysis-limit", "is made in more ways than are followed", trail);
     const { path, passing, isBuilt, isAltered, isDeep, isObject, frame } = trail;
     const visit = { key: `${path.join("\0")} ${passing} ${+isBuilt}${+isAltered}${+isDeep}${+isObject}`, frame };
@@ -46,10 +48,10 @@ export class Walk {
     if (visits.some((each) => each.key === visit.key && each.frame === frame)) return;
     visits.push(visit);
     const { effects } = this;
-    this.depth++;
     const left = this.checked(trail, this.judge(term, trail));
+    this.behind.push(term);
     if (left) this.expand(term, left);
-    this.depth--;
+    this.behind.pop();
     if (this.effects > effects) visits.splice(visits.indexOf(visit), 1);
   }
 
@@ -95,7 +97,7 @@ export class Walk {
       program,
       family,
       wantsObject: trail.isObject,
-      isBeside: (term) => trail.beside.includes(term),
+      isBehind: (term) => this.behind.includes(term),
       touch: (fn) => void touched.add(fn),
     };
   }
@@ -121,6 +123,9 @@ export class Walk {
   }
 
   private judge(term: Term, trail: Trail): Verdict {
+    const { mentions } = this.program;
+    for (const facts of trail.facts) mentions.note(facts);
+    if (!mentions.tested.has(term) && (trail.path.length === 0 || !term.members)) return OPEN;
     const guards = new Guards(this.setting(trail), term, trail.path.map(plainName));
     return trail.facts.reduce((verdict, facts) => both(verdict, guards.judge(facts)), OPEN);
   }
@@ -142,7 +147,10 @@ export class Walk {
         if (term.isPartial) this.unknown("changed-elsewhere", "may be changed by another function", trail);
         for (const { term: option, facts } of term.options) {
           const isEmpty = facts?.kind === "test" && facts.test === option && !facts.holds;
-          this.follow(isEmpty ? NONE : option, { ...trail, facts: facts ? [...trail.facts, facts] : trail.facts });
+          this.follow(isEmpty ? NONE : option, {
+            ...trail,
+            facts: facts && !trail.facts.includes(facts) ? [...trail.facts, facts] : trail.facts,
+          });
         }
         return;
       case "member":
@@ -193,14 +201,14 @@ export class Walk {
   }
 
   private member(term: TermOf<"member">, trail: Trail): undefined {
-    const { object, name, line } = term;
-    const step = line === undefined || object.kind === "instance" ? trail.step : { ...trail.step, readAt: line };
-    const next =
-      name === "length"
-        ? this.constrained({ ...trail, path: [] }, "length", false)
-        : { ...trail, path: [name, ...trail.path] };
-    const isPart = object.kind === "call" && !/^(?:href|toString|input)$/.test(name);
-    if (next) this.follow(object, { ...next, step, beside: isPart ? [...trail.beside, object] : trail.beside });
+    const { object, name, key, line } = term;
+    const { routine } = trail.step.fn;
+    const isHere = line !== undefined && routine.line <= line && line <= routine.endLine;
+    const step = isHere && trail.path.length === 0 ? { ...trail.step, readAt: line } : trail.step;
+    // An address's whole text is the address.
+    const path = name === "href" && object.kind === "call" ? [] : [key ? KEYED : name, ...trail.path];
+    const next = name === "length" ? this.constrained({ ...trail, path: [] }, "length", false) : { ...trail, path };
+    if (next) this.follow(object, { ...next, step });
   }
 
   private operator({ name, operands }: TermOf<"operator">, trail: Trail): undefined {
@@ -208,7 +216,6 @@ export class Walk {
     const isPython = trail.step.fn.summary.language === "python";
     if (name === "keys") this.follow(first, { ...trail, path: [KEYS] });
     else if (name === "slice") this.follow(first, { ...trail, isAltered: true });
-    else if (name === "yield") this.follow(first, trail);
     else if ((ARITHMETIC.test(name) && !(isPython && name === "|")) || (name === "*" && !isPython))
       this.end({ kind: "harmless", why: "constant" }, trail);
     else this.unknown("unresolved-value", "comes from an expression that is not followed", trail);
@@ -269,12 +276,12 @@ export class Walk {
       this.unknown("changed-elsewhere", `is in ${store.name}, which other code sets too`, trail);
     const isNear = fn === trail.step.fn;
     // What the function checks after it has stored the value may be meant for it.
-    const later =
-      isNear || !fn.parent ? [] : [{ kind: "weak", facts: fn.left, fn, line, before: undefined, depth: 1 } as const];
+    const later = isNear || !fn.parent ? [] : [adding(undefined, { kind: "weak", facts: fn.left, fn, line })];
     const step = isNear && line === trail.step.line ? trail.step : stepping(trail, fn, line, "store");
     const inner: Trail = { ...trail, path: head === KEYS ? [] : path, facts: [...trail.facts, facts, ...later], step };
     // A value that is stored under a computed name need not be the one that is read.
-    const isGuess = key !== undefined && head !== undefined && head !== ELEMENT && head !== KEYS;
+    const isGuess =
+      key !== undefined && head !== undefined && head !== ELEMENT && head !== KEYS && !(head === KEYED && isNear);
     const copied = isGuess && term.kind === "member" && term.key === key ? term.object : undefined;
     if (copied) return this.follow(copied, { ...inner, path: trail.path });
     const next = isGuess ? this.constrained(inner, "computed-name", false) : inner;
