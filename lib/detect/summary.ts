@@ -21,8 +21,13 @@ export function describeChange({ head, base }: Revisions): string {
 /** Proven by the analysis, or demonstrated by a witness. */
 export const isClaim = ({ verdict }: Operation): boolean => verdict === "blocking" || verdict === "advisory";
 
+/** These are named, but are no part of what is judged. */
+const BESIDE = new Set(["test", "dependency"]);
+
 export function coverageOf({ operations, coverage }: TraceReport): Coverage {
-  const isOpen = coverage.unread.length > 0 || operations.some(({ judgment }) => judgment === "indeterminate");
+  const isOpen =
+    coverage.unread.some(({ reason }) => !BESIDE.has(reason.code)) ||
+    operations.some(({ judgment }) => judgment === "indeterminate");
   return isOpen ? "partial" : "complete";
 }
 

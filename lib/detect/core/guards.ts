@@ -138,6 +138,7 @@ export class Guards {
 
   private decide(test: Term, isTrue: boolean, at: At): Verdict {
     if (this.isIt(test)) return isTrue ? OPEN : safe("empty", at);
+    if (this.holders.has(test)) return OPEN;
     if (test.kind === "choice") return this.anyOf(test.options, isTrue, at, (facts) => this.list(facts));
     if (test.kind === "operator" && test.name === "!") return this.holds(test.operands[0] ?? NONE, !isTrue, at);
     if (test.kind === "call") return this.call(test, isTrue, at);
@@ -205,14 +206,12 @@ export class Guards {
       receiverOf(call),
       positionalOf(call),
     ];
-    if (!this.isAbout(call) && call.given.every(({ term }) => term.kind !== "function") && first !== this.exact)
-      return OPEN;
+    if (!this.isAbout(call) && first !== this.exact) return OPEN;
     const paths = program.resolver.paths(call.callee);
     if (paths.includes("isinstance") && this.isIt(first) && isTrue)
       return program.resolver.paths(second).some((path) => FRAMEWORKS.numberTypes.test(path)) ? safe("type", at) : OPEN;
     if (method === "hasOwnProperty" && this.isIt(first)) return this.among(receiver, isTrue, at);
-    if (/^(?:some|every)$/.test(method) || paths.some((path) => /^(?:any|all)$/.test(path)))
-      return this.quantified(call, at);
+    if (/^(?:some|every)$/.test(method) || paths.some((path) => /^(?:any|all)$/.test(path))) return doubt(at);
     if (!this.isAbout(call)) return OPEN;
     const own = this.inHelpers(call, at, (inner, { returns }) =>
       inner.anyOf(returns, isTrue, at, (facts) => inner.judge(facts)),
@@ -244,14 +243,6 @@ export class Guards {
     if (!isTrue && FRAMEWORKS.names.lookups.test(method) && !match) return OPEN;
     const isCheck = this.isAboutIt(call) || match || FRAMEWORKS.names.validators.test(nameOf(call.callee));
     return this.probed(call, isTrue, at) ?? (isCheck ? doubt(at) : OPEN);
-  }
-
-  /** `list.some(test)` and the like, where the test or the list is about the value. */
-  private quantified(call: Call, at: At): Verdict {
-    const tests = positionalOf(call).flatMap((each) =>
-      each.kind === "function" ? each.fn.returns.map(({ term }) => term) : (each.stores ?? []).map(({ term }) => term),
-    );
-    return [call, ...tests].some((each) => this.isAbout(each)) ? doubt(at) : OPEN;
   }
 
   private fits(call: Call, { argument, madeBy, when }: Family["guards"][number]): boolean {

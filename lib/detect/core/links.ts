@@ -57,7 +57,9 @@ export class Links {
 
   /** The repository's functions that an argument is, holds in a list, or wraps. */
   functionsIn(term: Term, depth = 0): Fn[] {
-    const inner = term.kind === "call" ? term.given : term.kind === "object" && term.isList ? (term.stores ?? []) : [];
+    const held =
+      term.kind === "object" ? term.stores?.filter(({ name }) => term.isList || /^(?:handler|fetch)$/.test(name)) : [];
+    const inner = term.kind === "call" ? term.given : (held ?? []);
     const wrapped = depth < MAX_WRAPPERS ? inner.flatMap((each) => this.functionsIn(each.term, depth + 1)) : [];
     return [...this.resolver.meanings(term).flatMap((each) => (each.kind === "function" ? [each.fn] : [])), ...wrapped];
   }

@@ -1,5 +1,6 @@
 /** The values that a test could say something about. A test of one field says nothing of its neighbours. */
 import { FRAMEWORKS } from "../../facts/frameworks.ts";
+import { ANONYMOUS } from "../../source/sinks.ts";
 import type { Resolver } from "./resolver.ts";
 import { type Call, ELEMENT, type Fact, factsFrom, methodOf, receiverOf, type Term } from "./terms.ts";
 
@@ -62,6 +63,8 @@ export class Mentions {
         return term.operands;
       case "choice":
         return term.options.map((each) => each.term);
+      case "function":
+        return term.fn.routine.name.endsWith(ANONYMOUS) ? term.fn.returns.map((each) => each.term) : [];
       case "object":
         return (term.stores ?? []).flatMap((each) => (each.isInitial || term.isList ? [each.term] : []));
       default:

@@ -133,7 +133,8 @@ function checksOf(program: Program, route: Route, names: RegExp, touched: Set<Fn
           note(fact.call, "throws", false);
         if (fact.kind !== "test") continue;
         const isFirst =
-          fact.effect !== "branches" && fn.calls.every((call) => call.line <= fact.line || isAfter(call.facts, fact));
+          fact.effect !== "branches" &&
+          fn.calls.every((call) => program.mentions.of(fact.test).has(call) || isAfter(call.facts, fact));
         for (const term of program.mentions.of(fact.test))
           if (term.kind === "call" || term.kind === "member")
             note(term, fact.effect, isFirst && depth === 0 && isPositive(fact, term));

@@ -91,7 +91,10 @@ export class Variables {
 
   private only(usage: Usage, { term, facts }: Option, state: State): Term {
     const isPlain = term.kind === "function" || term.kind === "class" || term.kind === "object";
-    if (isPlain || commonFacts(facts, state.facts) === facts) return term;
+    const shared = commonFacts(facts, state.facts);
+    let test = facts;
+    while (test && test !== shared && test.kind !== "test") test = test.before;
+    if (isPlain || test === shared) return term;
     usage.chosen ??= { kind: "choice", options: [{ term, facts }] };
     return usage.chosen;
   }

@@ -28,7 +28,10 @@ export class Writers {
     const mayChange = (call: Call): boolean =>
       this.resolver
         .meanings(call.callee)
-        .some((each) => each.kind !== "outside" || isUnknown(each) || /merge|assign|extend|set/i.test(each.path));
+        .some(
+          (each) =>
+            each.kind !== "outside" || isUnknown(each) || /merge|assign|extend|defaults|\.set$/i.test(each.path),
+        );
     return term.passed?.some((call) => !followed(call) && mayChange(call)) ?? false;
   }
 
