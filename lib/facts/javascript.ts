@@ -61,6 +61,13 @@ export const JS_LIBRARIES = {
       names.map((name) => [name, kind as keyof typeof libraries.helpers] as const),
     ),
   ),
+  /** Libraries that have a method of their own named `require`, and never call a module's. */
+  ownRequire: new Map(
+    libraries.ownRequire.map((name): [string, LibraryLoader] => [
+      name,
+      { packages: [name], loads: "nothing through a method named require", wokenBy: undefined },
+    ]),
+  ),
   loaders: new Map(
     libraries.loaders
       .map((each): LibraryLoader => ({ ...each, wokenBy: each.wokenBy ? new RegExp(each.wokenBy) : undefined }))

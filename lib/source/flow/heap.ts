@@ -84,6 +84,13 @@ export class Heap {
     if (field.found) this.link(field, this.parentsOf(thing));
   }
 
+  /** A hidden field may be enumerated from now on, so its watchers are told of it again. */
+  reveal(thing: Thing, field: Field): void {
+    if (!field.isHidden) return;
+    field.isHidden = false;
+    for (const watcher of [...(thing.watchers ?? [])]) watcher(field);
+  }
+
   /** What was stored under names that are not known. Every read of the object sees it. */
   anyField(thing: Thing): Cell {
     if (thing.anyField) return thing.anyField;

@@ -1,7 +1,7 @@
 /**
  * Finds the functions behind `PACKAGE:EXPORT`, by following the package's own start-up apart from the application.
  * A class or an object stands for its methods too. Where the export is a wrapper, or is not found, so do the package's
- * functions of that name.
+ * functions of that name. An export that the running application replaces by another live function is in doubt.
  */
 import { basename, dirname } from "node:path";
 import { CallGraph, type Site } from "../calls/graph.ts";
@@ -42,6 +42,7 @@ class Search {
   run(entries: Iterable<string>, specifier: string): Set<string> {
     for (const path of entries) this.enter(path, specifier);
     this.machine.solve();
+    if (this.machine.graph.everything) this.unknown = "plainly";
     return new Set(this.machine.graph.live().map(({ module }) => module.path));
   }
 
@@ -117,10 +118,33 @@ class Search {
 
 const isOwn = (value: Value): value is Thing => value.kind === "thing" && value.native === undefined;
 
-/** `entered` are the files that the application imports from outside their packages. */
+/** The live functions that the whole application stores under an export's name, or in an object that is there. */
+function storedBy(
+  { loader, graph }: JavaScriptMachine,
+  entries: readonly string[],
+  parts: readonly string[],
+): Routine[] {
+  const held = (cell: Cell | undefined): Thing[] => cell?.values.filter(isOwn) ?? [];
+  const members = (owners: Thing[], name: string): Thing[] =>
+    owners.flatMap(({ fields }) => [...held(fields?.get(name)?.cell), ...held(fields?.get(name)?.read)]);
+  const andTheir = (owners: Thing[], name: string): Thing[] => [...new Set([...owners, ...members(owners, name)])];
+  const modules = entries.flatMap((path) => held(loader.exportsOf(path)));
+  const found = parts.reduce(
+    (owners, name) => members(andTheir(owners, "prototype"), name),
+    andTheir(modules, "default"),
+  );
+  const methods = andTheir(found, "prototype").flatMap(({ closure, written = [] }) =>
+    closure ? [] : written.flatMap(({ name, cell }) => (name === "constructor" ? [] : held(cell))),
+  );
+  return [...found, ...methods].flatMap(({ closure }) =>
+    closure && graph.strengthOf(closure.routine) !== undefined ? [closure.routine] : [],
+  );
+}
+
+/** `application` is the whole program, once it is solved. */
 export function findExport(
   installation: Installation,
-  entered: ReadonlySet<string>,
+  application: JavaScriptMachine | undefined,
   specifier: string,
   name: string | undefined,
 ): Exported | undefined {
@@ -131,14 +155,15 @@ export function findExport(
   if (homes.length === 0 || (!isWhole && mains.length === 0)) return undefined;
   const isInside = (path: string): boolean =>
     homes.some((home) => isWithin(home, path) && !path.includes("/node_modules/", home.length));
-  const deep = [...entered].filter(isInside);
+  const deep = [...(application?.loader.entered ?? [])].filter(isInside);
   const files = [...new Set([...installation.filesUnder(homes).filter(isInside), ...mains, ...deep])];
   if (name === undefined) return { files: isWhole ? files : mains, routines: [], names: [] };
 
   const parts = name.replace(/[.#]prototype\.|#/, ".").split(".");
   const last = parts.at(-1) as string;
   const search = new Search(installation, parts);
-  const loaded = search.run(new Set([...mains, ...(isWhole ? deep : [])]), specifier);
+  const entries = [...new Set([...mains, ...(isWhole ? deep : [])])];
+  const loaded = search.run(entries, specifier);
   const routines = [...search.routines];
   const declaredIn = (path: string): Routine[] =>
     installation.tree.text(path)?.includes(last)
@@ -153,12 +178,17 @@ export function findExport(
   }
   // That unseen code could replace an export does not make it another function than the one of its name.
   const isSure = search.unknown === undefined || (search.unknown === "blindly" && isNamed);
-  const message = `${specifier} may also export something as ${name} that could not be followed`;
+  const later = (application ? storedBy(application, entries, parts) : []).find(
+    (each) => isInside(each.module.path) && !routines.includes(each),
+  );
+  const message = later
+    ? `${specifier} may replace ${name} after start-up, by ${later.name} at ${later.module.name}:${later.line}`
+    : `${specifier} may also export something as ${name} that could not be followed`;
   return {
     files,
     // In doubt nothing is proven anyway, and a path to anything but the function of that name would mislead.
     routines: !isSure && isNamed ? named : [...new Set(routines)],
     names: [...search.names],
-    doubt: isSure ? undefined : { code: "export-not-resolved", message },
+    doubt: isSure && !later ? undefined : { code: "export-not-resolved", message },
   };
 }

@@ -4,7 +4,7 @@ export const SCRIPT_FILE = /\.[cm]?[jt]sx?$/;
 /** The first line of a script that may have any name. */
 export const RUN_BY_NODE = /^#!.*\b(?:node|bun|deno|tsx)\b/;
 export const DECLARATIONS = /\.d\.[cm]?ts$/;
-/** What a bundler imports, and is no code. */
+/** What a bundler imports, and is seldom code. */
 export const ASSET =
   /\.(?:css|s[ac]ss|less|styl|svg|png|jpe?g|gif|webp|avif|ico|woff2?|ttf|eot|txt|md|ya?ml|toml|map|graphql)$/i;
 /** Code that is not read, but that may import what is. */

@@ -71,9 +71,11 @@ export class Installation {
       const name = this.printable(path);
       if (NATIVE.test(path)) return unreadable(path, name, "is native code");
       if (COMPONENT.test(path)) return unreadable(path, name, "is in a language that is not read");
-      const text = ASSET.test(path) ? "" : this.tree.text(path);
-      if (text === undefined) return unreadable(path, name, "cannot be read");
-      return lowerScript(path, name, text, () => this.jsxSettings(dirname(path)));
+      const lower = (text: string): Script => lowerScript(path, name, text, () => this.jsxSettings(dirname(path)));
+      const text = this.tree.text(path);
+      const script = text === undefined ? unreadable(path, name, "cannot be read") : lower(text);
+      // `require` runs a file of any name that parses. One that does not is a bundler's asset.
+      return ASSET.test(path) && script.fault !== undefined ? lower("") : script;
     });
   }
 

@@ -17,12 +17,35 @@ function isTooDeep(text: string): boolean {
   return false;
 }
 
+/** Each `else if` or `?:` of a chain is a level too, though a cheaper one. */
+const MAX_CHAIN = 4000;
+const LINK = /\belse\b|(?<!\?)\?(?![?.:])|=>/g;
+const CHAIN_TOKEN = new RegExp(
+  `\\belse\\s+if\\b|${LINK.source}|[()[\\]{},]|;(?!\\s*else\\b)|\\b(?:if|const|let|var|export|return|case)\\b`,
+  "g",
+);
+
+function isChainTooLong(text: string): boolean {
+  if (text.length < 2 * MAX_CHAIN || (text.match(LINK)?.length ?? 0) <= MAX_CHAIN) return false;
+  // The links that were open at each enclosing bracket.
+  const outer: number[] = [];
+  let links = 0;
+  for (const [token] of text.replace(TEXT_OR_COMMENT, "").matchAll(CHAIN_TOKEN)) {
+    if ("([{".includes(token)) outer.push(links);
+    else if (")]}".includes(token)) links = outer.pop() ?? 0;
+    else if (!/^(?:else|\?|=>)/.test(token)) links = outer.at(-1) ?? 0;
+    else if (++links > MAX_CHAIN) return true;
+  }
+  return false;
+}
+
 /**
  * Node takes any other name for CommonJS, and many tools allow JSX in plain JavaScript.
- * Throws a `RangeError` for brackets that are nested too deeply.
+ * Throws a `RangeError` for brackets or chains that are nested too deeply.
  */
 export function parseScript(path: string, text: string): ParseResult {
-  if (isTooDeep(text) && isTooDeep(text.replace(TEXT_OR_COMMENT, ""))) throw new RangeError("nested too deeply");
+  if ((isTooDeep(text) && isTooDeep(text.replace(TEXT_OR_COMMENT, ""))) || isChainTooLong(text))
+    throw new RangeError("nested too deeply");
   const lang: ParserOptions["lang"] = /\.d\.[cm]?ts$/.test(path)
     ? "dts"
     : /\.[cm]?ts$/.test(path)

@@ -17,7 +17,7 @@ export class JavaScriptProject implements Project {
   readonly entries: EntryPoint[];
   private readonly installation: Installation;
   private readonly unbuilt: readonly string[];
-  private entered: ReadonlySet<string> = new Set();
+  private machine: JavaScriptMachine | undefined;
   /** A file that is loaded is source, whatever its name and wherever it lies. */
   private loaded: ReadonlySet<string> = new Set();
   private relied: LibraryLoader[] = [];
@@ -56,7 +56,7 @@ export class JavaScriptProject implements Project {
     }
     if (this.unbuilt.length > 0) this.admitUnbuilt(machine);
     machine.solve();
-    this.entered = machine.loader.entered;
+    this.machine = machine;
     this.loaded = new Set(graph.live().flatMap(({ module }) => (NATIVE.test(module.path) ? [] : [module.path])));
     this.relied = [...machine.loader.computed.relied];
   }
@@ -76,7 +76,7 @@ export class JavaScriptProject implements Project {
   }
 
   exported(specifier: string, name: string | undefined): Exported | undefined {
-    return findExport(this.installation, this.entered, specifier, name);
+    return findExport(this.installation, this.machine, specifier, name);
   }
 
   assumptions(): Assumption[] {
@@ -95,13 +95,14 @@ export class JavaScriptProject implements Project {
         message:
           "Built-ins and compilers' module helpers call only what is handed to them, and are not changed " +
           "through a computed name. Such a name never means __proto__ or a built-in method of a collection. " +
-          "No function is taken from the call stack.",
+          "No function is taken from the call stack, or from an arguments object that is no longer followed.",
       },
       {
         code: "javascript-resolution",
         message:
           `Imports resolve ${resolution}, with no hook in the loader. ` +
-          'The computed part of a path does not climb out with "..".',
+          'The computed part of a path does not climb out with "..", or pick a file whose ending is not that of ' +
+          "code. Only code that is followed changes a file's URL.",
       },
       {
         code: "javascript-generated-code",
@@ -121,7 +122,7 @@ export class JavaScriptProject implements Project {
         ? [
             {
               code: "local-imports",
-              message: "As declared, an import whose start is computed loads no file of an installed package.",
+              message: "As declared, the computed part of an import's name never leads into an installed package.",
             },
           ]
         : []),

@@ -9,6 +9,7 @@ import { COMPONENT, isSource } from "./file-kinds.ts";
 import type { Installation } from "./installation.ts";
 
 const BEFORE_QUERY = /^.*?\.[cm]?[jt]sx?(?=[?#])/;
+const AMONG_PACKAGES = /node_modules(?:\/@[^/]*)?(?:\/[^/]*)?$/;
 const LOOKS_LIKE_SCRIPT = /^#!.*\bnode\b|\bexports\s*[.=]|\brequire\(/;
 
 /** What is left of a specifier once the parts of a URL that name no file are gone. */
@@ -72,7 +73,11 @@ function byPath(installation: Installation, pattern: Pattern, folder: string): s
   const isSibling = !isWithin(root, place) && isWithin(dirname(root), place) && dirname(root) !== "/";
   const isNear = !isWithin(place, root) && (isSibling || !isAbsolute(pattern.prefix));
   const files = isNear ? tree.filesUnder(place) : installation.everything();
-  return files.filter((path) => fitsAs(pattern, path, join(place, basename(sample)).slice(0, -1)));
+  const head = join(place, basename(sample)).slice(0, -1);
+  const namesPackage = AMONG_PACKAGES.test(head) || pattern.suffix.includes("node_modules");
+  const isLocal = installation.assumesLocalImports && !namesPackage;
+  const entersPackage = (path: string): boolean => path.includes("/node_modules/", place.length - 1);
+  return files.filter((path) => fitsAs(pattern, path, head) && !(isLocal && entersPackage(path)));
 }
 
 function byName(installation: Installation, pattern: Pattern, folder: string | undefined): string[] {

@@ -18,6 +18,8 @@ export const INSTALLED = {
   "lib/b.mjs": ESM,
   "lib/v2.js": CJS,
   "lib/bare": CJS,
+  "lib/code.txt": CJS,
+  "lib/code.css": 'module.exports = require("./a");\n',
   "lib/é #1.mjs": ESM,
   "lib/folder/index.js": CJS,
   "lib/main/package.json": manifest({ main: "./start" }),
@@ -69,6 +71,8 @@ lib/a.js require("#lib/" + hide("a")).hit()
 lib/a.js require("app/self").hit()
 lib/a.js require("app/" + hide("self")).hit()
 lib/bare require("./lib/bare").hit()
+lib/code.txt require("./lib/code.txt").hit()
+lib/a.js require("./lib/code.css").hit()
 lib/bare require("./lib/" + hide("bare")).hit()
 lib/b.mjs require("./lib/b.mjs").hit()
 lib/whole.mjs require("./lib/whole.mjs")()
@@ -177,6 +181,8 @@ lib/b.mjs (await import(new URL("b.mjs", new URL("./lib/", import.meta.url)))).h
 lib/b.mjs (await import(new URL("./lib/" + hide("b.mjs"), import.meta.url))).hit()
 lib/b.mjs (await import(url.pathToFileURL(import.meta.dirname + "/lib/b.mjs").href)).hit()
 lib/b.mjs (await import(url.pathToFileURL("lib/b.mjs"))).hit()
+lib/b.mjs const u = new URL("./lib/", import.meta.url); u.pathname += "b.mjs"; (await import(u)).hit()
+lib/b.mjs const u = url.pathToFileURL("x"); Object.assign(u, { href: u + "/../lib/b.mjs" }); (await import(u)).hit()
 lib/b.mjs (await import("file://" + import.meta.dirname + "/lib/b.mjs")).hit()
 lib/b.mjs (await import("file://" + path.resolve("lib/b.mjs"))).hit()
 lib/b.mjs (await import(path.join(path.dirname(url.fileURLToPath(import.meta.url)), "lib/b.mjs"))).hit()

@@ -128,7 +128,7 @@ export class Calls {
     const { unknown } = cells;
     if (thing.closure) {
       const frame = this.runtime.enterUnseen(thing.closure, exit);
-      this.bind(frame, { positional: [], rest: unknown });
+      this.bind(thing, frame, { positional: [], rest: unknown });
       if (frame.routine.receiver) cells.add(this.runtime.cellOf(frame.routine.receiver, frame), UNKNOWN);
       escapes.escape(
         this.resultOf(frame),
@@ -205,7 +205,8 @@ export class Calls {
     const self = closure.routine.receiver;
     const isKnown = call.frames?.some((each) => each.routine === closure.routine && each.parent === closure.frame);
     const bind = (entered: Frame): void => {
-      this.bind(entered, invocation, entered !== closure.shared);
+      this.bind(fn, entered, invocation, entered !== closure.shared);
+      if (closure.routine.isGenerator) this.watchPrototype(fn, invocation);
       cells.flow(this.resultOf(entered), call.result);
       if (mode !== "new") return;
       const instance = runtime.heap.create(properties.read(fn, "prototype", call.site));
@@ -217,7 +218,16 @@ export class Calls {
     if (self && mode !== "new") cells.flow(receiver ?? runtime.plainThis(closure.routine), runtime.cellOf(self, frame));
   }
 
-  private bind(frame: Frame, given: Arguments, isOnlyCall = false): void {
+  /** A generator inherits from its function's `prototype`. Once the program touches that, neither is followed. */
+  private watchPrototype(fn: Thing, invocation: Invocation): void {
+    const { cells, heap } = this.runtime;
+    cells.once(heap.field(fn, "prototype").cell, () => {
+      this.runtime.escape(cells.only(fn), invocation.call.site);
+      cells.add(invocation.call.result, UNKNOWN);
+    });
+  }
+
+  private bind(fn: Thing, frame: Frame, given: Arguments, isOnlyCall = false): void {
     const { cells, heap, platform } = this.runtime;
     let at = 0;
     for (const { variable, kind } of frame.routine.parameters) {
@@ -229,6 +239,8 @@ export class Calls {
       }
       const list = this.lists.getOrInsertComputed(cell, () => platform.container("Array"));
       cells.add(cell, list);
+      // It is not stored, so that only a read by this name finds it.
+      if (kind === "all") cells.add(heap.field(list, "callee").cell, fn);
       for (const each of allOf(after(given, kind === "all" ? 0 : at))) heap.store(list, ELEMENT, each);
     }
   }

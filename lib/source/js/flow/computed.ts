@@ -19,6 +19,8 @@ const MAX_BLIND_NODES = 400_000;
 /** Whole packages bring their tests and bundles, which use nearly all else, so that reading many proves little. */
 const MAX_PACKAGES = 12;
 
+const HINT = "--assume local-imports keeps it out of installed packages";
+
 export class ComputedImports {
   /** The facts that have bounded one, and that proofs therefore rely on. */
   readonly relied = new Set<LibraryLoader>();
@@ -35,20 +37,28 @@ export class ComputedImports {
 
   /** What the fact pack says of the library that a file is in. */
   factsOf(path: string): LibraryLoader | undefined {
-    const home = this.installation.homeOf(path);
-    return home === this.installation.root ? undefined : JS_LIBRARIES.loaders.get(home.replace(/.*node_modules\//, ""));
+    return JS_LIBRARIES.loaders.get(this.libraryOf(path));
   }
 
-  /** Whether the code here is known to load no script by a computed name. */
-  loadsNothing({ routine }: Site): boolean {
+  /** Whether a method named `require` is known not to be a module's here. */
+  hasOwnRequire({ routine }: Site): boolean {
+    const facts = JS_LIBRARIES.ownRequire.get(this.libraryOf(routine.module.path));
+    if (facts) this.relied.add(facts);
+    return facts !== undefined;
+  }
+
+  /** Does something now, or else once the library here is woken. */
+  onceLoading({ routine }: Site, action: () => void): void {
     const facts = this.factsOf(routine.module.path);
-    if (facts && !facts.wokenBy) this.relied.add(facts);
-    return facts !== undefined && !facts.wokenBy;
+    if (facts) this.runtime.cells.once(this.wakingOf(facts), action);
+    else action();
   }
 
   /** Gives the exports of any module that fits. */
-  matching(pattern: Pattern, folder: string | undefined, spot: BlindSpot): Cell {
+  matching(pattern: Pattern, folder: string | undefined, found: BlindSpot): Cell {
     const { cells, graph } = this.runtime;
+    const isBoundable = /^[./]*$/.test(pattern.prefix) && !this.installation.assumesLocalImports;
+    const spot = isBoundable ? { ...found, what: `${found.what} (${HINT})` } : found;
     const result = new Cell();
     const facts = this.factsOf(spot.site.routine.module.path);
     const load = (): void => {
@@ -62,8 +72,7 @@ export class ComputedImports {
     if (pattern.shape !== undefined) return result;
     // It may also be data, a built-in, or a file that is not there yet.
     graph.minorBlind(spot, () => cells.add(result, UNKNOWN));
-    if (facts) cells.once(this.wakingOf(facts), () => graph.blind(spot, load));
-    else graph.blind(spot, load);
+    this.onceLoading(spot.site, () => graph.blind(spot, load));
     return result;
   }
 
@@ -88,6 +97,12 @@ export class ComputedImports {
       if (exports !== cells.unknown) cells.flow(exports, heap.parentsOf(any));
     }
     return any;
+  }
+
+  /** Empty for the target's own files. */
+  private libraryOf(path: string): string {
+    const home = this.installation.homeOf(path);
+    return home === this.installation.root ? "" : home.replace(/.*node_modules\//, "");
   }
 
   private wakingOf(facts: LibraryLoader): Cell {

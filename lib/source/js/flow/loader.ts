@@ -82,14 +82,19 @@ export class Loader implements Loading {
     return this.loaded.has(path);
   }
 
+  /** Undefined for a file that is not loaded. */
+  exportsOf(path: string): Cell | undefined {
+    return this.loaded.get(path)?.exports;
+  }
+
   /** Tells `listener` of each file that is loaded, now or later. */
   onLoad(listener: (path: string) => void): void {
     this.listeners.push(listener);
     for (const path of this.loaded.keys()) listener(path);
   }
 
-  loadsNothing(site: Site): boolean {
-    return this.computed.loadsNothing(site);
+  onceLoading(site: Site, action: () => void): void {
+    this.computed.onceLoading(site, action);
   }
 
   import(specifier: Cell | undefined, form: string, site: Site): Cell {
@@ -163,7 +168,7 @@ export class Loader implements Loading {
   }
 
   byName(name: string, site: Site): Value | undefined {
-    if (name === "require") return this.anyRequire();
+    if (name === "require") return this.computed.hasOwnRequire(site) ? undefined : this.anyRequire();
     const path = LOADING_NAMES.get(name);
     return path === undefined ||
       (name !== "createRequire" && !this.installation.mentionsLoader(site.routine.module.path))
@@ -234,6 +239,12 @@ export class Loader implements Loading {
     const exports = properties.read(module, "exports", site);
     cells.flow(this.replaced, exports);
     cells.add(heap.parentsOf(this.anyModule), module);
+    // What is written to `require.main` or `module.parent` may have been written to this module.
+    heap.watch(this.anyModule, (field) => {
+      if (field === ANY_FIELD) cells.flow(this.anyModule.anyField, heap.anyField(module));
+      else if (field.pattern) heap.storeMatching(module, field.pattern, field.cell);
+      else if (!field.isDeclared) heap.store(module, field.name, field.cell);
+    });
     cells.flow(exports, heap.parentsOf(this.allExports));
     const frame = runtime.activate(top);
     runtime.widening.grant(top.size);

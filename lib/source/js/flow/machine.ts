@@ -76,6 +76,17 @@ export class JavaScriptMachine extends Machine implements Runtime {
     this.loader = new Loader(this, installation, isWhole);
   }
 
+  /** Thousands of prototypes in one chain overflow the stack. The paths found so far hold, but nothing is proven. */
+  override solve(): void {
+    try {
+      super.solve();
+    } catch (error) {
+      if (!(error instanceof RangeError && error.message.includes("call stack") && this.here)) throw error;
+      const what = "is where the analysis stopped, at a chain of objects that is too long to follow";
+      this.graph.everything ??= { code: "analysis-limit", site: this.here, what };
+    }
+  }
+
   escape(cell: Cell | undefined, site: Site): void {
     if (cell && !cell.escapes) this.escapes.escape(cell, { site, step: Steps.callback });
   }

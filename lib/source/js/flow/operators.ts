@@ -152,7 +152,12 @@ function evaluateText(
   [code, ...variables]: Operands,
   site: Site,
 ): Cell {
-  const { cells, graph, keys, escapes } = runtime;
+  const { cells, graph, keys, escapes, loader } = runtime;
+  const expose = (variable: Cell): void => {
+    const why = "evaluates text as code, which can use any member of what is in scope";
+    escapes.escape(variable, { site, step: Steps.blind, why });
+    cells.add(variable, UNKNOWN);
+  };
   graph.blind({ code: "eval", site, what: "evaluates text as code, which can use any variable in scope there" }, () =>
     keys.spell(code, (text) => {
       if (typeof text !== "string" && text.shape !== undefined && text.prefix === "" && text.suffix === "") return;
@@ -161,16 +166,12 @@ function evaluateText(
       for (const [at, cell] of variables.entries()) {
         const { name } = (nodes[at + 1] as NodeOf<"variable">).variable;
         const isNamed = isOpaque || (typeof text === "string" ? names(text, name) : text.shape !== undefined);
-        if (!cell || !isNamed || (/^(?:module|require)$/.test(name) && runtime.loader.loadsNothing(site))) continue;
-        escapes.escape(cell, {
-          site,
-          step: Steps.blind,
-          why: "evaluates text as code, which can use any member of what is in scope",
-        });
-        cells.add(cell, UNKNOWN);
+        if (!cell || !isNamed) continue;
+        if (/^(?:module|require)$/.test(name)) loader.onceLoading(site, () => expose(cell));
+        else expose(cell);
       }
-      if ((isOpaque || /\bimport\b/.test(written)) && !runtime.loader.loadsNothing(site))
-        runtime.escape(runtime.loader.requireAt(site), site);
+      if (isOpaque || /\bimport\b/.test(written))
+        loader.onceLoading(site, () => runtime.escape(loader.requireAt(site), site));
     }),
   );
   return cells.union(code, cells.unknown) as Cell;

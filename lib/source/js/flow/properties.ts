@@ -29,7 +29,12 @@ const OWN_TURN = 4;
 /** Is given each object, or undefined for what is not followed, and each name that is asked of it. */
 type Visit = (owner: Thing | undefined, name: string) => void;
 
+/** The parts of a URL that say which file it names. */
+const URL_PLACES = ["href", "pathname", "protocol"];
+
 export class Properties {
+  /** A file's URL is taken for its path. This is the cell that each was made in. */
+  readonly urls = new Map<Value, Cell>();
   private readonly probed = new Set<Thing>();
   private readonly accessors = new Map<Thing, Cell>();
   /** By name, the writes that wait for a setter of that name to exist. */
@@ -90,10 +95,19 @@ export class Properties {
     if (isShared && (objects.asked?.length ?? 0) < MAX_SHARED)
       objects.asked = [...(objects.asked ?? []), key as Cell, values];
     if (!objects?.values.length) cells.flow(this.ofNumber(fixedText(key)), values);
+    if (fixedText(key) === "constructor") this.expectOwner(objects, site, values);
     this.visit(objects, key, site, (owner, name) =>
       owner ? cells.flow(this.read(owner, name, site), values) : cells.add(values, UNKNOWN),
     );
     return values;
+  }
+
+  /** A cell that stays empty holds a number or a boolean, whose `constructor` leads on to `Function`. */
+  private expectOwner(objects: Cell | undefined, site: Site, result: Cell): void {
+    const { runtime } = this;
+    const call = runtime.newCall(site, 0, Steps.implicit, result);
+    runtime.cells.once(objects, () => call.targets++);
+    runtime.expectTarget(call, () => runtime.cells.add(result, UNKNOWN));
   }
 
   /** An empty cell may stand for a number, which has whatever the program adds to its prototypes. */
@@ -185,6 +199,21 @@ export class Properties {
       if (thing.kind !== "thing") return;
       if (name !== undefined) heap.undeclare(thing, name);
       else for (const each of [...(thing.fields?.keys() ?? [])]) heap.undeclare(thing, each);
+    });
+  }
+
+  /** Defining a method again may make it enumerable. */
+  reveal(objects: Cell | undefined, key: Cell | undefined): void {
+    const { cells, heap, keys } = this.runtime;
+    cells.each(objects, (thing) => {
+      if (thing.kind !== "thing" || thing.native !== undefined) return;
+      heap.watch(thing, (field) => {
+        if (!field.isHidden || field.name === "prototype") return;
+        keys.spell(key, (name) => {
+          if (typeof name === "string" ? name === field.name : fits(name, field.name))
+            this.runtime.soon(() => heap.reveal(thing, field));
+        });
+      });
     });
   }
 
@@ -333,6 +362,7 @@ export class Properties {
       const write = (target: Value): void => {
         const isOurs = target.kind === "thing" && target.native === undefined && !(target instanceof OneOf);
         if (target instanceof OneOf) this.runtime.escape(cells.only(target), site);
+        if (target.kind === "joined" && movesUrl(name)) cells.flow(cells.unknown, this.urls.get(target));
         if (!isOurs && (target === UNKNOWN || target.kind === "thing")) {
           // Unseen code may call what it finds there. So may a setter of an object that has escaped.
           if (target === UNKNOWN && typeof name === "string") escapes.ask(name, site);
@@ -385,6 +415,9 @@ export class Properties {
     this.runtime.escapes.thing(holder, { site, step: Steps.callback, why });
   }
 }
+
+const movesUrl = (name: string | Pattern): boolean =>
+  URL_PLACES.some((part) => (typeof name === "string" ? name === part : fits(name, part)));
 
 const isVague = ({ prefix, suffix, shape }: Pattern): boolean => !prefix && !suffix && shape === undefined;
 

@@ -15,8 +15,8 @@ export interface Loading {
   byName(name: string, site: Site): Value | undefined;
   /** The `require` function of the file at a site. */
   requireAt(site: Site): Cell;
-  /** Whether the fact pack says that the library at a site loads no script by a computed name. */
-  loadsNothing(site: Site): boolean;
+  /** Does something, unless the fact pack says that the library at a site loads no script by a computed name. */
+  onceLoading(site: Site, action: () => void): void;
   /** `import.meta` at a site. */
   metaAt(site: Site): Cell;
   /** A `require` function for the file that a cell names. */

@@ -47,6 +47,16 @@ function resolved(use: Use, parts: (Cell | undefined)[]): Cell {
   return starts;
 }
 
+/** Unlike text, a URL can be changed, and may then name any file. */
+function asUrl({ runtime: { cells, properties } }: Use, paths: Cell): Cell {
+  const urls = new Cell();
+  cells.each(paths, (path) => {
+    properties.urls.set(path, urls);
+    cells.add(urls, path);
+  });
+  return urls;
+}
+
 /** How text is sure to start. */
 function startOf(cell: Cell | undefined): string | undefined {
   const only = cell && cell.passed < 0 ? cell.values[0] : undefined;
@@ -73,9 +83,9 @@ export const LOADING_MODELS = {
     use.convert(...use.all());
     const folder = folderOf(use, use.at(1), (path) => path.slice(0, path.lastIndexOf("/")));
     const isFolder = /(?:^|\/)\.\.?$/.test(fixedText(use.at(0)) ?? "");
-    return joined(use, [folder, use.at(0), ...(isFolder ? [use.runtime.cells.text("")] : [])]);
+    return asUrl(use, joined(use, [folder, use.at(0), ...(isFolder ? [use.runtime.cells.text("")] : [])]));
   },
-  "file-url": (use) => resolved(use, [use.at(0)]),
+  "file-url": (use) => asUrl(use, resolved(use, [use.at(0)])),
   generate(use) {
     const { graph, loader, cells } = use.runtime;
     const { site } = use;
@@ -87,7 +97,8 @@ export const LOADING_MODELS = {
           if (seen.size === seen.add(cell).size) return;
           cells.each(cell, (value) => {
             if (value.kind === "joined") for (const part of value.parts) use.runtime.soon(() => search(part));
-            else if (value.kind === "text" && LOADS_MODULES.test(value.text)) use.escape(loader.requireAt(site));
+            else if (value.kind === "text" && LOADS_MODULES.test(value.text))
+              loader.onceLoading(site, () => use.escape(loader.requireAt(site)));
           });
         };
         for (const cell of use.all()) search(cell);

@@ -24,6 +24,7 @@ function defineAccessor(
 
 function define(use: Use, objects: Cell | undefined, key: Cell | undefined, descriptors: Cell | undefined): void {
   use.runtime.properties.define(objects, key, use.get(descriptors, "value"), use.site);
+  use.runtime.properties.reveal(objects, key);
   defineAccessor(use, objects, key, use.get(descriptors, "get"), use.get(descriptors, "set"));
   for (const flag of ["enumerable", "configurable", "writable"]) use.get(descriptors, flag);
 }
