@@ -44,6 +44,7 @@ const Use = z.enum(["any", "built"]);
 const Operation = z
   .strictObject({
     calls: Paths.optional(),
+    assigns: Paths.optional(),
     returnedIn: z.array(z.string()).min(1).optional(),
     language: Language.optional(),
     arguments: Selectors.default(["0"]),
@@ -55,7 +56,9 @@ const Operation = z
     unsureBeside: Expression.optional(),
     onlyBuilt: z.boolean().optional(),
   })
-  .refine(({ calls, returnedIn }) => !calls !== !returnedIn, { error: "needs either calls or returnedIn" });
+  .refine(({ calls, assigns, returnedIn }) => [calls, assigns, returnedIn].filter(Boolean).length === 1, {
+    error: "needs one of calls, assigns and returnedIn",
+  });
 
 export const FactPack = z
   .strictObject({
@@ -66,11 +69,18 @@ export const FactPack = z
     authority: z.string().min(1),
     operations: z.array(Operation).optional(),
     inputs: z.partialRecord(z.enum(["request-input", "library-input", "command-line"]), Use).optional(),
+    meantWhole: Expression.optional(),
     unsureInputs: Expression.optional(),
     trustsLocations: z.boolean().optional(),
     special: z.string().min(1).optional(),
     probes: z
-      .array(z.strictObject({ text: z.string().min(1), before: Expression.optional() }))
+      .array(
+        z.strictObject({
+          text: z.string().min(1),
+          before: Expression.optional(),
+          notInAddress: z.boolean().optional(),
+        }),
+      )
       .max(MAX_PROBES)
       .optional(),
     dangerous: Expression.optional(),
@@ -81,6 +91,9 @@ export const FactPack = z
         z.strictObject({
           calls: Paths,
           member: z.string().optional(),
+          when: Condition.optional(),
+          onlyAfter: Expression.optional(),
+          stops: Expression.optional(),
           unlessBefore: Expression.optional(),
           unlessAfter: Expression.optional(),
           isPartial: z.boolean().optional(),

@@ -26,6 +26,18 @@ export const FRAMEWORKS = {
       packages.split(" ").map((each) => [each, name] as const),
     ),
   ),
+  socketPackages: pack.socketPackages,
+  /** These call the function at one position with the arguments from another on. */
+  forwarders: pack.forwarders.map((each) => ({ ...each, calls: pathPattern(each.calls) })),
+  /** Classes whose instances hold a request: by member, the part of the request that it is. */
+  views: pack.views.map(({ bases, kind, members }) => ({
+    bases: pathPattern(bases),
+    kind,
+    members: new Map(Object.entries<string[] | undefined>(members)),
+  })),
+  /** Python's decorators, as they are written, that make all of a function's parameters input. */
+  decorators: mapValues(pack.decorators, pathPattern),
+  forms: mapValues(pack.forms, pathPattern),
   nest: {
     routes: new RegExp(pack.nest.routes),
     parameters: new Map(Object.entries(pack.nest.parameters)),

@@ -1,22 +1,38 @@
 /** The functions that outside input enters by: a framework's routes, handlers by their shape, and a library's exports. */
 import { FRAMEWORKS } from "../../facts/frameworks.ts";
-import { type Entry, type Input, REQUEST } from "./inputs.ts";
+import { type Entry, entryWith, type Input, REQUEST } from "./inputs.ts";
 import type { Links } from "./links.ts";
+import { nestEntry } from "./nest-entries.ts";
 import { pythonEntry } from "./python-entries.ts";
-import { fixed, type Spelling } from "./spelling.ts";
+import { type Registration, registrationOf } from "./registrations.ts";
+import type { Spelling } from "./spelling.ts";
 import type { Surface } from "./surface.ts";
-import { type Call, type Fn, methodOf, NONE, nameOf, positionalOf, receiverOf, type Term, textIn } from "./terms.ts";
+import {
+  type Call,
+  type Fn,
+  methodOf,
+  NONE,
+  nameOf,
+  positionalOf,
+  receiverOf,
+  type Term,
+  type TermOf,
+  textIn,
+} from "./terms.ts";
 
 const HTTP_METHOD = /^(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS)$/;
+/** The start of a route's path, as far as it is fixed. */
+const FIXED_START = /^\S+ (\/[\w-]+)(?:\/|$)/;
+/** All of a parameter is input, as with a message. */
+const MESSAGE: Input = { provenance: "request-input" };
 
-/** A call that gives handlers to a router or a server. */
-export interface Registration {
-  kind: string;
-  /** Undefined for a server, and for what runs before every route. */
-  route: string | undefined;
-  handlers: Term[];
-  options: Term[];
-}
+type Parameter = TermOf<"parameter">;
+
+const nameIn = (parameter: Parameter | undefined): string => parameter?.declared.variable.name ?? "";
+
+/** The event that a call listens for. */
+const eventOf = (call: Call): string | undefined =>
+  FRAMEWORKS.listening.has(methodOf(call) ?? "") ? textIn(positionalOf(call)[0]) : undefined;
 
 export class Entries {
   private readonly found = new Map<Fn, Entry | undefined>();
@@ -29,176 +45,146 @@ export class Entries {
 
   of(fn: Fn): Entry | undefined {
     if (!fn.parent) return undefined;
-    if (this.found.has(fn)) return this.found.get(fn);
-    const entry =
-      (fn.summary.language === "python" ? pythonEntry(fn, this.links, this.spelling) : this.handler(fn)) ??
-      this.library(fn);
-    this.found.set(fn, entry);
-    return entry;
+    if (!this.found.has(fn)) this.found.set(fn, this.served(fn) ?? this.library(fn));
+    return this.found.get(fn);
   }
 
   registration(call: Call): Registration | undefined {
-    const method = methodOf(call) ?? nameOf(call.callee);
-    const given = positionalOf(call);
-    const isServer = FRAMEWORKS.serving.has(method) || (method === "on" && textIn(given[0]) === "request");
-    if (call.fn.summary.language !== "javascript" || (!isServer && !FRAMEWORKS.routing.has(method))) return undefined;
-    const [head = ""] = this.links.resolver.paths(call.callee).map((path) => path.replace(/[.(].*/, ""));
-    const framework = FRAMEWORKS.frameworks.get(head);
-    const [first = NONE, ...rest] = given;
-    const field = (name: string): Term | undefined => first.stores?.find((store) => store.name === name)?.term;
-    const handler = field("handler") ?? (isServer ? field("fetch") : undefined);
-    const written = handler
-      ? (field("url") ?? field("path"))
-      : first.kind === "object"
-        ? first.stores?.[0]?.term
-        : first;
-    const path = this.pathIn(written) ?? this.chainedPath(call);
-    const isOwn = this.links.resolver.functions(call.callee).length > 0;
-    // A client's `get` takes a path and a callback too.
-    const isClient = !framework && head !== "" && !head.startsWith("?") && !/rout|server/i.test(head);
-    if (
-      isOwn ||
-      (framework === "http" && /^https?2?\.(?:get|request)$/.test(this.links.resolver.paths(call.callee)[0] ?? ""))
-    )
-      return undefined;
-    if (
-      !framework &&
-      (isClient || (path === undefined && !isServer) || /client|api|axios|http|request/i.test(nameOf(call.callee)))
-    )
-      return undefined;
-    const after = handler ? [handler] : this.pathIn(written) === undefined ? given : rest;
-    const options = [...(handler ? [first] : []), ...after.filter((each) => each.kind === "object" && !each.isList)];
-    const verb = (textIn(field("method")) ?? method).toUpperCase();
-    return {
-      kind: framework ?? (isServer ? "http" : "router"),
-      route: isServer || method === "use" || path === undefined ? undefined : `${verb} ${path}`,
-      handlers: after.filter((each) => !options.includes(each) && each.kind !== "constant"),
-      options,
-    };
+    return registrationOf(call, this.links.resolver, this.spelling);
   }
 
-  private pathIn(term: Term | undefined): string | undefined {
-    if (!term || term.kind === "function" || term.kind === "call") return undefined;
-    if (term.kind === "operator" && term.name === "regexp") return textIn(term.operands[0]);
-    const text = this.spelling.of(term);
-    return /^\0*[/*]/.test(text) ? text.replaceAll("\0", "…") : undefined;
-  }
-
-  /** As in `router.route("/path").get(…).post(…)`. */
-  private chainedPath(call: Call): string | undefined {
-    for (let each = receiverOf(call); each?.kind === "call"; each = receiverOf(each))
-      if (methodOf(each) === "route") return this.pathIn(positionalOf(each)[0]);
-    return undefined;
-  }
-
-  private handler(fn: Fn): Entry | undefined {
-    const parameters = fn.parameters.filter(({ declared }) => declared.kind === "positional");
-    if (fn.routine.decorators) return this.controller(fn);
-    if (parameters.length === 0) return undefined;
-    const names = parameters.map(({ declared }) => declared.variable.name);
-    const { request, response, context, next } = FRAMEWORKS.names;
-    const at = names.findIndex((name, index) => request.test(name) && response.test(names[index + 1] ?? ""));
-    const registered = this.links.handings(fn).flatMap(({ call, at: position }) => {
-      const registration = this.registration(call);
-      const place = registration?.handlers.indexOf(call.given[position]?.term ?? NONE) ?? -1;
-      return registration
-        ? [
-            {
-              ...registration,
-              earlier: [...registration.handlers.slice(0, Math.max(0, place)), ...registration.options],
-            },
-          ]
-        : [];
-    });
-    const isKoa =
-      context.test(names[0] ?? "") && next.test(names[1] ?? "") && names.length === 2 && names[1] === "next";
-    const kind = registered[0]?.kind ?? this.nextKind(fn) ?? (at >= 0 ? "handler" : isKoa ? "koa" : undefined);
-    if (!kind || (kind === "router" && /^(?:e|err|error|res|response|data|result)$/.test(names[0] ?? "") && at < 0))
-      return undefined;
-    const first = at >= 0 ? at : parameters.length === 4 ? 1 : 0;
-    const [own, second, third] = parameters.slice(first);
-    const inputs = new Map<Term, Input>([[own as Term, kind === "hono" ? { ...REQUEST, within: "req" } : REQUEST]]);
-    const answers = new Map<Term, string>();
-    if (kind === "next" && at < 0 && second) inputs.set(second, { ...REQUEST, within: "params" });
-    else if (second && !next.test(names[first + 1] ?? "") && kind !== "koa" && kind !== "hono")
-      answers.set(second, kind === "fastify" ? "?reply" : "?res");
-    else answers.set(own as Term, "?ctx");
-    // Small routers pass what the path matched as a third argument, and so do helpers that are called by hand.
-    const isMatched = third?.members && !third.invoked && at === 0 && this.links.callers(fn).length === 0;
-    if (isMatched && (fn.term.home?.kind === "object" || kind === "router") && !/opt|conf|sett/i.test(names[2] ?? ""))
-      inputs.set(third, { ...REQUEST, as: ["params"] });
-    return { kind, trust: "request-input", inputs, answers, earlier: registered.map(({ earlier }) => earlier) };
-  }
-
-  private nextKind(fn: Fn): "next" | undefined {
-    return this.nextRoute(fn) === undefined ? undefined : "next";
-  }
-
-  /** The route of one of Next.js's handlers, which its file's path and its export's name give. */
+  /** The route of a handler that its file's path and its export's name give, as in Next.js. */
   nextRoute(fn: Fn): string | undefined {
-    const { file, scope } = fn.summary;
+    const { file } = fn.summary;
     const [app, page] = [FRAMEWORKS.next.routes.exec(file), FRAMEWORKS.next.pages.exec(file)];
-    const isProps = fn.routine.name === "getServerSideProps";
-    if (!app && !page) return isProps ? `GET ${file}` : undefined;
-    const exported = scope.stores?.flatMap(({ term }) => term.stores ?? []) ?? [];
-    const { name } = exported.find(({ term }) => this.links.functionsIn(term).includes(fn)) ?? {};
-    if (app) return HTTP_METHOD.test(name ?? "") ? `${name} /${app[1]?.slice(0, -1) ?? ""}` : undefined;
+    if (!app && !page) return fn.routine.name === "getServerSideProps" ? `GET ${file}` : undefined;
+    const name = this.exportedAs(fn) ?? "";
+    if (app) return HTTP_METHOD.test(name) ? `${name} /${app[1]?.slice(0, -1) ?? ""}` : undefined;
     return name === "default" ? `ALL /${page?.[1]}` : undefined;
   }
 
-  /** NestJS. */
-  private controller(fn: Fn): Entry | undefined {
-    const { nest } = FRAMEWORKS;
-    const callsOf = (nodes: Fn["routine"]["decorators"]): Call[] =>
-      (nodes ?? []).map((node) => fn.summary.decorators.get(node)).filter((term) => term?.kind === "call");
-    const called = ({ callee }: Call): string => nameOf(callee).replace(/.*\./, "");
-    const decorators = callsOf(fn.routine.decorators);
-    const route = decorators.find((each) => nest.routes.test(called(each)));
-    if (!route) return this.library(fn);
-    const [inputs, answers] = [new Map<Term, Input>(), new Map<Term, string>()];
-    for (const parameter of fn.parameters) {
-      for (const call of callsOf(parameter.declared.decorators)) {
-        if (nest.responses.test(called(call))) answers.set(parameter, "?res");
-        const part = nest.parameters.get(called(call));
-        const pipes = positionalOf(call)
-          .filter(({ kind }) => kind !== "constant")
-          .map((each) => nameOf(each).replace(/.*\./, ""));
-        const types = parameter.type ? this.links.resolver.meanings(parameter.type) : [];
-        const isNumber = pipes.some((name) => nest.numbers.test(name));
-        const isChecked =
-          pipes.length > 0 ||
-          types.some((each) => each.kind === "class" || (each.kind === "outside" && each.path === "number"));
-        const key = textIn(positionalOf(call)[0]);
-        if (part)
-          inputs.set(parameter, {
-            ...REQUEST,
-            as: key ? [part, key] : [part],
-            limit: isNumber ? "number" : isChecked ? "unknown" : undefined,
-          });
-      }
+  private exportedAs(fn: Fn): string | undefined {
+    const exported = fn.summary.scope.stores?.flatMap(({ term }) => term.stores ?? []) ?? [];
+    return exported.find(({ term }) => this.links.functionsIn(term).includes(fn))?.name;
+  }
+
+  private served(fn: Fn): Entry | undefined {
+    if (fn.summary.language === "python") return pythonEntry(fn, this.links, this.spelling);
+    if (fn.routine.decorators) return nestEntry(fn, this.links.resolver, this.spelling);
+    const parameters = fn.parameters.filter(({ declared }) => declared.kind === "positional");
+    const [first] = parameters;
+    return first && (this.socket(fn, first) ?? this.handler(fn, parameters) ?? this.page(fn, first));
+  }
+
+  private handler(fn: Fn, parameters: Parameter[]): Entry | undefined {
+    const { request, response, outcome } = FRAMEWORKS.names;
+    const names = parameters.map(nameIn);
+    const pairAt = names.findIndex((name, at) => request.test(name) && response.test(names[at + 1] ?? ""));
+    const registered = this.registered(fn);
+    const byShape = pairAt >= 0 ? "handler" : this.kindByShape(fn, parameters);
+    const kind = registered[0]?.kind ?? (this.nextRoute(fn) === undefined ? byShape : "next");
+    if (!kind || (kind === "router" && pairAt < 0 && outcome.test(names[0] ?? ""))) return undefined;
+
+    // Express gives a handler of four parameters an error first.
+    const [own, second, third] = parameters.slice(pairAt >= 0 ? pairAt : parameters.length === 4 ? 1 : 0);
+    const inputs = new Map<Term, Input>([[own as Term, kind === "hono" ? { ...REQUEST, within: ["req"] } : REQUEST]]);
+    const answers = new Map<Term, string>();
+    const isContext = !second || FRAMEWORKS.names.next.test(nameIn(second)) || kind === "koa" || kind === "hono";
+    if (kind === "next" && pairAt < 0 && second) inputs.set(second, { ...REQUEST, within: ["params"] });
+    else if (isContext) answers.set(own as Term, "?ctx");
+    else answers.set(second, kind === "fastify" ? "?reply" : "?res");
+    if (third && pairAt === 0 && this.holdsMatches(third, kind)) inputs.set(third, { ...REQUEST, as: ["params"] });
+    const starts = registered.map(({ route }) => FIXED_START.exec(route ?? "")?.[1]);
+    const start = starts.includes(undefined) ? undefined : starts[0];
+    return { kind, trust: "request-input", inputs, answers, earlier: registered.map(({ earlier }) => earlier), start };
+  }
+
+  /** Each registration of a function, with what runs before it there. */
+  private registered(fn: Fn): (Registration & { earlier: Term[] })[] {
+    return this.links.handings(fn).flatMap(({ call, at }) => {
+      const registration = this.registration(call);
+      if (!registration) return [];
+      const { handlers, options } = registration;
+      const place = handlers.indexOf(call.given[at]?.term ?? NONE);
+      return [{ ...registration, earlier: [...handlers.slice(0, Math.max(0, place)), ...options] }];
+    });
+  }
+
+  /** A function with no response parameter, by the name or the type of its first one and by what it reads of that. */
+  private kindByShape(fn: Fn, [first, second, third]: Parameter[]): string | undefined {
+    const { request, context } = FRAMEWORKS.names;
+    const reads = (...names: string[]): boolean => names.some((name) => first?.members?.has(name));
+    if (context.test(nameIn(first)) && !third) {
+      const isKoa = second ? nameIn(second) === "next" : reads("request", "query", "params", "path", "originalUrl");
+      return isKoa && (second || this.isImported("koa")) ? "koa" : undefined;
     }
-    const owner = fn.term.home?.kind === "instance" ? fn.term.home.of : NONE;
-    const ofClass = callsOf(this.links.resolver.functions(owner)[0]?.routine.decorators);
-    const prefix = ofClass.find((each) => called(each) === "Controller");
-    const path = [prefix, route].map((each) => fixed(this.spelling, each && positionalOf(each)[0]) ?? "").join("/");
-    const earlier = [...ofClass, ...decorators].filter((each) => each !== route && each !== prefix);
-    return {
-      kind: "nest",
-      trust: "request-input",
-      inputs,
-      answers,
-      earlier: [earlier],
-      route: `${called(route).toUpperCase()} ${`/${path}`.replace(/\/+/g, "/")}`,
-    };
+    if (nameIn(first) === "event" && reads("queryStringParameters", "pathParameters")) return "handler";
+    const isTyped = this.links.resolver.paths(first?.type ?? NONE).some((path) => FRAMEWORKS.requestTypes.test(path));
+    const isNamed = request.test(nameIn(first)) && (nameIn(first) === "req" || /^(?:h|reply)$/.test(nameIn(second)));
+    return (isTyped || isNamed) && this.links.callers(fn).length === 0 ? "handler" : undefined;
+  }
+
+  private isImported(name: string): boolean {
+    return this.links.resolver.tree.importersOf(name).size > 0;
+  }
+
+  /** Small routers pass what the path matched as a third argument, but helpers that are called by hand have one too. */
+  private holdsMatches(parameter: Parameter, kind: string): boolean {
+    const { fn, members, invoked } = parameter;
+    const isRouted = fn.term.home?.kind === "object" || kind === "router";
+    if (!members || invoked || !isRouted || FRAMEWORKS.names.settings.test(nameIn(parameter))) return false;
+    return this.links.callers(fn).length === 0;
+  }
+
+  /** The pages and the server actions of Next.js. */
+  private page(fn: Fn, first: Parameter): Entry | undefined {
+    const { file } = fn.summary;
+    if (fn.parent?.parent) return undefined;
+    if (FRAMEWORKS.next.views.test(file) && this.exportedAs(fn) === "default")
+      return entryWith("next", [[first, { ...REQUEST, within: ["params", "searchParams"] }]]);
+    if (!FRAMEWORKS.next.actions.test(this.links.resolver.tree.text(file)) || !this.exportedAs(fn)) return undefined;
+    return entryWith(
+      "next",
+      fn.parameters.map((each) => [each, MESSAGE]),
+    );
+  }
+
+  /** A listener for a server's connections, or for the messages on one. */
+  private socket(fn: Fn, first: Parameter): Entry | undefined {
+    const calls = this.links.handings(fn).map(({ call }) => call);
+    if (calls.some((call) => this.accepts(call))) {
+      const others = fn.parameters.slice(1, 2).map((each): [Term, Input] => [each, REQUEST]);
+      return entryWith("socket", [[first, { ...REQUEST, within: ["handshake", "request"] }], ...others]);
+    }
+    const isMessage = (call: Call): boolean =>
+      !FRAMEWORKS.lifeEvents.has(eventOf(call) ?? "close") && this.isConnection(receiverOf(call) ?? NONE);
+    if (!calls.some(isMessage)) return undefined;
+    return entryWith(
+      "socket",
+      fn.parameters.map((each) => [each, MESSAGE]),
+    );
+  }
+
+  private accepts(call: Call): boolean {
+    if (eventOf(call) === "connection") return true;
+    return this.links.resolver.paths(call.callee).some((path) => FRAMEWORKS.socketServers.test(path));
+  }
+
+  private isConnection(term: Term): boolean {
+    if (term.kind !== "parameter") return false;
+    if (this.links.handings(term.fn).some(({ call }) => this.accepts(call))) return true;
+    return (
+      FRAMEWORKS.names.socket.test(nameOf(term)) && FRAMEWORKS.socketPackages.some((name) => this.isImported(name))
+    );
   }
 
   private library(fn: Fn): Entry | undefined {
     if (fn.parameters.length === 0 || !this.surface.has(fn)) return undefined;
     const inputs = fn.parameters.map((parameter): [Term, Input] => {
-      const types = parameter.type ? this.links.resolver.paths(parameter.type) : [];
+      const types = this.links.resolver.paths(parameter.type ?? NONE);
       const isNumber = types.some((path) => /^(?:number|boolean)$/.test(path) || FRAMEWORKS.numberTypes.test(path));
       return [parameter, { provenance: "library-input", limit: isNumber ? "unknown" : undefined }];
     });
-    return { kind: "export", trust: "library-input", inputs: new Map(inputs), answers: new Map(), earlier: [] };
+    return entryWith("export", inputs, "library-input");
   }
 }

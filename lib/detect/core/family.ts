@@ -18,6 +18,9 @@ const condition = (written: Item<"operations">["when"]): Condition | undefined =
 const operationRule = (rule: Item<"operations">) => ({
   ...rule,
   calls: pathPattern(rule.calls ?? []),
+  assigns: rule.assigns && pathPattern(rule.assigns),
+  /** The names in its patterns, as a quick test of what could fit them. */
+  words: rule.calls?.flatMap((pattern) => pattern.match(/[\w$]+/g) ?? []) ?? [],
   when: condition(rule.when),
   unless: condition(rule.unless),
   text: expression(rule.text),
@@ -25,6 +28,8 @@ const operationRule = (rule: Item<"operations">) => ({
   unsureBeside: expression(rule.unsureBeside),
 });
 export type OperationRule = ReturnType<typeof operationRule>;
+
+const ANY_PROBE: NonNullable<FactPack["probes"]> = [{ text: "a'\"<$(../;\n" }];
 
 function joinPacks(packs: readonly FactPack[]) {
   const first = <Key extends keyof FactPack>(key: Key) => packs.find((pack) => pack[key] !== undefined)?.[key];
@@ -36,13 +41,14 @@ function joinPacks(packs: readonly FactPack[]) {
     authority,
     operations: packs.flatMap((pack) => pack.operations ?? []).map(operationRule),
     inputs: first("inputs") ?? { "request-input": "any" },
+    meantWhole: expression(first("meantWhole")),
     unsureInputs: expression(first("unsureInputs")),
     trustsLocations: first("trustsLocations") ?? false,
     /** Without a list, only letters and digits are taken to be harmless. */
     special: first("special") ?? " \t\r\n!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~",
-    probes: (written.length > 0 ? written : [{ text: "a'\"<$(../;\n" }]).map(({ text, before }) => ({
-      text,
-      before: expression(before),
+    probes: (written.length > 0 ? written : ANY_PROBE).map((probe) => ({
+      ...probe,
+      before: expression(probe.before),
     })),
     dangerous: expression(first("dangerous")),
     anywhere: first("anywhere") ?? false,
@@ -52,6 +58,9 @@ function joinPacks(packs: readonly FactPack[]) {
       .map((rule) => ({
         ...rule,
         calls: pathPattern(rule.calls),
+        when: condition(rule.when),
+        onlyAfter: expression(rule.onlyAfter),
+        stops: expression(rule.stops),
         unlessBefore: expression(rule.unlessBefore),
         unlessAfter: expression(rule.unlessAfter),
       })),
@@ -73,6 +82,10 @@ function joinPacks(packs: readonly FactPack[]) {
 }
 
 export type Family = ReturnType<typeof joinPacks>;
+
+/** One bit for each of a family's probes that fits. */
+export const probesWhere = ({ probes }: Family, fits: (probe: Family["probes"][number]) => boolean): number =>
+  probes.reduce((bits, probe, bit) => (fits(probe) ? bits | (1 << bit) : bits), 0);
 
 export const familiesOf = (packs: readonly FactPack[]): Family[] =>
   [...Map.groupBy(packs, ({ family }) => family).values()].map(joinPacks).sort((a, b) => (a.name < b.name ? -1 : 1));

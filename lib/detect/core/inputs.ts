@@ -7,8 +7,8 @@ export interface Input {
   provenance: Trust;
   /** It is a request, of which only some members are input. These names come before those that are read of it. */
   as?: string[];
-  /** Only this member of it is. */
-  within?: string;
+  /** Only these members of it are. */
+  within?: string[];
   /** What the framework lets through: a number, text without a slash, or what some validation accepts. */
   limit?: "number" | "segment" | "unknown" | undefined;
 }
@@ -26,4 +26,14 @@ export interface Entry {
   earlier: Term[][];
   /** `METHOD /path`, where it is declared with the function. */
   route?: string;
+  /** What the path of every request that it answers starts with. */
+  start?: string | undefined;
 }
+
+export const entryWith = (kind: string, inputs: [Term, Input][], trust: Trust = "request-input"): Entry => ({
+  kind,
+  trust,
+  inputs: new Map(inputs),
+  answers: new Map(),
+  earlier: [],
+});

@@ -10,6 +10,8 @@ export interface Handing {
 }
 
 const MAX_WRAPPERS = 3;
+/** More callers than this give a parameter data, and no service. */
+const MAX_INJECTORS = 8;
 
 export class Links {
   private readonly linked = new Set<string>();
@@ -17,6 +19,10 @@ export class Links {
   private readonly direct = new Map<Fn, Call[]>();
   private readonly handed = new Map<Fn, Handing[]>();
   private readonly dependents = new Map<string, string[]>();
+  /** By a method's name, its calls on something that a parameter holds. */
+  private readonly onParameters = new Map<string, Call[]>();
+  private readonly injections = new Map<Term, Term[]>();
+  private readonly injectedCalls = new Map<Fn, Call[]>();
   private isWhole = false;
 
   constructor(readonly resolver: Resolver) {}
@@ -37,7 +43,53 @@ export class Links {
   callers(fn: Fn): Call[] {
     this.search(fn);
     const indirect = this.parametersHolding(fn).flatMap(({ invoked }) => invoked ?? []);
-    return [...(this.direct.get(fn) ?? []), ...indirect].sort(byPlace);
+    return [...new Set([...(this.direct.get(fn) ?? []), ...indirect, ...this.callsByInjection(fn)])].sort(byPlace);
+  }
+
+  /**
+   * What a member of a parameter may be, by what the known callers of its function give: a service or a module that is
+   * injected. It may always be something else too.
+   */
+  injected(term: Term): Term[] {
+    const known = this.injections.get(term);
+    if (known) return known;
+    this.injections.set(term, []);
+    const { resolver } = this;
+    const found = resolver.meanings(term).flatMap((each) => {
+      if (each.kind !== "outside" || each.root?.kind !== "parameter") return [];
+      const { root } = each;
+      const names = each.path.split(".").slice(1);
+      if (names.length === 0) return [];
+      this.search(root.fn);
+      const callers = this.direct.get(root.fn) ?? [];
+      const given =
+        callers.length > MAX_INJECTORS ? [] : callers.toSorted(byPlace).map((call) => argumentFor(call, root));
+      const member = (things: Term[], name: string): Term[] => things.flatMap((thing) => resolver.members(thing, name));
+      return names.reduce(
+        member,
+        given.flatMap((value) => resolver.meanings(value)),
+      );
+    });
+    const all = [...new Set(found.flatMap((each) => (isUnknown(each) ? this.injected(each) : [each])))];
+    this.injections.set(term, all);
+    return all;
+  }
+
+  /** Only in the files that import its own, directly or not, and in those that they import. */
+  private callsByInjection(fn: Fn): Call[] {
+    if (!fn.term.home) return [];
+    return this.injectedCalls.getOrInsertComputed(fn, () => {
+      const { tree } = this.resolver;
+      const name = fn.routine.name.replace(/.*\./, "");
+      if (this.direct.has(fn) || !/^\w+$/.test(name)) return [];
+      const dependents = new Set(this.dependentsOf(fn.summary.file));
+      const isNear = (file: string): boolean =>
+        dependents.has(file) || [...tree.importersOf(file)].some((each) => dependents.has(each));
+      for (const file of this.isWhole ? [] : tree.sources.keys())
+        if (isNear(file) && tree.text(file).includes(`.${name}(`)) this.link(file);
+      const named = (this.onParameters.get(name) ?? []).filter((call) => isNear(call.fn.summary.file));
+      return named.filter(({ callee }) => this.injected(callee).includes(fn.term));
+    });
   }
 
   handings(fn: Fn): Handing[] {
@@ -107,6 +159,12 @@ export class Links {
     for (const { calls } of this.resolver.tree.summary(file)?.functions ?? []) {
       for (const call of calls) {
         for (const fn of this.resolver.functions(call.callee)) this.direct.getOrInsertComputed(fn, () => []).push(call);
+        const { callee } = call;
+        if (
+          callee.kind === "member" &&
+          this.resolver.meanings(callee).some((each) => each.kind === "outside" && each.root)
+        )
+          this.onParameters.getOrInsertComputed(callee.name, () => []).push(call);
         for (const [at, { term }] of call.given.entries())
           for (const fn of new Set(term.kind === "constant" || term.kind === "text" ? [] : this.functionsIn(term)))
             this.handed.getOrInsertComputed(fn, () => []).push({ call, at });

@@ -10,6 +10,8 @@ import {
   NONE,
   nameOf,
   optionsOf,
+  type Store,
+  type Summary,
   type Term,
   type TermOf,
   textIn,
@@ -41,17 +43,28 @@ export class Operations {
   /** By the way to a function, the rules that name it. */
   private readonly rules = new Map<string, [Family, OperationRule][]>();
   private readonly all: [Family, OperationRule][];
+  private readonly words: ReadonlySet<string>;
+  private readonly stores = new Map<Summary, Map<Fn, Store[]>>();
 
   constructor(
     private readonly program: Program,
     families: readonly Family[],
   ) {
     this.all = families.flatMap((family) => family.operations.map((rule): [Family, OperationRule] => [family, rule]));
+    this.words = new Set(this.all.flatMap(([, { words }]) => words));
   }
 
   in(fn: Fn): Operation[] {
-    const direct = [...fn.calls.flatMap((call) => this.at(call)), ...this.returned(fn)];
-    return [...direct, ...fn.calls.flatMap((call) => this.wrapped(call, MAX_WRAPPERS))];
+    const direct = [...fn.calls.flatMap((call) => this.at(call)), ...this.assigned(fn), ...this.returned(fn)];
+    const wrapped = fn.calls.flatMap((call) => this.wrapped(call, MAX_WRAPPERS));
+    return [...direct, ...wrapped.filter((each) => !this.isInMiddle(each))];
+  }
+
+  /** A wrapper's call in another wrapper repeats what the operation and the outer call say. */
+  private isInMiddle({ values, wraps }: Operation): boolean {
+    const isPassedOn = (term: Term): boolean =>
+      term.kind === "parameter" && !term.fn.term.passed && this.program.links.callers(term.fn).length > 0;
+    return !wraps?.wraps && values.every(({ term }) => isPassedOn(term));
   }
 
   private at(call: Call): Operation[] {
@@ -67,7 +80,11 @@ export class Operations {
         const values = rule.arguments
           .flatMap((selector) => program.select(call, selector))
           .filter(({ term }) => term.kind !== "function");
-        if (values.length === 0 || (when && !program.meets(call, when)) || (unless && program.meets(call, unless)))
+        if (
+          values.length === 0 ||
+          (when && !program.meets(call, when, true)) ||
+          (unless && program.meets(call, unless))
+        )
           continue;
         if (text && !values.some(({ term }) => text.test(this.spell(term)))) continue;
         if (needs?.every((name) => program.tree.importersOf(name).size === 0)) continue;
@@ -87,10 +104,12 @@ export class Operations {
 
   /** A response goes by the name that packs know it by, whatever its handler calls it. */
   private waysTo(call: Call): string[] {
-    const { resolver, entries } = this.program;
+    const { resolver, entries, links } = this.program;
     let root: Term = call.callee;
     while (root.kind === "member" || root.kind === "call") root = root.kind === "member" ? root.object : root.callee;
-    return resolver.meanings(call.callee).flatMap((each) => {
+    const method = nameOf(call.callee).replace(/.*\.|Sync$/g, "");
+    const injected = this.words.has(method) ? links.injected(call.callee) : [];
+    return [...resolver.meanings(call.callee), ...injected].flatMap((each) => {
       if (each.kind !== "outside") return [];
       const written = each.path.startsWith("?.") || each.path.startsWith("?(") ? [`?${nameOf(call.callee)}`] : [];
       if (root.kind !== "parameter" || !methodOf(call) || !each.path.startsWith("?")) return [each.path, ...written];
@@ -107,6 +126,26 @@ export class Operations {
     return this.rules.getOrInsertComputed(path, () => this.all.filter(([, each]) => each.calls.test(path))).length > 0;
   }
 
+  /** Where a framework sends what is assigned to a member of a parameter. */
+  private assigned(fn: Fn): Operation[] {
+    const { summary } = fn;
+    const byFunction = this.stores.getOrInsertComputed(summary, () =>
+      Map.groupBy(
+        summary.stores.filter(({ isInitial, target }) => !isInitial && /^(?:parameter|member)$/.test(target.kind)),
+        (store) => store.fn,
+      ),
+    );
+    return (byFunction.get(fn) ?? []).flatMap(({ target, name, term, line, facts }) => {
+      const resource = `${nameOf(target)}.${name}`;
+      return this.all.flatMap(([family, rule]) => {
+        const { assigns, text, language = summary.language } = rule;
+        const fits =
+          assigns?.test(`?${resource}`) && language === summary.language && text?.test(this.spell(term)) !== false;
+        return fits ? [{ family, rule, fn, line, resource, facts, values: [{ term, path: [] }] }] : [];
+      });
+    });
+  }
+
   /** Where a framework sends what a handler returns. Only text that is put together there counts. */
   private returned(fn: Fn): Operation[] {
     const { spelling, entries } = this.program;
@@ -114,10 +153,13 @@ export class Operations {
       optionsOf(term).some((each) => spelling.partsOf(each) ?? (each.kind === "parameter" || isRead(each)));
     const isRead = (term: Term): boolean => term.kind === "call" && /request\.\w+\.get$/.test(nameOf(term.callee));
     return this.all.flatMap(([family, rule]) => {
-      if (!rule.returnedIn || fn.decorators.length === 0) return [];
+      const { returnedIn, when } = rule;
+      if (!returnedIn || fn.decorators.length === 0) return [];
+      if (when && !fn.decorators.some((each) => each.kind === "call" && this.program.meets(each, when, true)))
+        return [];
       return fn.returns.flatMap(({ term: whole, facts, line }) => {
         const term = whole.kind === "object" && whole.isList ? (whole.stores?.[0]?.term ?? NONE) : whole;
-        if (!isText(term) || !rule.returnedIn?.includes(entries.of(fn)?.kind ?? "")) return [];
+        if (!isText(term) || !returnedIn.includes(entries.of(fn)?.kind ?? "")) return [];
         return [{ family, rule, fn, line, resource: "return", facts, values: [{ term, path: [] }] }];
       });
     });

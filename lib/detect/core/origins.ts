@@ -1,22 +1,12 @@
 /** Where a parameter's value comes from: outside input, the calls of its function, or whatever calls that back. */
 import { FRAMEWORKS } from "../../facts/frameworks.ts";
-import type { Reason } from "../../trace/vocabulary.ts";
+import { fromCallback } from "./callbacks.ts";
 import { Guards } from "./guards.ts";
-import { type Entry, type Input, REQUEST } from "./inputs.ts";
-import { argumentFor, type Handing } from "./links.ts";
-import {
-  ELEMENT,
-  type Fn,
-  methodOf,
-  NONE,
-  nameOf,
-  positionalOf,
-  receiverOf,
-  type Term,
-  type TermOf,
-  textIn,
-} from "./terms.ts";
-import { BY_METHOD, plainName, stepping, type Trail } from "./trail.ts";
+import type { Entry, Input } from "./inputs.ts";
+import { argumentFor } from "./links.ts";
+import { fromRequest, reachInput } from "./reaching.ts";
+import { type Fn, methodOf, NONE, nameOf, type Term, type TermOf } from "./terms.ts";
+import { plainName, stepping, type Trail } from "./trail.ts";
 import { doubted, OPEN } from "./verdict.ts";
 import type { Walk } from "./walk.ts";
 
@@ -62,29 +52,6 @@ export function fromParameter(walk: Walk, parameter: Parameter, trail: Trail): u
     );
 }
 
-function fromCallback(walk: Walk, parameter: Parameter, { call, at }: Handing, given: Trail): undefined {
-  const { resolver } = walk.program;
-  const [method = "", receiver = NONE, [first = NONE]] = [methodOf(call), receiverOf(call), positionalOf(call)];
-  const position = parameter.fn.parameters.indexOf(parameter);
-  const trail = {
-    ...given,
-    facts: [...given.facts, call.facts],
-    calls: [...given.calls, call],
-    step: stepping(given, call.fn, call.line, "callback"),
-  };
-  const inside = (term: Term, name: string): void => walk.follow(term, { ...trail, path: [name, ...trail.path] });
-  const isDirect = resolver.functions(call.given[at]?.term ?? NONE).includes(parameter.fn);
-  const isIterator = resolver.paths(call.callee).some((path) => FRAMEWORKS.iterators.test(path));
-  if (isDirect && position === 0 && isIterator && at > 0) inside(first, ELEMENT);
-  else if (isDirect && position === 0 && at === 0 && FRAMEWORKS.iterating.has(method)) inside(receiver, ELEMENT);
-  else if (isDirect && position === 0 && at === 0 && FRAMEWORKS.settling.has(method)) walk.follow(receiver, trail);
-  else if (isDirect && position === 0 && /^(?:on|once|addListener)$/.test(method) && textIn(first) === "data")
-    inside(receiver, `${BY_METHOD}data`);
-  else if (isDirect && method === "action" && resolver.paths(call.callee).some((path) => path.startsWith("commander")))
-    reachInput(walk, trail, { provenance: "command-line" }, parameter.fn, "command", nameOf(parameter));
-  else walk.unknown("callback-value", `is what ${nameOf(call.callee)} passes to a callback`, trail);
-}
-
 function fromEntry(walk: Walk, parameter: Parameter, entry: Entry, input: Input, given: Trail): undefined {
   const { fn } = parameter;
   const isValidated =
@@ -117,7 +84,7 @@ function validates(walk: Walk, term: Term, input: Input, trail: Trail): boolean 
     );
   const names = [nameOf(term), ...resolver.paths(term)];
   const isAbout = (name: string): boolean =>
-    FRAMEWORKS.names.validators.test(name) && !/auth|user|token|perm|session|login|role|guard|csrf/i.test(name);
+    FRAMEWORKS.names.validators.test(name) && !FRAMEWORKS.names.access.test(name);
   return names.some(isAbout);
 }
 
@@ -133,76 +100,4 @@ function narrows(schema: Term): boolean {
     schema.spreads.length > 0 ||
     (schema.stores ?? []).some(({ name, term }) => /^(?:pattern|format|enum|const|\$ref)$/.test(name) || narrows(term))
   );
-}
-
-/** A request, of which the trail's path says what is read. */
-export function fromRequest(walk: Walk, trail: Trail, fn: Fn, kind: string, name: string, input = REQUEST): undefined {
-  const { language } = fn.summary;
-  const path = [...(input.as ?? []), ...trail.path];
-  const way = path.join(".");
-  const label = [name, ...trail.path.map(plainName)].join(".").replace(/^argument \d+\./, "");
-  const isInput = FRAMEWORKS.requests[language].test(way) && (!input.within || path[0] === input.within);
-  if (!isInput || (walk.rule.objectsFrom && trail.isObject && !walk.rule.objectsFrom.test(way))) {
-    const isIdentity = FRAMEWORKS.requests.identity.test(way);
-    if (isInput) return void walk.constrained(trail, "text", true);
-    return walk.unknown(
-      isIdentity ? "authenticated-context" : "unknown-field",
-      `is ${label}, which other code sets`,
-      trail,
-      isIdentity ? "authenticated-context" : "unknown",
-    );
-  }
-  const isUnsure = !trail.isDecoded && walk.family.unsureInputs?.test(`${language}:${way}`);
-  const next = isUnsure ? walk.constrained(trail, "kind-of-input", false) : trail;
-  if (next) reachInput(walk, next, input, fn, kind, label);
-}
-
-export function reachInput(
-  walk: Walk,
-  given: Trail,
-  { provenance, limit }: Input,
-  fn: Fn,
-  kind: string,
-  label: string,
-): undefined {
-  const { family, rule } = walk;
-  const bits = (holds: (probe: (typeof family.probes)[number]) => boolean): number =>
-    family.probes.reduce((all, probe, bit) => (holds(probe) ? all | (1 << bit) : all), 0);
-  const narrow = limit === "segment" ? ~bits(({ text }) => text.includes("/")) : 0;
-  const trail =
-    limit && narrow !== -1
-      ? walk.constrained({ ...given, isAltered: false }, "route", limit === "number", narrow)
-      : given;
-  if (!trail) return;
-  const placed = trail.isObject ? -1 : bits(({ before }) => before?.test(trail.before) ?? true);
-  const use = family.inputs[provenance];
-  const at = ({ fn: { summary }, line }: Trail["checks"][number]): string => `${summary.file}:${line}`;
-  const check = trail.checks.find((each) => each.kind === "unrecognised-check") ?? trail.checks[0];
-  let doubt: Reason | undefined;
-  if (!use)
-    doubt = {
-      code: "trusted-input",
-      message: `${label} is ${provenance}, which this family does not take to be hostile`,
-    };
-  else if ((use === "built" || rule.onlyBuilt) && !trail.isBuilt)
-    doubt = { code: "whole-input", message: `${label} is used whole, which may be what its sender is meant to decide` };
-  else if (placed === 0)
-    doubt = { code: "unknown-position", message: `where ${label} stands in the text is not known to be harmful` };
-  else if ((trail.passing & placed) === 0 && check)
-    doubt = {
-      code: "unproven-check",
-      message: `${label} passes a check that is not shown to be enough (${check.kind} at ${at(check)})`,
-    };
-  if (placed === 0) walk.notePosition();
-  const { step } = trail;
-  const first = { fn: step.fn, line: step.readAt ?? step.line, via: "input", next: step };
-  walk.endings.push({
-    kind: "input",
-    provenance,
-    label,
-    entry: { kind, fn },
-    doubt,
-    step: first,
-    checks: trail.checks,
-  });
 }

@@ -7,7 +7,7 @@ import { isReading, Mentions } from "./mentions.ts";
 import { Resolver } from "./resolver.ts";
 import { Spelling } from "./spelling.ts";
 import { Surface } from "./surface.ts";
-import { type Call, NONE, namedOf, positionalOf, receiverOf, type Term } from "./terms.ts";
+import { type Call, NONE, namedOf, optionsOf, positionalOf, receiverOf, type Term, textIn } from "./terms.ts";
 import type { Tree } from "./tree.ts";
 import { Writers } from "./writers.ts";
 
@@ -45,16 +45,25 @@ export class Program {
     );
   }
 
-  /** Whether one of those arguments is written, and is not false or fits the expression. */
-  meets(call: Call, { arguments: selectors, matches }: Condition): boolean {
+  /**
+   * Whether one of those arguments is written, and is not false or fits the expression.
+   * With `triesEach`, so may any one of the constants or outside names that it can be.
+   */
+  meets(call: Call, { arguments: selectors, matches }: Condition, triesEach = false): boolean {
     const { resolver, spelling } = this;
     const read = (holders: Term[], name: string): Term[] =>
       holders
         .flatMap((holder) => resolver.meanings(holder))
         .flatMap((each) => resolver.storesOf(each, name).map(({ term }) => term));
+    const texts = (term: Term): string[] => [
+      spelling.of(term),
+      ...optionsOf(term).flatMap((each) => (triesEach ? [textIn(each) ?? [], resolver.paths(each)].flat() : [])),
+    ];
+    const fits = (term: Term): boolean =>
+      matches ? texts(term).some((text) => matches.test(text)) : term.kind !== "constant" || Boolean(term.value);
     return selectors
       .flatMap((selector) => this.select(call, selector))
       .flatMap(({ term, path }) => path.reduce(read, [term]))
-      .some((term) => matches?.test(spelling.of(term)) ?? (term.kind !== "constant" || Boolean(term.value)));
+      .some(fits);
   }
 }

@@ -4,6 +4,7 @@
  */
 import { posix } from "node:path";
 import { FRAMEWORKS } from "../../facts/frameworks.ts";
+import { ANONYMOUS } from "../../source/sinks.ts";
 import {
   type Call,
   ELEMENT,
@@ -11,6 +12,7 @@ import {
   instanceOf,
   methodOf,
   NONE,
+  nameOf,
   positionalOf,
   receiverOf,
   type Store,
@@ -90,7 +92,7 @@ export class Resolver {
           next.push(each === owner ? base : base.kind === "outside" ? this.result(base) : instanceOf(base));
       if (each.kind === "instance") {
         const prototypes = owner.stores?.filter(({ name }) => name === "prototype") ?? [];
-        next.push(...prototypes.flatMap(({ term }) => this.meanings(term)));
+        next.push(...prototypes.flatMap(({ term }) => this.meanings(createdFrom(term))));
         if (owner.kind !== "class" && owner.kind !== "function")
           next.push(
             ...this.meanings(owner).map((one) => (one.kind === "outside" ? this.result(one) : instanceOf(one))),
@@ -182,16 +184,23 @@ export class Resolver {
       case "call":
         return this.called(term);
       case "parameter": {
+        const { values, isExact } = givenInPlace(term);
+        const given = values.flatMap((each) => this.meanings(each));
+        if (isExact && given.length > 0) return given;
         const types = term.type ? this.meanings(term.type) : [];
         const classes = types.filter(({ kind }) => kind === "class").map(instanceOf);
         const outside = types.flatMap((each) =>
           each.kind === "outside" && /[./]/.test(each.path) ? [this.result(each)] : [],
         );
         const path = `?${term.declared.variable.name}`;
-        return classes.length > 0 ? classes : [{ kind: "outside", path, root: term }, ...outside];
+        return classes.length > 0 ? classes : [{ kind: "outside", path, root: term }, ...outside, ...given];
       }
       case "operator":
+        if (term.name === "getter") return this.functions(term.operands[0] ?? NONE).flatMap((fn) => this.returned(fn));
         if (term.name === "super" || term.name === "parent") return this.parents(term.operands[0] ?? NONE);
+        // Python's paths are joined with a slash.
+        if (term.name === "/" && this.paths(term.operands[0] ?? NONE).some((path) => path.startsWith("pathlib.")))
+          return [this.outside("pathlib.Path().joinpath()")];
         return [this.outside("?")];
       default:
         return [term];
@@ -216,12 +225,16 @@ export class Resolver {
       if (callee.kind === "function") {
         // A helper that imports for a compiler gives what it is given.
         if (FRAMEWORKS.wrappers.test(callee.fn.routine.name)) return this.meanings(first);
-        return callee.fn.returns.flatMap(({ term }) => this.meanings(term));
+        return this.returned(callee.fn);
       }
       if (callee.kind !== "outside") return [this.outside("?()")];
       if (callee.path === "super") return this.parents(second);
       return FRAMEWORKS.wrappers.test(callee.path) ? this.meanings(first) : [this.result(callee)];
     });
+  }
+
+  private returned({ returns }: Fn): Term[] {
+    return returns.flatMap(({ term }) => this.meanings(term));
   }
 
   private outsideMember(thing: TermOf<"outside">, name: string): Term {
@@ -242,6 +255,30 @@ export class Resolver {
   private module(path: string): Term {
     return this.made.getOrInsertComputed(`\0${path}`, () => ({ kind: "module", path }));
   }
+}
+
+/** What `Object.create(base)` shows the members of. */
+const createdFrom = (term: Term): Term =>
+  term.kind === "call" && nameOf(term.callee) === "Object.create" ? (positionalOf(term)[0] ?? term) : term;
+
+/**
+ * What a function that wraps a module is given. It is called once where it is written, which is exact, or is the
+ * factory that such a function calls.
+ */
+function givenInPlace(parameter: TermOf<"parameter">): { values: Term[]; isExact: boolean } {
+  const { fn, declared } = parameter;
+  const { invoked = [], passed = [], isKept } = fn.term;
+  const at = (call: Call): Term[] => {
+    const given = call.given[fn.parameters.indexOf(parameter)];
+    return given && !call.given.some(({ spread }) => spread) ? [given.term] : [];
+  };
+  const isInPlace = !isKept && fn.routine.name.endsWith(ANONYMOUS) && fn.summary.language === "javascript";
+  const [only, other] = [...invoked, ...passed];
+  if (!isInPlace || !only || other || declared.kind !== "positional") return { values: [], isExact: false };
+  if (invoked.length > 0) return { values: at(only), isExact: true };
+  const wrapper = only.callee.kind === "function" && only.callee.fn.routine.name.endsWith(ANONYMOUS) && only.callee.fn;
+  const factory = wrapper ? wrapper.parameters[positionalOf(only).indexOf(fn.term)] : undefined;
+  return { values: factory?.invoked?.flatMap(at) ?? [], isExact: false };
 }
 
 export const isUnknown = (term: Term): boolean => term.kind === "outside" && term.path.startsWith("?");

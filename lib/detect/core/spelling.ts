@@ -1,13 +1,24 @@
 /** What is known of a value as text. */
 import { FRAMEWORKS } from "../../facts/frameworks.ts";
 import type { Resolver } from "./resolver.ts";
-import { type Call, methodOf, positionalOf, receiverOf, type Term, textIn } from "./terms.ts";
+import {
+  type Call,
+  ELEMENT,
+  memberOf,
+  methodOf,
+  NONE,
+  namedOf,
+  positionalOf,
+  receiverOf,
+  type Term,
+  textIn,
+} from "./terms.ts";
 
 /** Stands for text that is not known. */
 export const HOLE = "\0";
 
 const MAX_DEPTH = 6;
-const PLACEHOLDER = /%(?:\([^)]*\))?[-#+ \d.]*[a-zA-Z]|\{[^{}]*\}/;
+const PLACEHOLDER = /%(?:\(([^)]*)\))?[-#+ \d.]*[a-zA-Z]|\{(?:(\w+)(?:[!:][^{}]*)?|[^{}]*)\}/g;
 
 export class Spelling {
   private readonly known = new Map<Term, string>();
@@ -40,10 +51,9 @@ export class Spelling {
     if (term.kind === "operator" && term.name === "/") return between(term.operands, "/");
     if (term.kind === "operator" && term.name === "%") {
       const [template, values] = term.operands as [Term, Term];
-      return this.formatted(
-        template,
-        values.kind === "object" ? (values.stores ?? []).map((each) => each.term) : [values],
-      );
+      const listed =
+        values.kind === "object" && values.isList ? (values.stores ?? []).map(({ term }) => term) : [values];
+      return this.formatted(template, listed, (name) => (/^\d/.test(name) ? undefined : memberOf(values, name)));
     }
     return term.kind === "call" ? this.builtBy(term) : undefined;
   }
@@ -56,21 +66,33 @@ export class Spelling {
       return given[0] && this.formatted(given[0], given.slice(1));
     if (!receiver || call.fn.summary.language !== "python") return undefined;
     if (method === "joinpath") return between([receiver, ...given], "/");
-    const isText = method === "format" && this.resolver.functions(call.callee).length === 0;
-    return isText
-      ? this.formatted(
-          receiver,
-          call.given.map(({ term }) => term),
-        )
-      : undefined;
+    if (method !== "format" || this.resolver.functions(call.callee).length > 0) return undefined;
+    const values = call.given.map(({ term, spread }) => (spread ? memberOf(term, ELEMENT) : term));
+    return this.formatted(receiver, values, (name) => fieldIn(call, name));
   }
 
-  private formatted(template: Term, values: Term[]): Term[] {
+  /** `named` is what a field's name or number means, where that is known. */
+  private formatted(template: Term, values: Term[], named?: (name: string) => Term | undefined): Term[] {
     const text = this.of(template);
     if (text.includes(HOLE)) return [template, ...values];
-    const pieces = text.split(PLACEHOLDER).map(constant);
-    return [...pieces.flatMap((piece, at) => [piece, ...values.slice(at, at + 1)]), ...values.slice(pieces.length)];
+    const parts: Term[] = [];
+    let [from, next] = [0, 0];
+    for (const { 0: field, 1: inParentheses, 2: inBraces, index } of text.matchAll(PLACEHOLDER)) {
+      const name = inParentheses ?? inBraces;
+      parts.push(constant(text.slice(from, index)), (name ? named?.(name) : undefined) ?? values[next++] ?? NONE);
+      from = index + field.length;
+    }
+    const isNamed = named && next === 0 && from > 0;
+    const unused = values.slice(next).filter((each) => !parts.includes(each) && !(isNamed && each.kind === "object"));
+    return [...parts, constant(text.slice(from)), ...unused];
   }
+}
+
+/** What `format` is given under a field's name or number. */
+function fieldIn(call: Call, name: string): Term | undefined {
+  const mapping = call.given.find(({ spread }) => spread === "named")?.term;
+  if (/^\d+$/.test(name)) return positionalOf(call)[Number(name)];
+  return namedOf(call, name) ?? (mapping && memberOf(mapping, name));
 }
 
 const constant = (value: string): Term => ({ kind: "constant", value });

@@ -4,6 +4,7 @@ import type { Module, Node, NodeOf, Routine } from "../../source/ir.ts";
 import type { PythonModule } from "../../source/python/lower/scopes.ts";
 import { ANONYMOUS } from "../../source/sinks.ts";
 import { Control } from "./control.ts";
+import { noteIdioms } from "./idioms.ts";
 import { adding, eitherOf, type State } from "./state.ts";
 import {
   type Call,
@@ -80,7 +81,10 @@ export function summarise(file: string, language: Language, module: Module): Sum
   const shared = new FileState(summary);
   const state = { values: new Map(), facts: undefined };
   shared.pending.push({ fn: shared.newFn(module.top, undefined), state, self: NONE });
-  for (const each of shared.pending) new Reader(shared, each).run();
+  for (const each of shared.pending) {
+    new Reader(shared, each).run();
+    noteIdioms(each.fn);
+  }
   return summary;
 }
 

@@ -1,13 +1,17 @@
 /** The functions that a library offers to callers who are not in the repository. */
 import { posix } from "node:path";
+import { FRAMEWORKS } from "../../facts/frameworks.ts";
 import { strings } from "../../source/js/packages.ts";
 import { ancestors } from "../../source/tree.ts";
 import type { Links } from "./links.ts";
 import { type Fn, instanceOf, type Term } from "./terms.ts";
 
 const MAX_DEPTH = 4;
+/** By a file's path from its package's folder. */
 const NO_LIBRARY =
-  /(?:^|\/)(?:examples?|docs?|scripts?|tools?|bin|benchmarks?|migrations|management)\/|(?:^|\/)setup\.py$/;
+  /^(?:docs?|scripts?|tools?|bin|public|static)\/|(?:^|\/)(?:examples?|demos?|benchmarks?|migrations|management)\/|^(?:setup|noxfile|tasks|fabfile)\.py$|^[gG](?:runt|ulp)file|\.config\./;
+/** Where a package's source may start when the file that it names is built, and is not in the repository. */
+const USUAL_MAINS = ["src/index", "lib/index", "source/index", "src/main", "index"];
 const isPrivate = (name: string): boolean => /^(?:_(?!_init__$|_call__$)|#)/.test(name);
 
 export class Surface {
@@ -20,7 +24,25 @@ export class Surface {
     if (!fn.parent) return false;
     if (language === "python") return this.isPublicPython(fn);
     const home = this.homeOf(file, ["package.json"]);
-    return home !== undefined && this.offered.getOrInsertComputed(home, () => this.exportsOf(home)).has(fn);
+    if (home === undefined || this.links.resolver.tree.packages.manifest(home).private === true) return false;
+    return this.offered.getOrInsertComputed(home, () => this.exportsOf(home)).has(fn) || this.isLeftToUsers(fn, home);
+  }
+
+  /** A public member in a package that is no web application, which nothing in the repository is seen to use. */
+  private isLeftToUsers(fn: Fn, home: string): boolean {
+    const { term, summary } = fn;
+    const { dependencies } = this.links.resolver.tree.packages.manifest(home);
+    if (!term.home || NO_LIBRARY.test(posix.relative(home, `/${summary.file}`))) return false;
+    if (Object.keys(dependencies ?? {}).some((name) => FRAMEWORKS.applications.test(name))) return false;
+    const holder = term.home;
+    // The members of a literal that is passed on are callbacks, and so are those that are set in a call's result.
+    const isCallback = holder.kind === "call" || (holder.kind === "object" && holder.passed && !holder.prototypeOf);
+    const name = holder.stores?.find((store) => store.term === term)?.name ?? "";
+    return !isCallback && !isPrivate(name) && !/^on/.test(name) && this.isUnused(fn);
+  }
+
+  private isUnused(fn: Fn): boolean {
+    return this.links.callers(fn).length === 0 && this.links.handings(fn).length === 0;
   }
 
   private homeOf(file: string, manifests: readonly string[]): string | undefined {
@@ -39,7 +61,7 @@ export class Surface {
     if (
       home === undefined ||
       fn.parent?.parent ||
-      NO_LIBRARY.test(file) ||
+      NO_LIBRARY.test(posix.relative(home, `/${file}`)) ||
       names.some(isPrivate) ||
       names.includes("<anonymous>")
     )
@@ -51,7 +73,7 @@ export class Surface {
     const imported = new RegExp(`\\bimport\\b[\\s\\w,(]*\\b${RegExp.escape(names[0] as string)}\\b`);
     if (packages.some((each) => each === file || (tree.sources.has(each) && imported.test(tree.text(each)))))
       return true;
-    return this.links.callers(fn).length === 0 && this.links.handings(fn).length === 0;
+    return this.isUnused(fn);
   }
 
   private exportsOf(home: string): Set<Fn> {
@@ -59,11 +81,11 @@ export class Surface {
     const { tree } = resolver;
     const manifest = tree.packages.manifest(home);
     const found = new Set<Fn>();
-    if (manifest.private === true) return found;
     const written = [manifest.main, manifest.module, manifest.exports].flatMap(strings);
-    const files = (written.length > 0 ? written : ["index"]).flatMap((each) =>
-      tree.scriptsAt(posix.resolve(home, each), home),
-    );
+    const scriptsAt = (paths: string[]): string[] =>
+      paths.flatMap((each) => tree.scriptsAt(posix.resolve(home, each), home));
+    const named = scriptsAt(written.length > 0 ? written : ["index"]);
+    const files = named.length > 0 || written.length === 0 ? named : scriptsAt(USUAL_MAINS);
     const seen = new Set<Term>();
     const offer = (term: Term, depth: number): void => {
       for (const thing of depth > MAX_DEPTH ? [] : resolver.meanings(term).flatMap((each) => resolver.lineage(each))) {

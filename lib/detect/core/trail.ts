@@ -39,6 +39,8 @@ export interface Trail {
   /** It is changed in a way that a check made earlier does not survive. */
   isAltered: boolean;
   isDecoded: boolean;
+  /** It is a part that may start anywhere in the text, such as a query's value or a pattern's group. */
+  isExcerpt?: boolean;
   /** All that an object holds is used, at any depth. */
   isDeep: boolean;
   /** It is still the object that the operation is given, and no text. */

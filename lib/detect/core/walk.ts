@@ -5,14 +5,16 @@
 import { FRAMEWORKS } from "../../facts/frameworks.ts";
 import type { Family, OperationRule } from "./family.ts";
 import { Guards, type Setting } from "./guards.ts";
-import { fromParameter, fromRequest, reachInput } from "./origins.ts";
+import { fromParameter } from "./origins.ts";
 import type { Program } from "./program.ts";
+import { fromRequest, reachInput } from "./reaching.ts";
 import { fitsName } from "./resolver.ts";
 import { fromCall } from "./results.ts";
 import { adding } from "./state.ts";
 import { ELEMENT, type Fn, NONE, nameOf, type Store, type Term, type TermOf } from "./terms.ts";
 import { type Ending, KEYED, KEYS, plainName, stepping, type Trail } from "./trail.ts";
 import { both, type Check, doubted, OPEN, type Verdict } from "./verdict.ts";
+import { fromFrameworkMember } from "./views.ts";
 
 const MAX_STEPS = 2500;
 const MAX_DEPTH = 120;
@@ -245,8 +247,7 @@ export class Walk {
       return this.end({ kind: "harmless", why: "constant" }, trail);
     }
     if (term.kind === "function" && head === undefined) return this.end({ kind: "harmless", why: "constant" }, trail);
-    if (head === "request" && term.kind === "instance" && this.isView(term))
-      return fromRequest(this, trail, trail.step.fn, "django", "self");
+    if (fromFrameworkMember(this, term, trail)) return;
     const stores = head === undefined ? [] : resolver.lineage(term).flatMap((each) => this.storesIn(each, trail));
     for (const store of stores) this.stored(store, trail);
     const isOpen =
@@ -261,12 +262,6 @@ export class Walk {
         `is ${[nameOf(term), head].filter(Boolean).join(".")}, which other code may set`,
         trail,
       );
-  }
-
-  private isView(instance: Term): boolean {
-    return this.program.resolver
-      .lineage(instance)
-      .some((each) => each.kind === "outside" && /^(?:django|rest_framework)\./.test(each.path));
   }
 
   private stored(store: Store, trail: Trail): undefined {
