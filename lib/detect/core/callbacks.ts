@@ -73,6 +73,8 @@ function fromLikely(walk: Walk, callback: Callback, trail: Trail): undefined {
     fromReturns(walk, parameter.fn, trail);
   } else if (isSecond && calls(walk, call, FRAMEWORKS.passers)) walk.follow(first, asText(trail, true));
   else if (isSecond && calls(walk, call, FRAMEWORKS.bodyParsers)) walk.follow(first, within(trail, "body"));
+  else if (isSecond && calls(walk, call, FRAMEWORKS.revivers))
+    walk.follow(first, { ...asText(trail, true), isDecoded: true });
   else if (FRAMEWORKS.listening.has(method)) fromEmitters(walk, callback, trail);
   else if (at === 1) {
     const match = walk.program.expressions.matchIn(call);

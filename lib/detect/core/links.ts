@@ -12,6 +12,8 @@ export interface Handing {
 const MAX_WRAPPERS = 3;
 /** More callers than this give a parameter data, and no service. */
 const MAX_INJECTORS = 8;
+/** How many functions may pass a service on. */
+const MAX_INJECTIONS = 3;
 
 export class Links {
   private readonly linked = new Set<string>();
@@ -51,28 +53,23 @@ export class Links {
    * injected. It may always be something else too.
    */
   injected(term: Term): Term[] {
-    const known = this.injections.get(term);
-    if (known) return known;
-    this.injections.set(term, []);
+    return this.injections.getOrInsertComputed(term, () => [
+      ...new Set(this.resolver.meanings(term).flatMap((each) => this.givenFor(each, MAX_INJECTIONS))),
+    ]);
+  }
+
+  private givenFor(member: Term, depth: number): Term[] {
+    if (depth === 0 || member.kind !== "outside" || member.root?.kind !== "parameter") return [];
     const { resolver } = this;
-    const found = resolver.meanings(term).flatMap((each) => {
-      if (each.kind !== "outside" || each.root?.kind !== "parameter") return [];
-      const { root } = each;
-      const names = each.path.split(".").slice(1);
-      if (names.length === 0) return [];
-      this.search(root.fn);
-      const callers = this.direct.get(root.fn) ?? [];
-      const given =
-        callers.length > MAX_INJECTORS ? [] : callers.toSorted(byPlace).map((call) => argumentFor(call, root));
-      const member = (things: Term[], name: string): Term[] => things.flatMap((thing) => resolver.members(thing, name));
-      return names.reduce(
-        member,
-        given.flatMap((value) => resolver.meanings(value)),
-      );
-    });
-    const all = [...new Set(found.flatMap((each) => (isUnknown(each) ? this.injected(each) : [each])))];
-    this.injections.set(term, all);
-    return all;
+    const { root, path } = member;
+    const names = path.split(".").slice(1);
+    if (names.length === 0) return [];
+    this.search(root.fn);
+    const callers = this.direct.get(root.fn) ?? [];
+    if (callers.length > MAX_INJECTORS) return [];
+    let found = callers.toSorted(byPlace).flatMap((call) => resolver.meanings(argumentFor(call, root)));
+    for (const name of names) found = found.flatMap((each) => resolver.members(each, name));
+    return found.flatMap((each) => (isUnknown(each) ? this.givenFor(each, depth - 1) : [each]));
   }
 
   /** Only in the files that import its own, directly or not, and in those that they import. */

@@ -64,6 +64,8 @@ export class Spelling {
     if (paths.some((path) => FRAMEWORKS.pathJoins.test(path))) return between(given, "/");
     if (paths.some((path) => FRAMEWORKS.formats.test(path)))
       return given[0] && this.formatted(given[0], given.slice(1));
+    const isText = (term: Term): boolean => textIn(term) !== undefined || this.partsOf(term) !== undefined;
+    if (method === "concat" && receiver && isText(receiver)) return [receiver, ...given];
     if (!receiver || call.fn.summary.language !== "python") return undefined;
     if (method === "joinpath") return between([receiver, ...given], "/");
     if (method !== "format" || this.resolver.functions(call.callee).length > 0) return undefined;

@@ -95,8 +95,9 @@ export class Tree {
         ? [posix.dirname(top)]
         : [],
     );
-    // So may a folder that is put on the path at run time, if only one has a module of that dotted name.
-    const holders = (parts.length > 1 ? (this.pythonTops.get(parts[0] ?? "") ?? []) : []).map(posix.dirname);
+    // So may a folder that is put on the path at run time, if only one has a module of that name.
+    const isOnPath = parts.length > 1 || this.text(file).includes("sys.path");
+    const holders = (isOnPath ? (this.pythonTops.get(parts[0] ?? "") ?? []) : []).map(posix.dirname);
     const added = holders.filter((root) => !this.pythonPaths.has(posix.join(root, "__init__")));
     return [...roots, ...elsewhere, ...(added.length === 1 ? added : [])]
       .map((root) => this.pythonChild(root, ...parts))

@@ -1,15 +1,26 @@
-/** The members that Python's frameworks set in their classes' instances: a view's request, and a form's fields. */
+/** The members of an instance that no assignment shows: a getter's value, a view's request and a form's fields. */
 import { FRAMEWORKS } from "../../facts/frameworks.ts";
 import { REQUEST } from "./inputs.ts";
 import { fromRequest, reachInput } from "./reaching.ts";
-import { namedOf, nameOf, type Term } from "./terms.ts";
+import { fromReturns } from "./returns.ts";
+import { type Fn, namedOf, nameOf, type Term } from "./terms.ts";
 import { BY_METHOD, plainName, type Trail } from "./trail.ts";
 import type { Walk } from "./walk.ts";
 
-/** False when the trail reads no such member. */
+/** True when a framework sets the member that the trail reads, so that nothing else need be followed. */
 export function fromFrameworkMember(walk: Walk, instance: Term, trail: Trail): boolean {
   const [head, ...path] = trail.path;
   if (head === undefined || instance.kind !== "instance") return false;
+  const { fn } = trail.step;
+  // The first version of Koa gives its context as `this`.
+  if (instance.of === fn.term && fn.routine.isGenerator && walk.program.resolver.tree.importersOf("koa").size > 0) {
+    fromRequest(walk, trail, fn, "koa", "this");
+    return true;
+  }
+  for (const { term } of walk.program.resolver.storesOf(instance, head)) {
+    const getter = getterIn(term);
+    if (getter) fromReturns(walk, getter, { ...trail, path });
+  }
   const bases = walk.program.resolver.lineage(instance).flatMap((each) => (each.kind === "outside" ? each.path : []));
   if (bases.some((base) => FRAMEWORKS.forms.bases.test(base))) return fromForm(walk, instance, trail);
   const view = FRAMEWORKS.views.find((each) => bases.some((base) => each.bases.test(base)));
@@ -23,6 +34,14 @@ export function fromFrameworkMember(walk: Walk, instance: Term, trail: Trail): b
   };
   fromRequest(walk, { ...trail, path }, trail.step.fn, view.kind, `self.${plainName(head)}`, input);
   return true;
+}
+
+function getterIn(term: Term): Fn | undefined {
+  const [written] = term.kind === "operator" && term.name === "getter" ? term.operands : [];
+  if (written?.kind === "function") return written.fn;
+  const isProperty =
+    term.kind === "function" && term.fn.decorators.some((each) => FRAMEWORKS.properties.test(nameOf(each)));
+  return isProperty ? term.fn : undefined;
 }
 
 export const limitOfMatched = (name: string): "unknown" | "segment" =>
