@@ -29,11 +29,31 @@ export function noteIdioms(fn: Fn): void {
     noteForwarding(call, names);
     if (fn.summary.language === "javascript") noteDefinitions(call, names);
   }
-  // `module.exports.name = …` exports it, wherever it is written.
-  const { scope } = fn.summary;
-  const exports = fn.summary.language === "javascript" ? scope.stores?.[0]?.term : undefined;
-  const added = scope.members?.get("exports")?.stores?.filter((each) => each.fn === fn) ?? [];
-  if (exports && added.length > 0) exports.stores = [...(exports.stores ?? []), ...added];
+  if (fn.summary.language !== "javascript") return;
+  const { stores } = fn.summary;
+  for (const each of stores.slice(stores.findLastIndex((one) => one.fn !== fn) + 1)) {
+    noteReceivers(each);
+    noteExport(each);
+  }
+}
+
+/** `this` is what holds an accessor. In a constructor it is the instance, whatever holds that. */
+function noteReceivers({ term, target }: Store): void {
+  const [accessor] = term.kind === "operator" && /^[gs]etter$/.test(term.name) ? term.operands : [];
+  if (accessor?.kind === "function") accessor.home ??= target;
+  const isExported = term.kind === "function" && target === term.fn.summary.scope;
+  const isMade = term.invoked?.some(({ isNew }) => isNew) || (isExported && /^[A-Z]/.test(term.fn.routine.name));
+  const prototyped = target.kind === "instance" ? target.of : term.kind === "object" ? term.prototypeOf : undefined;
+  for (const each of [prototyped, isMade ? term : undefined])
+    if (each?.kind === "function") each.home = instanceOf(each);
+}
+
+/** `module.exports.name = …` exports it, wherever it is written. */
+function noteExport(added: Store): void {
+  const { scope } = added.fn.summary;
+  const exports = scope.stores?.[0]?.term;
+  if (exports && added.target === scope.members?.get("exports") && !exports.stores?.includes(added))
+    exports.stores = [...(exports.stores ?? []), added];
 }
 
 function noteDefinitions(call: Call, names: string[]): void {

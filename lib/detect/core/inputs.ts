@@ -9,6 +9,8 @@ export interface Input {
   as?: string[];
   /** Only these members of it are. */
   within?: string[];
+  /** The class that validates it, field by field. */
+  model?: Term | undefined;
   /** What the framework lets through: a number, text without a slash, or what some validation accepts. */
   limit?: "number" | "segment" | "unknown" | undefined;
 }

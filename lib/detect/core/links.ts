@@ -1,7 +1,7 @@
 /** Who calls a function, and to which calls it is handed. A file is linked only once something in it could be the answer. */
 import type { CALL_BUCKETS } from "../findings.ts";
 import { isUnknown, type Resolver } from "./resolver.ts";
-import { type Call, ELEMENT, type Fn, memberOf, NONE, newObject, type Term, type TermOf } from "./terms.ts";
+import { type Call, ELEMENT, type Fn, memberOf, NONE, newObject, type Store, type Term, type TermOf } from "./terms.ts";
 
 /** A function as one of a call's arguments. */
 export interface Handing {
@@ -50,12 +50,26 @@ export class Links {
 
   /**
    * What a member of a parameter may be, by what the known callers of its function give: a service or a module that is
-   * injected. It may always be something else too.
+   * injected. For a member of `this`, what a subclass defines. It may always be something else too.
    */
   injected(term: Term): Term[] {
     return this.injections.getOrInsertComputed(term, () => [
       ...new Set(this.resolver.meanings(term).flatMap((each) => this.givenFor(each, MAX_INJECTIONS))),
+      ...(term.kind === "member" ? this.inSubclasses(term.object, term.name) : []).flatMap((store) =>
+        this.resolver.meanings(store.term),
+      ),
     ]);
+  }
+
+  /** What the subclasses in a class's own file and in its importers store under a name that it does not define. */
+  inSubclasses(instance: Term, name: string): Store[] {
+    const { resolver } = this;
+    const file = instance.kind === "instance" ? instance.stores?.[0]?.fn.summary.file : undefined;
+    if (file === undefined || resolver.storesOf(instance, name).length > 0) return [];
+    return [file, ...resolver.tree.importersOf(file)]
+      .flatMap((each) => resolver.tree.summary(each)?.stores ?? [])
+      .filter((store) => store.name === name && store.target.kind === "instance")
+      .filter(({ target }) => resolver.lineage(target).includes(instance));
   }
 
   private givenFor(member: Term, depth: number): Term[] {

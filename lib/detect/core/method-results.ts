@@ -97,9 +97,10 @@ function fromList(walk: Walk, use: Use, trail: Trail): boolean {
   const [first = NONE, second = NONE] = given;
   const callbacks = resolver.functions(first);
   if (FRAMEWORKS.keeping.has(method)) fromKept(walk, use, callbacks, trail);
+  else if (FRAMEWORKS.finding.has(method) && (callbacks.length > 0 || isNeutral(walk, first)))
+    walk.follow(receiver, { ...trail, path: [ELEMENT, ...trail.path] });
   else if (method === "map" || method === "flatMap") fromMapping(walk, call, receiver, first, trail);
   else if (callbacks.length === 0) return false;
-  else if (FRAMEWORKS.finding.has(method)) walk.follow(receiver, { ...trail, path: [ELEMENT, ...trail.path] });
   else if (method === "reduce") {
     for (const fn of callbacks) fromReturns(walk, fn, trail);
     if (given.length > 1) walk.follow(second, trail);
@@ -125,12 +126,17 @@ export function fromMapping(walk: Walk, call: Call, list: Term, mapper: Term, tr
   walk.follow({ kind: "call", callee: mapper, given: [{ term: element }], isNew: false, fn, line, facts }, inner);
 }
 
+const isNeutral = ({ program }: Walk, callee: Term): boolean =>
+  program.resolver.paths(callee).some((path) => FRAMEWORKS.neutral.test(path));
+
 /** Whether a filter asks no more than that an element is there. */
-function keepsAnyText({ returns }: Fn): boolean {
+function keepsAnyText(walk: Walk, { returns }: Fn): boolean {
   const isPresence = (term: Term): boolean =>
-    term.kind === "operator" && /^(?:!|typeof|!==?)$/.test(term.name)
-      ? term.operands.every(isPresence)
-      : term.kind === "parameter" || (term.kind === "constant" && !term.value);
+    term.kind === "call"
+      ? isNeutral(walk, term.callee)
+      : term.kind === "operator" && /^(?:!|typeof|!==?)$/.test(term.name)
+        ? term.operands.every(isPresence)
+        : term.kind === "parameter" || (term.kind === "constant" && !term.value);
   return returns.every(({ term }) => isPresence(term));
 }
 
@@ -138,7 +144,7 @@ function fromKept(walk: Walk, { method, receiver, given }: Use, callbacks: Fn[],
   const [head, ...deeper] = trail.path;
   const path = isIndex(head) ? [ELEMENT, ...deeper] : trail.path;
   const next =
-    method === "filter" && !callbacks.every(keepsAnyText)
+    method === "filter" && !callbacks.every((fn) => keepsAnyText(walk, fn))
       ? walk.constrained({ ...trail, path }, "filter", false)
       : { ...trail, path, isAltered: trail.isAltered || method === "slice" };
   if (!next) return;
@@ -154,8 +160,8 @@ function fromKept(walk: Walk, { method, receiver, given }: Use, callbacks: Fn[],
 function fromMapLike(walk: Walk, use: Use, trail: Trail): boolean {
   const { method, receiver, given } = use;
   const [, ...deeper] = trail.path;
-  if (/^(?:values|items|iteritems|keys)$/.test(method) && given.length === 0) {
-    const isPair = method.endsWith("items");
+  if (/^(?:values|items|iteritems|entries|keys)$/.test(method) && given.length === 0) {
+    const isPair = method !== "keys" && method !== "values";
     if (method === "keys" || (isPair && deeper[0] !== "1")) walk.follow(receiver, { ...trail, path: [KEYS] });
     if (method === "values" || (isPair && deeper[0] !== "0"))
       walk.follow(receiver, { ...trail, path: [ELEMENT, ...deeper.slice(isPair ? 1 : 0)] });

@@ -44,11 +44,10 @@ function inputOf({ type }: TermOf<"parameter">, decorator: Call, resolver: Resol
   if (!part) return undefined;
   const given = positionalOf(decorator);
   const pipes = given.filter(({ kind }) => kind !== "constant").map(lastName);
-  const isTyped = resolver
-    .meanings(type ?? NONE)
-    .some((each) => each.kind === "class" || (each.kind === "outside" && each.path === "number"));
+  const isTyped = resolver.paths(type ?? NONE).includes("number");
+  const model = resolver.meanings(type ?? NONE).find(({ kind }) => kind === "class");
   const isNumber = pipes.some((name) => nest.numbers.test(name));
   const key = textIn(given[0]);
   const limit = isNumber ? "number" : pipes.length > 0 || isTyped ? "unknown" : undefined;
-  return { ...REQUEST, as: key ? [part, key] : [part], limit };
+  return { ...REQUEST, as: key ? [part, key] : [part], limit, model };
 }

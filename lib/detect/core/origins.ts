@@ -4,6 +4,7 @@ import { fromCallback } from "./callbacks.ts";
 import { Guards } from "./guards.ts";
 import type { Entry, Input } from "./inputs.ts";
 import { argumentFor } from "./links.ts";
+import { isFreeField } from "./models.ts";
 import { fromRequest, reachInput } from "./reaching.ts";
 import { type Fn, methodOf, NONE, nameOf, type Term, type TermOf } from "./terms.ts";
 import { plainName, stepping, type Trail } from "./trail.ts";
@@ -57,7 +58,9 @@ function fromEntry(walk: Walk, parameter: Parameter, entry: Entry, input: Input,
   const isValidated =
     entry.earlier.length > 0 &&
     entry.earlier.every((terms) => terms.some((term) => validates(walk, term, input, given)));
-  const trail = isValidated ? walk.constrained(given, "middleware", false) : given;
+  const isNarrowed = input.model && !isFreeField(walk.program.resolver, input.model, plainName(given.path[0] ?? ""));
+  const trail =
+    isValidated || isNarrowed ? walk.constrained(given, isValidated ? "middleware" : "model", false) : given;
   if (!trail) return;
   if (input.as) fromRequest(walk, trail, fn, entry.kind, nameOf(parameter), input);
   else reachInput(walk, trail, input, fn, entry.kind, nameOf(parameter));

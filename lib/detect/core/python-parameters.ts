@@ -2,7 +2,7 @@
 import { FRAMEWORKS } from "../../facts/frameworks.ts";
 import { type Input, REQUEST } from "./inputs.ts";
 import type { Resolver } from "./resolver.ts";
-import { type Call, namedOf, nameOf, type Term, type TermOf } from "./terms.ts";
+import { type Call, NONE, namedOf, nameOf, type Term, type TermOf } from "./terms.ts";
 
 type Parameter = TermOf<"parameter">;
 
@@ -46,8 +46,9 @@ export function typedInput(parameter: Parameter, input: Input, resolver: Resolve
   if (has(FRAMEWORKS.numberTypes)) return { ...input, limit: "number" };
   if (has(FRAMEWORKS.providedTypes)) return undefined;
   const isChecked = declarations.some((each) => namedOf(each, "pattern") ?? namedOf(each, "regex"));
+  const model = resolver.meanings(parameter.type ?? NONE).find(({ kind }) => kind === "class");
   const isFree = types.every((path) => path === MODEL || FRAMEWORKS.textTypes.test(path));
-  return isChecked || !isFree ? { ...input, limit: "unknown" } : input;
+  return isChecked || !isFree ? { ...input, limit: "unknown" } : { ...input, model };
 }
 
 /** The arguments of `Annotated[type, …]` after the first. */

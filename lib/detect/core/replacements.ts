@@ -18,12 +18,21 @@ interface Replacement {
 }
 
 /** `split(a).join(b)` is one too. */
-export function replacementIn({ spelling }: Program, call: Call, match: Match | undefined): Replacement | undefined {
+export function replacementIn(
+  { spelling, resolver }: Program,
+  call: Call,
+  match: Match | undefined,
+): Replacement | undefined {
   if (match) return match.replacement && { subject: match.subject, by: match.replacement, match };
   const [method, receiver = NONE, [first, second = NONE]] = [methodOf(call), receiverOf(call), positionalOf(call)];
   if (method === "replace" || method === "replaceAll") {
     const isAll = method === "replaceAll" || call.fn.summary.language === "python";
-    return { subject: receiver, by: second, part: fixed(spelling, first), isAll };
+    // A setting, or a pattern that is made without flags, takes out one place at most.
+    const made = resolver.origin(first ?? NONE);
+    const isSetting = resolver.meanings(made).some((each) => each.kind === "outside" && each.root);
+    const isOnce =
+      !isAll && (isSetting || made.kind === "text" || (made.kind === "call" && made.isNew && !made.given[1]));
+    return { subject: receiver, by: second, part: fixed(spelling, first) ?? (isOnce ? HOLE : undefined), isAll };
   }
   const isRejoined = method === "join" && receiver.kind === "call" && methodOf(receiver) === "split";
   if (!isRejoined || receiver.stores || receiver.given.length !== 1 || !first) return undefined;

@@ -15,6 +15,7 @@ import { summarise } from "./summarise.ts";
 import type { Language, Summary } from "./terms.ts";
 
 const PYTHON_IMPORT = /^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+import[ \t]+(\([^)]*\)|.*)|import[ \t]+(.*))/gm;
+const TOP_CLASS = /^(?:export )?class (\w+).*(?:\r?\n(?:[ \t].*)?$)*/gm;
 const NO_JSX = { factories: [], sources: [] };
 
 /** What is kept of files from one commit to another, by their content and path. */
@@ -32,6 +33,7 @@ export class Tree {
   /** Python's modules and packages, by path without an ending, and those paths by their last part. */
   private readonly pythonPaths = new Set<string>();
   private readonly pythonTops = new Map<string, string[]>();
+  private classes: Map<string, string[]> | undefined;
   private reverse: Map<string, Set<string>> | undefined;
 
   constructor(
@@ -124,6 +126,17 @@ export class Tree {
           this.reverse.getOrInsertComputed(each, () => new Set()).add(importer);
     }
     return this.reverse.get(file) ?? new Set();
+  }
+
+  /** The text of each class of a name that stands at the top of a file. */
+  classesNamed(name: string): string[] {
+    if (!this.classes) {
+      this.classes = new Map();
+      for (const file of this.sources.keys())
+        for (const [text, each = ""] of this.text(file).matchAll(TOP_CLASS))
+          this.classes.getOrInsertComputed(each, () => []).push(text);
+    }
+    return this.classes.get(name) ?? [];
   }
 
   /** Code that is written on macOS or Windows may name a file in another letter case. */

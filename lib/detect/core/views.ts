@@ -1,10 +1,10 @@
-/** The members of an instance that no assignment shows: a getter's value, a view's request and a form's fields. */
+/** The members of an instance that no assignment shows: a getter's value, a subclass's field, a view's request and a form's fields. */
 import { FRAMEWORKS } from "../../facts/frameworks.ts";
 import { REQUEST } from "./inputs.ts";
 import { fromRequest, reachInput } from "./reaching.ts";
 import { fromReturns } from "./returns.ts";
 import { type Fn, namedOf, nameOf, type Term } from "./terms.ts";
-import { BY_METHOD, plainName, type Trail } from "./trail.ts";
+import { BY_METHOD, plainName, stepping, type Trail } from "./trail.ts";
 import type { Walk } from "./walk.ts";
 
 /** True when a framework sets the member that the trail reads, so that nothing else need be followed. */
@@ -21,6 +21,8 @@ export function fromFrameworkMember(walk: Walk, instance: Term, trail: Trail): b
     const getter = getterIn(term);
     if (getter) fromReturns(walk, getter, { ...trail, path });
   }
+  for (const { term, fn: setter, facts, line } of walk.program.links.inSubclasses(instance, head))
+    walk.follow(term, { ...trail, path, facts: [...trail.facts, facts], step: stepping(trail, setter, line, "store") });
   const bases = walk.program.resolver.lineage(instance).flatMap((each) => (each.kind === "outside" ? each.path : []));
   if (bases.some((base) => FRAMEWORKS.forms.bases.test(base))) return fromForm(walk, instance, trail);
   const view = FRAMEWORKS.views.find((each) => bases.some((base) => each.bases.test(base)));
