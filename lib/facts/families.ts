@@ -86,6 +86,8 @@ export const FactPack = z
     dangerous: Expression.optional(),
     anywhere: z.boolean().optional(),
     safeAfter: Expression.optional(),
+    wordSuffices: Expression.optional(),
+    decidingMembers: z.array(z.strictObject({ calls: Paths, members: z.array(z.string()).min(1) })).optional(),
     sanitisers: z
       .array(
         z.strictObject({
@@ -106,6 +108,8 @@ export const FactPack = z
           calls: Paths,
           argument: Selector.default("0"),
           madeBy: Paths.optional(),
+          against: Selector.optional(),
+          throws: z.boolean().optional(),
           when: Condition.optional(),
         }),
       )

@@ -115,6 +115,9 @@ export type NodeOf<Op extends Node["op"]> = Extract<Node, { op: Op }>;
 /** No value: `undefined`, `None`, `nil`, or a statement that does nothing. */
 export const NOTHING: Node = { op: "constant", value: null };
 
+/** JavaScript's `null`, for what must tell it from `undefined`. */
+export const NULL: Node = { op: "constant", value: null };
+
 export const constant = (value: string | number | boolean): Node => ({ op: "constant", value });
 
 export const read = (variable: Variable): Node => ({ op: "variable", variable });

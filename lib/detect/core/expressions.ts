@@ -77,7 +77,8 @@ export class Expressions {
     const option = isCompiled ? (positionalOf(made)[1] ?? namedOf(made, "flags")) : (more ?? namedOf(call, "flags"));
     const ignoresCase = option && this.resolver.paths(option).some((path) => /^re\.(?:I|IGNORECASE)$/.test(path));
     const written = fixed(this.spelling, pattern);
-    if (written === undefined || !subject || (option && !ignoresCase)) return undefined;
+    const isUnusual = (option && !ignoresCase) || namedOf(call, "count") || /\(\?[a-zL]+[):]/.test(written ?? "");
+    if (written === undefined || !subject || isUnusual) return undefined;
     // Python's `$` also matches before a last line feed.
     const ending = method === "fullmatch" ? "$$" : "\\n?$$";
     const source = written
@@ -95,7 +96,7 @@ const tokensOf = (source: string): string[] => source.match(TOKEN) ?? [];
 
 function atomAdmits(atom: string, flags: string, characters: string): boolean {
   const one = compile({ source: `^${atom}$`, flags: flags.replace(/[gy]/g, "") });
-  return !one || /^\\[1-9k]/.test(atom) || [...characters].some((each) => one.test(each));
+  return !one || /^\\[\dck]/.test(atom) || [...characters].some((each) => one.test(each));
 }
 
 /** Whether no part of it can match any of these characters. */
@@ -112,6 +113,9 @@ export function isWhole({ source, flags }: Expression): boolean {
   });
   return !flags.includes("m") && !hasTopChoice && tokens[0] === "^" && tokens.at(-1) === "$";
 }
+
+/** Whether it only chooses between words that it spells out. */
+export const listsWords = ({ source }: Expression): boolean => /^\^\((?:\?:)?[\w|-]+\)\$$/.test(source);
 
 export const isAnchored = ({ source }: Expression): boolean =>
   tokensOf(source).some((token) => token === "^" || token === "$");

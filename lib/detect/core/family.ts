@@ -53,6 +53,10 @@ function joinPacks(packs: readonly FactPack[]) {
     dangerous: expression(first("dangerous")),
     anywhere: first("anywhere") ?? false,
     safeAfter: expression(first("safeAfter")),
+    wordSuffices: expression(first("wordSuffices")),
+    decidingMembers: packs
+      .flatMap((pack) => pack.decidingMembers ?? [])
+      .map((rule) => ({ ...rule, calls: pathPattern(rule.calls) })),
     sanitisers: packs
       .flatMap((pack) => pack.sanitisers ?? [])
       .map((rule) => ({
@@ -66,11 +70,11 @@ function joinPacks(packs: readonly FactPack[]) {
       })),
     guards: packs
       .flatMap((pack) => pack.guards ?? [])
-      .map(({ calls, argument, madeBy, when }) => ({
-        calls: pathPattern(calls),
-        argument,
-        madeBy: madeBy && pathPattern(madeBy),
-        when: condition(when),
+      .map((rule) => ({
+        ...rule,
+        calls: pathPattern(rule.calls),
+        madeBy: rule.madeBy && pathPattern(rule.madeBy),
+        when: condition(rule.when),
       })),
     routes: first("routes") && {
       guards: new RegExp(routeGuards.join("|") || "(?!)", "i"),

@@ -8,7 +8,7 @@ import type { Finding } from "../findings.ts";
 import type { Operation } from "./operations.ts";
 import type { Program } from "./program.ts";
 import { type Fn, textIn } from "./terms.ts";
-import type { Ending, Step, Trail } from "./trail.ts";
+import { type Ending, type Step, startingAt, type Trail } from "./trail.ts";
 import { Walk } from "./walk.ts";
 
 const MAX_REASONS = 4;
@@ -32,7 +32,8 @@ export const ASSUMPTIONS = {
   },
   locations: {
     code: "trusted-locations",
-    message: "No attacker chooses the program's own, working, home or temporary folder.",
+    message:
+      "No attacker chooses the program's own, working, home or temporary folder, or one that a path is checked against.",
   },
 } satisfies Record<string, Assumption>;
 
@@ -51,21 +52,12 @@ export function judge(program: Program, operation: Operation): Judged {
   }
   const isObject = rule.objectsFrom !== undefined;
   const start: Trail = {
-    path: [],
+    ...startingAt({ fn: inner.fn, line: inner.line, via: "operation", next: undefined }),
     facts: [inner.facts],
     frame,
-    before: "",
-    after: "",
-    passing: -1,
-    checks: [],
-    isBuilt: false,
-    isAltered: false,
-    isDecoded: false,
     isDeep: isObject,
     isObject,
-
     calls: chain.flatMap(({ call }) => call ?? []),
-    step: { fn: inner.fn, line: inner.line, via: "operation", next: undefined },
   };
   const trail =
     rule.unsureBeside && mentions(inner.fn, rule.unsureBeside)
@@ -133,7 +125,8 @@ export function judge(program: Program, operation: Operation): Judged {
       .flatMap((each) => each.checks.slice(0, 1))
       .map(({ kind, fn: at, line: where }) => `${kind} at ${at.summary.file}:${where}`),
   );
-  const usesLocation = endings.some((each) => each.kind === "harmless" && each.why === "location");
+  const usesLocation =
+    family.trustsLocations && endings.some((each) => each.kind === "harmless" && each.why !== "constant");
   return result({
     ...base,
     entry: null,

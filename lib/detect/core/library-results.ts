@@ -14,7 +14,8 @@ export function fromLibrary(walk: Walk, call: Call, paths: string[], trail: Trai
   const is = (pattern: RegExp): boolean => paths.some((path) => pattern.test(path));
   const inside = (...path: string[]): undefined => walk.follow(first, { ...trail, path });
   const [, ...deeper] = trail.path;
-  if (is(FRAMEWORKS.harmless)) walk.constrained({ ...trail, isAltered: false }, nameOf(call.callee), true);
+  if (is(FRAMEWORKS.harmless) && paths.every((path) => FRAMEWORKS.harmless.test(path)))
+    walk.constrained({ ...trail, isAltered: false }, nameOf(call.callee), true);
   else if (is(FRAMEWORKS.keeps) || is(FRAMEWORKS.wrappers)) for (const { term } of call.given) walk.follow(term, trail);
   else if (is(FRAMEWORKS.merges)) for (const term of given) walk.follow(term, trail);
   else if (is(FRAMEWORKS.keys)) inside(KEYS);
@@ -49,8 +50,11 @@ export function fromLibrary(walk: Walk, call: Call, paths: string[], trail: Trai
 
 const readsQuery = ({ path }: Trail): boolean => path[0] === "query" || path[0] === "searchParams";
 
+const readsPart = ({ path: [name] }: Trail): boolean => name !== undefined && !FRAMEWORKS.names.hosts.test(name);
+
 const parsed = (trail: Trail, isQuery: boolean): Trail => ({
   ...asText(trail, true),
+  isCut: trail.isCut || isQuery || readsPart(trail),
   isDecoded: true,
   isExcerpt: trail.isExcerpt || isQuery || readsQuery(trail),
 });
@@ -59,7 +63,11 @@ function fromConversion(walk: Walk, given: Term[], is: (pattern: RegExp) => bool
   const [first = NONE, second] = given;
   const inner = readsQuery(trail)
     ? parsed(trail, true)
-    : { ...asText(trail, !is(FRAMEWORKS.lossless)), isDeep: is(FRAMEWORKS.serialisers) };
+    : {
+        ...asText(trail, !is(FRAMEWORKS.lossless)),
+        isDeep: is(FRAMEWORKS.serialisers),
+        isCut: trail.isCut || readsPart(trail),
+      };
   // A base is no part of an address's query.
   if (second && is(FRAMEWORKS.addresses) && !readsQuery(trail)) fromAddress(walk, first, second, inner);
   else for (const term of is(FRAMEWORKS.convertsAll) ? given : [first]) followText(walk, term, inner);

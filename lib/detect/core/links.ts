@@ -1,7 +1,20 @@
 /** Who calls a function, and to which calls it is handed. A file is linked only once something in it could be the answer. */
+import { FRAMEWORKS } from "../../facts/frameworks.ts";
 import type { CALL_BUCKETS } from "../findings.ts";
 import { isUnknown, type Resolver } from "./resolver.ts";
-import { type Call, ELEMENT, type Fn, memberOf, NONE, newObject, type Store, type Term, type TermOf } from "./terms.ts";
+import {
+  type Call,
+  ELEMENT,
+  type Fn,
+  type Given,
+  memberOf,
+  NONE,
+  nameOf,
+  newObject,
+  type Store,
+  type Term,
+  type TermOf,
+} from "./terms.ts";
 
 /** A function as one of a call's arguments. */
 export interface Handing {
@@ -15,6 +28,9 @@ const MAX_INJECTORS = 8;
 /** How many functions may pass a service on. */
 const MAX_INJECTIONS = 3;
 
+/** A file without any of this defines no subclass. */
+const DERIVES = /extends|inherits|prototype|class\s+\w+\s*\(/;
+
 export class Links {
   private readonly linked = new Set<string>();
   private readonly searched = new Set<Fn>();
@@ -25,6 +41,7 @@ export class Links {
   private readonly onParameters = new Map<string, Call[]>();
   private readonly injections = new Map<Term, Term[]>();
   private readonly injectedCalls = new Map<Fn, Call[]>();
+  private readonly subclassing = new Map<Term, Store[]>();
   private isWhole = false;
 
   constructor(readonly resolver: Resolver) {}
@@ -61,15 +78,43 @@ export class Links {
     ]);
   }
 
-  /** What the subclasses in a class's own file and in its importers store under a name that it does not define. */
+  /** What subclasses store under a name that a class does not define. */
   inSubclasses(instance: Term, name: string): Store[] {
+    return this.resolver.storesOf(instance, name).length > 0 ? [] : this.overrides(instance, name);
+  }
+
+  isOverridden(instance: Term, name: string): boolean {
+    return this.overrides(instance, name).length > 0;
+  }
+
+  /** Whether a call is sure to run one of the functions that its callee resolves to, as that is written. */
+  isExact({ callee }: Call): boolean {
+    const isPlain = (term: Term): boolean =>
+      term.kind === "class" ||
+      (term.kind === "function" && term.fn.decorators.every((each) => FRAMEWORKS.plainDecorators.test(nameOf(each))));
+    const meanings = this.resolver.meanings(callee);
+    if (callee.kind === "parameter" || meanings.length === 0 || !meanings.every(isPlain)) return false;
+    return (
+      callee.kind !== "member" ||
+      !this.resolver.meanings(callee.object).some((each) => this.isOverridden(each, callee.name))
+    );
+  }
+
+  /** In a class's own file and in those that import it. */
+  private overrides(instance: Term, name: string): Store[] {
     const { resolver } = this;
+    const { tree } = resolver;
     const file = instance.kind === "instance" ? instance.stores?.[0]?.fn.summary.file : undefined;
-    if (file === undefined || resolver.storesOf(instance, name).length > 0) return [];
-    return [file, ...resolver.tree.importersOf(file)]
-      .flatMap((each) => resolver.tree.summary(each)?.stores ?? [])
-      .filter((store) => store.name === name && store.target.kind === "instance")
-      .filter(({ target }) => resolver.lineage(target).includes(instance));
+    if (file === undefined) return [];
+    const subclassing = this.subclassing.getOrInsertComputed(instance, () => {
+      return [file, ...tree.importersOf(file)]
+        .flatMap((each) => (DERIVES.test(tree.text(each)) ? (tree.summary(each)?.stores ?? []) : []))
+        .filter(
+          ({ target }) =>
+            target !== instance && target.kind === "instance" && resolver.lineage(target).includes(instance),
+        );
+    });
+    return subclassing.filter((store) => store.name === name);
   }
 
   private givenFor(member: Term, depth: number): Term[] {
@@ -109,7 +154,9 @@ export class Links {
   }
 
   /** Whether no code can hold it but the calls that are known. */
-  isClosed({ term, summary, routine }: Fn): boolean {
+  isClosed(fn: Fn): boolean {
+    const { term, summary, routine } = fn;
+    if (this.isPassedOutOfSight(fn)) return false;
     if (summary.language === "javascript") return !term.isKept;
     const { tree } = this.resolver;
     const isTopLevel = term.home === summary.scope && term.fn.decorators.length === 0;
@@ -134,6 +181,20 @@ export class Links {
       for (const each of all) for (const importer of this.resolver.tree.importersOf(each)) all.add(importer);
       return [...all].sort();
     });
+  }
+
+  /** Whether one of the repository's functions is given it, and does more with it than to call it or pass it to another. */
+  private isPassedOutOfSight(fn: Fn): boolean {
+    const holders = this.parametersHolding(fn);
+    const isTaken = (call: Call, given: Term | undefined): boolean =>
+      this.resolver
+        .functions(call.callee)
+        .every(({ parameters }) => parameters.some((each) => argumentFor(call, each) === given));
+    const isOwn = (call: Call): boolean => this.bucketOf(call) === "own";
+    return (
+      this.handings(fn).some(({ call, at }) => isOwn(call) && !isTaken(call, call.given[at]?.term)) ||
+      holders.some((holder) => holder.isKept || holder.passed?.some((call) => !isOwn(call) || !isTaken(call, holder)))
+    );
   }
 
   private parametersHolding(fn: Fn): Term[] {
@@ -211,9 +272,16 @@ export function argumentFor(call: Call, parameter: TermOf<"parameter">): Term {
     }
     return bundle;
   }
-  const spread = positional.slice(0, at + 1).find((each) => each.spread);
-  const byPosition = kind === "named" ? undefined : spread ? memberOf(spread.term, ELEMENT) : positional[at]?.term;
+  const byPosition = kind === "named" ? undefined : givenAt(positional, at);
   const byName = call.given.find(({ name }) => name === variable.name)?.term;
   const mapping = call.given.find((each) => each.spread === "named")?.term;
   return byName ?? byPosition ?? (mapping && memberOf(mapping, variable.name)) ?? parameter.initial ?? NONE;
+}
+
+/** After a spread, any later argument may stand at a position. */
+function givenAt(positional: readonly Given[], at: number): Term | undefined {
+  const first = positional.findIndex(({ spread }) => spread);
+  if (first < 0 || first > at) return positional[at]?.term;
+  const terms = positional.slice(first).map(({ term, spread }) => (spread ? memberOf(term, ELEMENT) : term));
+  return terms.length === 1 ? terms[0] : { kind: "choice", options: terms.map((term) => ({ term, facts: undefined })) };
 }

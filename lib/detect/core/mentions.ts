@@ -53,6 +53,7 @@ export class Mentions {
         return [...(key ? [key] : []), ...(isPart ? [object] : [])];
       }
       case "call": {
+        if (methodOf(term) === "hasOwnProperty") return term.given.map((each) => each.term);
         if (isReading(term) || this.isNeutral(term)) return [];
         const receiver = receiverOf(term);
         return [...(receiver ? [receiver] : []), ...term.given.map((each) => each.term)];

@@ -3,12 +3,13 @@ import { FRAMEWORKS } from "../../facts/frameworks.ts";
 import { avoids, type Match, takesAnything } from "./expressions.ts";
 import { probesWhere } from "./family.ts";
 import { fromReplacement, replacementIn } from "./replacements.ts";
-import { asText, followText, fromReturns } from "./returns.ts";
+import { asPiece, asText, followText, fromReturns } from "./returns.ts";
 import { fixed, HOLE } from "./spelling.ts";
 import {
   type Call,
   ELEMENT,
   type Fn,
+  isIndex,
   methodOf,
   NONE,
   namedOf,
@@ -27,8 +28,6 @@ interface Use {
   receiver: Term;
   given: Term[];
 }
-
-const isIndex = (name: string | undefined): boolean => name !== undefined && /^-?\d+$/.test(name);
 
 const isPython = ({ fn }: Call): boolean => fn.summary.language === "python";
 
@@ -49,9 +48,10 @@ export function fromMethod(walk: Walk, call: Call, trail: Trail): boolean {
 }
 
 function fromMatch(walk: Walk, match: Match, trail: Trail): undefined {
-  const isNarrow = !trail.isAltered && avoids(match, walk.family.special) && trail.path[0] !== "input";
+  const isNarrow =
+    !trail.isAltered && avoids(match, walk.family.special) && !/^(?:input|string)$/.test(trail.path[0] ?? "");
   const next = takesAnything(match) ? trail : walk.constrained(trail, "pattern", isNarrow);
-  if (next) followText(walk, match.subject, { ...asText(next, true), isExcerpt: true });
+  if (next) followText(walk, match.subject, { ...asPiece(next), isExcerpt: true });
 }
 
 function fromText(walk: Walk, use: Use, trail: Trail): boolean {
@@ -60,23 +60,29 @@ function fromText(walk: Walk, use: Use, trail: Trail): boolean {
   if (method === "toString" && FRAMEWORKS.encodings.has(textIn(first) ?? "")) {
     const next = walk.constrained(trail, "encoding", false);
     if (next) followText(walk, receiver, asText(next, true));
-  } else if (FRAMEWORKS.same.has(method)) followText(walk, receiver, asText(trail, false));
+  } else if (FRAMEWORKS.same.has(method))
+    followText(walk, receiver, given.length > 0 ? asPiece(trail) : asText(trail, false));
   else if (method === "join" && isPython(call))
     followText(walk, first, { ...asText(trail, false), path: [ELEMENT], before: trail.before + HOLE });
   else if (method === "join") fromJoin(walk, receiver, first, trail);
   else if (/^r?split$/.test(method)) fromSplit(walk, use, trail);
-  else if (FRAMEWORKS.converting.has(method))
-    followText(walk, receiver, asText(trail, !FRAMEWORKS.losslessMethods.has(method)));
-  else return false;
+  else if (FRAMEWORKS.converting.has(method)) {
+    followText(walk, receiver, FRAMEWORKS.losslessMethods.has(method) ? asText(trail, false) : asPiece(trail));
+    if (FRAMEWORKS.padding.has(method)) followText(walk, given.at(-1) ?? NONE, asPiece(trail));
+  } else return false;
   return true;
 }
 
 function fromJoin(walk: Walk, list: Term, separator: Term, trail: Trail): undefined {
   const items = list.kind === "object" && list.spreads.length === 0 ? (list.stores ?? []) : [];
-  const between: Term = { kind: "constant", value: separator === NONE ? "," : walk.program.spelling.of(separator) };
-  if (items.length > 0 && items.every(({ isInitial }) => isInitial))
+  const between = { kind: "constant" as const, value: separator === NONE ? "," : walk.program.spelling.of(separator) };
+  const isInOrder =
+    items[0]?.isInitial && !list.isReordered && !walk.program.writers.isChangedAsAnother(list, ELEMENT, trail.calls);
+  const start = isInOrder && !items.some(({ key }) => key) ? textIn(items[0]?.term) : undefined;
+  const before = start === undefined ? trail.before : `${trail.before}${start}${between.value}${HOLE}${between.value}`;
+  if (isInOrder && items.every(({ isInitial }) => isInitial))
     walk.parts(items.flatMap(({ term }) => [between, term]).slice(1), trail);
-  else followText(walk, list, { ...asText(trail, false), path: [ELEMENT], isBuilt: true });
+  else followText(walk, list, { ...asText(trail, false), path: [ELEMENT], isBuilt: true, before });
   walk.follow(separator, asText(trail, false));
 }
 
@@ -88,7 +94,7 @@ function fromSplit(walk: Walk, { call, receiver, given }: Use, trail: Trail): un
   const isOnePiece = given.length === 1 && !trail.isDecoded && (isTaken || isIndex(trail.path[0]));
   const failing = separator && isOnePiece ? probesWhere(walk.family, ({ text }) => text.includes(separator)) : 0;
   const next = failing === 0 ? trail : walk.constrained(trail, "split", false, ~failing);
-  if (next) followText(walk, receiver, asText(next, true));
+  if (next) followText(walk, receiver, asPiece(next));
 }
 
 function fromList(walk: Walk, use: Use, trail: Trail): boolean {
@@ -146,7 +152,7 @@ function fromKept(walk: Walk, { method, receiver, given }: Use, callbacks: Fn[],
   const next =
     method === "filter" && !callbacks.every((fn) => keepsAnyText(walk, fn))
       ? walk.constrained({ ...trail, path }, "filter", false)
-      : { ...trail, path, isAltered: trail.isAltered || method === "slice" };
+      : { ...trail, path, ...(method === "slice" && { isAltered: true, isCut: true }) };
   if (!next) return;
   walk.follow(receiver, next);
   for (const term of method === "concat" ? given : []) {

@@ -22,6 +22,8 @@ export function fromParameter(walk: Walk, parameter: Parameter, trail: Trail): u
     const step = stepping(trail, call.fn, call.line, "call");
     return walk.follow(argumentFor(call, parameter), { ...trail, frame: outer, facts: [...facts, call.facts], step });
   }
+  if (fn.parameters.some(({ declared, stores }) => declared.kind === "all" && stores))
+    walk.unknown("changed-elsewhere", "may be changed through arguments", trail);
   const entry = entries.of(fn);
   const input = entry?.inputs.get(parameter);
   const callers = links.callers(fn);

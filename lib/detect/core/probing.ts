@@ -21,6 +21,7 @@ const METHODS = new Map<string, Method>(
   Object.entries({
     "includes contains": onText((text, part) => text.includes(part)),
     "indexOf find": onText((text, part) => text.indexOf(part)),
+    "lastIndexOf rfind": onText((text, part) => text.lastIndexOf(part)),
     "startsWith startswith": onText((text, part) => text.startsWith(part)),
     "endsWith endswith": onText((text, part) => text.endsWith(part)),
     "slice substr substring": cut,
@@ -55,6 +56,7 @@ export function probe(
     if (term.kind === "constant") return term.value;
     if (term.kind === "call") return call(term);
     if (term.kind === "member" && term.name === "0" && isSubject(term.object)) return `${text}`[0];
+    if (term.kind === "member" && term.name === "length" && isSubject(term.object)) return `${text}`.length;
     if (term.kind !== "operator") return fixed(program.spelling, term);
     const [left, right] = [run(term.operands[0] ?? NONE), run(term.operands[1] ?? NONE)];
     if (left === undefined || right === undefined) return undefined;

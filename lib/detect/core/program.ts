@@ -27,7 +27,7 @@ export class Program {
     this.expressions = new Expressions(this.resolver, this.spelling);
     this.mentions = new Mentions(this.resolver);
     this.entries = new Entries(this.links, this.spelling, new Surface(this.links));
-    this.writers = new Writers(this.resolver);
+    this.writers = new Writers(this.links);
   }
 
   /** The arguments that a pack's selector names, each with the members that are asked of it. */

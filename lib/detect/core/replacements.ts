@@ -2,7 +2,7 @@
 import { compile, findsEach, type Match } from "./expressions.ts";
 import { probesWhere } from "./family.ts";
 import type { Program } from "./program.ts";
-import { asText, followText, fromReturns } from "./returns.ts";
+import { asPiece, asText, followText, fromReturns } from "./returns.ts";
 import { fixed, HOLE } from "./spelling.ts";
 import { type Call, methodOf, NONE, positionalOf, receiverOf, type Term } from "./terms.ts";
 import type { Trail } from "./trail.ts";
@@ -50,7 +50,8 @@ export function fromReplacement(walk: Walk, replacement: Replacement, trail: Tra
   const { subject, by, match, part } = replacement;
   const [pattern, text] = [patternOf(replacement), fixed(program.spelling, by)];
   const isPlain = text !== undefined && ![...text].some((each) => family.special.includes(each));
-  const isSound = match !== undefined && isPlain && match.flags.includes("g") && findsEach(match, family.special);
+  const isSound =
+    match !== undefined && isPlain && /^[^y]*g[^y]*$/.test(match.flags) && findsEach(match, family.special);
   const survives = (probe: string): boolean => {
     const after = pattern && probe.replace(pattern, text ?? "");
     if (after === probe) return true;
@@ -58,7 +59,7 @@ export function fromReplacement(walk: Walk, replacement: Replacement, trail: Tra
   };
   const failing = probesWhere(family, (probe) => !survives(probe.text));
   const next = failing === 0 && !isSound ? trail : walk.constrained(trail, "replacement", isSound, ~failing);
-  if (next) followText(walk, subject, asText(next, true));
+  if (next) followText(walk, subject, asPiece(next));
   if (by.kind === "function") fromReturns(walk, by.fn, asText(trail, true));
   else if (text === undefined) {
     const before = trail.before + (program.spelling.of(subject).split(part ?? HOLE)[0] ?? "");

@@ -66,6 +66,9 @@ export class Resolver {
   origin(term: Term, depth = 0): Term {
     const holders = term.kind === "member" && term.name !== ELEMENT ? this.meanings(term.object) : [];
     const name = term.kind === "member" ? term.name : "";
+    const isOpen = (each: Term): boolean =>
+      (each.kind === "object" && each.spreads.length > 0) || (each.stores?.some(({ key }) => key) ?? false);
+    if (holders.some(isOpen)) return term;
     const [only, ...others] =
       term.kind === "import"
         ? this.imported(term)

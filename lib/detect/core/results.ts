@@ -1,4 +1,5 @@
 /** Where the result of a call comes from: a function's returns, or what the facts say of a built-in or a library. */
+import { FRAMEWORKS } from "../../facts/frameworks.ts";
 import { probesWhere } from "./family.ts";
 import { fromLibrary } from "./library-results.ts";
 import { fromMethod } from "./method-results.ts";
@@ -18,13 +19,21 @@ export function fromCall(walk: Walk, call: Call, given: Trail): undefined {
       walk.follow(instanceOf(callee), { ...trail, frame: own ? frameOf(own, call, trail) : trail.frame });
     else if (own) fromReturns(walk, own, trail, call);
   }
-  if (meanings.length > 0 && meanings.every(({ kind }) => kind === "function" || kind === "class")) return;
+  if (meanings.length > 0 && meanings.every(({ kind }) => kind === "function" || kind === "class")) {
+    if (!links.isExact(call))
+      walk.unknown(
+        "unresolved-value",
+        `comes from ${nameOf(call)}, which a decorator or a subclass may replace`,
+        trail,
+      );
+    return;
+  }
   const paths = resolver.paths(call.callee);
   const step = call.fn === trail.step.fn ? trail.step : stepping(trail, call.fn, call.line, "call");
   const left = sanitised(walk, call, paths, { ...trail, step });
   if (!left) return;
   const parts = spelling.partsOf(call);
-  if (parts) walk.parts(parts, left);
+  if (parts) walk.parts(parts, paths.some((path) => FRAMEWORKS.restarts.test(path)) ? { ...left, isCut: true } : left);
   else if (!fromLibrary(walk, call, paths, left) && !fromMethod(walk, call, left)) {
     const known = paths.find((path) => !path.startsWith("?"));
     walk.outside(known ? `${known}()` : `?${nameOf(call)}`, left);
@@ -54,6 +63,7 @@ function sanitised(walk: Walk, call: Call, paths: string[], trail: Trail): Trail
   const { stops, unlessBefore, unlessAfter, isPartial } = rule;
   const name = paths[0] as string;
   if (stops) return walk.constrained(trail, name, false, ~probesWhere(family, ({ text }) => stops.test(text)));
-  const isMisplaced = unlessBefore?.test(trail.before) || unlessAfter?.test(trail.after);
+  const isMisplaced =
+    [unlessBefore, family.wordSuffices].some((each) => each?.test(trail.before)) || unlessAfter?.test(trail.after);
   return walk.constrained(trail, name, !isPartial && !isMisplaced);
 }

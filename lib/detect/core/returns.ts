@@ -31,8 +31,12 @@ export const asText = (trail: Trail, isAltered: boolean): Trail => ({
   ...trail,
   path: [],
   isDeep: false,
+  isText: true,
   isAltered: trail.isAltered || isAltered,
 });
+
+/** The same, when only some of that text may be used. */
+export const asPiece = (trail: Trail): Trail => ({ ...asText(trail, true), isCut: true });
 
 export function followText(walk: Walk, term: Term, trail: Trail): undefined {
   if (trail.isObject) walk.constrained(trail, "text", true);

@@ -15,6 +15,15 @@ let made = 0;
 export const adding = (before: Fact | undefined, fact: Statement): Fact =>
   Object.assign(fact, { before, depth: (before?.depth ?? 0) + 1, serial: ++made });
 
+const weakenings = new WeakMap<Fact, Fact>();
+
+/** The same facts, as a reason for doubt alone. */
+export function weakened(facts: Fact | undefined): Fact | undefined {
+  if (!facts || (facts.kind === "weak" && !facts.before)) return facts;
+  const { fn, line } = facts;
+  return weakenings.getOrInsertComputed(facts, () => adding(undefined, { kind: "weak", facts, fn, line }));
+}
+
 export const fork = ({ values, facts }: State): State => ({ values: new Map(values), facts });
 
 /** What holds after any one of these lists. */
@@ -45,7 +54,7 @@ export function merge(
           const value = own.get(place) ?? ("kind" in place ? place : unassigned(place));
           return value ? [{ term: value, facts }] : [];
         });
-        values.set(place, { kind: "choice", options });
+        values.set(place, { kind: "choice", options, ...(options.length < states.length && { mayBeUnset: true }) });
       }
     }
   }

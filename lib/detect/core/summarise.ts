@@ -1,25 +1,28 @@
 /** Turns a file's IR into terms, one function at a time. A function is read after the one around it. */
 import { FRAMEWORKS } from "../../facts/frameworks.ts";
-import type { Module, Node, NodeOf, Routine } from "../../source/ir.ts";
+import { type Module, type Node, type NodeOf, NULL, type Routine, type Variable } from "../../source/ir.ts";
 import type { PythonModule } from "../../source/python/lower/scopes.ts";
 import { ANONYMOUS } from "../../source/sinks.ts";
-import { Control } from "./control.ts";
+import { append, Heap, spreadUses } from "./heap.ts";
 import { noteIdioms } from "./idioms.ts";
 import { adding, eitherOf, type State } from "./state.ts";
 import {
   type Call,
   ELEMENT,
+  elementOf,
   type Fn,
   type Given,
   instanceOf,
   type Language,
   memberOf,
+  methodOf,
   NONE,
   nameOf,
   newObject,
   operator,
   optionsOf,
-  type Store,
+  rootOf,
+  STRICT_NULL,
   type Summary,
   type Term,
   type TermOf,
@@ -28,18 +31,9 @@ import {
 import { Variables } from "./variables.ts";
 
 /** These give their first operand, as far as text is concerned. */
-const TRANSPARENT = new Set([
-  "await",
-  "str",
-  "format",
-  "enter",
-  "async enter",
-  "using",
-  "default",
-  "annotation",
-  "yield",
-]);
-const APPENDS = new Set(["push", "unshift", "append", "appendleft", "add", "insert"]);
+const TRANSPARENT = new Set(["str", "format", "enter", "async enter", "using", "default", "annotation"]);
+/** Readers that give another value each time. */
+const CONSUMES = /^(?:pop|shift|read)$/;
 
 interface Pending {
   fn: Fn;
@@ -85,12 +79,14 @@ export function summarise(file: string, language: Language, module: Module): Sum
     new Reader(shared, each).run();
     noteIdioms(each.fn);
   }
+  spreadUses(summary);
   return summary;
 }
 
-class Reader extends Control {
+class Reader extends Heap {
   private self: Term;
-  private readonly isPython: boolean;
+  /** The variables from which an array pattern takes one element after another. */
+  private readonly patterns = new Map<Variable, Term>();
   /** The first of each call that only looks something up. */
   private readonly lookups = new Map<Term, Map<string, Call>>();
 
@@ -100,7 +96,6 @@ class Reader extends Control {
   ) {
     super(made.fn, file.variables, made.state);
     this.self = made.self;
-    this.isPython = file.summary.language === "python";
   }
 
   run(): void {
@@ -167,8 +162,10 @@ class Reader extends Control {
     switch (node.op) {
       case "constant":
         return node.value === null ? NONE : { kind: "constant", value: node.value };
-      case "variable":
-        return this.variables.read(node.variable, this.state);
+      case "variable": {
+        const list = this.patterns.get(node.variable);
+        return list ? elementOf(list) : this.variables.read(node.variable, this.state, this.fn);
+      }
       case "global":
         return this.global(node.name);
       case "assign":
@@ -176,13 +173,13 @@ class Reader extends Control {
       case "function": {
         const fn = this.file.newFn(node.routine, this.fn);
         // A function with a name, or one in a loop, may run before or after any assignment.
-        const isTimely = this.loops === 0 && node.routine.name.endsWith(ANONYMOUS);
-        const values = isTimely ? this.variables.captured(this.state, node.routine.line) : new Map();
+        const isTimely = !this.isInLoop && node.routine.name.endsWith(ANONYMOUS);
+        const values = isTimely ? this.variables.captured(this.state) : new Map();
         this.file.pending.push({ fn, state: { values, facts: this.state.facts }, self: this.self });
         return fn.term;
       }
       case "object":
-        return this.fill(newObject(node.kind !== "object" && node.kind !== "dict"), node);
+        return this.fill({ ...newObject(node.kind !== "object" && node.kind !== "dict"), madeIn: this.fn }, node);
       case "get":
         return this.get(this.evaluate(node.object), this.evaluate(node.key), node.line);
       case "set":
@@ -194,7 +191,7 @@ class Reader extends Control {
       case "primitive":
         return this.primitive(node);
       case "sequence":
-        return node.steps.reduce((_: Term, step) => this.evaluate(step), NONE);
+        return this.sequence(node.steps);
       case "branch":
         return this.branch(node);
       case "loop":
@@ -212,16 +209,33 @@ class Reader extends Control {
     }
   }
 
+  private sequence(steps: readonly Node[]): Term {
+    const [first, otherwise] = steps;
+    // Python's loops come paired with their `else`.
+    if (!this.isPython || first?.op !== "loop" || steps.length !== 2)
+      return steps.reduce((_: Term, step) => this.evaluate(step), NONE);
+    this.loop(first, otherwise);
+    return NONE;
+  }
+
   private assign({ variable, value, line }: NodeOf<"assign">): Term {
     // A decorated class is taken for the class.
     if (variable.name === "<class>" && value.op === "primitive" && value.name === "unknown") return NONE;
-    const term = this.evaluate(value);
+    if (!this.isPython && value.op === "primitive" && value.name === "iterate") {
+      this.patterns.set(variable, this.evaluate(value.operands[0] as Node));
+      return NONE;
+    }
+    const given = this.evaluate(value);
+    // Another module may set one of Python's globals, so each has a term of its own.
+    const term: Term = given === NONE && this.isPython && !this.fn.parent ? { kind: "constant", value: null } : given;
     const isDefault =
       this.isPython && (value.op === "constant" || (value.op === "variable" && value.variable.name === ""));
     const parameter = this.fn.parameters.find(({ declared }) => declared.variable === variable);
-    const isFirst = parameter && !parameter.initial && this.state.facts === this.fn.entered && this.loops === 0;
-    if (isDefault && isFirst && this.fn.calls.length === 0 && line <= this.fn.routine.line) parameter.initial = term;
-    else this.write(variable, term);
+    const isFirst = parameter && !parameter.initial && this.state.facts === this.fn.entered && !this.isInLoop;
+    if (isDefault && isFirst && this.fn.calls.length === 0 && line <= this.fn.routine.line) {
+      parameter.initial = term;
+      this.variables.pass(variable);
+    } else this.write(variable, term);
     return term;
   }
 
@@ -239,48 +253,6 @@ class Reader extends Control {
     return term;
   }
 
-  private get(object: Term, key: Term, line: number): Term {
-    if (key.kind !== "constant") return object === NONE ? NONE : { kind: "member", object, name: ELEMENT, key };
-    const member = memberOf(object, `${key.value}`);
-    if (member.kind === "member") member.line ??= line;
-    return this.state.values.get(member) ?? member;
-  }
-
-  private set(target: Term, key: Term, term: Term, line: number): Term {
-    if (key.kind !== "constant") return this.store(target, ELEMENT, term, line, { key });
-    const name = `${key.value}`;
-    if (name === "prototype" && term.kind === "object") term.prototypeOf = target;
-    this.store(target, name, term, line, {});
-    const isAlone = (this.variables.setCounts.get(name) ?? 0) < 2 || term.kind === "object" || term.kind === "function";
-    const now: Term = isAlone ? term : { kind: "choice", options: [{ term, facts: undefined }], isPartial: true };
-    if (target !== NONE) this.state.values.set(memberOf(target, name), now);
-    return term;
-  }
-
-  private store(holder: Term, name: string, term: Term, line: number, more: Pick<Store, "key" | "isInitial">): Term {
-    const onPrototype = holder.kind === "member" && holder.name === "prototype";
-    const target = onPrototype ? instanceOf(holder.object) : holder;
-    if (target === NONE) return term;
-    const store: Store = { name, term, target, facts: this.state.facts, fn: this.fn, line, ...more };
-    // What a choice stands for is written to as well.
-    for (const each of new Set([target, ...optionsOf(target)]))
-      if (each !== NONE) each.stores = append(each.stores, store);
-    this.file.summary.stores.push(store);
-    if (term !== NONE) term.isKept = true;
-    if (term.kind === "function") term.home ??= target;
-    return term;
-  }
-
-  private fill<Target extends Term>(target: Target, { members, line }: NodeOf<"object">): Target {
-    for (const { key, value, spread } of members) {
-      const [name, term] = [key && this.evaluate(key), this.evaluate(value)];
-      if (spread && target.kind === "object") target.spreads.push(term);
-      else if (name?.kind === "constant") this.store(target, `${name.value}`, term, line, { isInitial: true });
-      else this.store(target, ELEMENT, term, line, { isInitial: true, ...(name && { key: name }) });
-    }
-    return target;
-  }
-
   private call(node: NodeOf<"call">, evaluated?: Given[]): Term {
     const { line } = node;
     let callee = this.evaluate(node.callee);
@@ -290,71 +262,66 @@ class Reader extends Control {
     if (callee.kind === "global" && callee.name === "require" && first) return this.import(first, "require");
     if (this.isPython && first && isDefinition(node.arguments[0]?.value, first)) {
       (first.kind === "function" ? first.fn : first).decorators.push(callee);
+      first.isKept = true;
       return first;
     }
     if (!this.isPython && callee.kind === "member" && (callee.name === "call" || callee.name === "apply")) {
       given = callee.name === "call" ? given.slice(1) : second ? [{ term: second, spread: "positional" }] : [];
-      callee = callee.object;
+      callee = first && isBorrowed(callee.object) ? memberOf(first, callee.object.name) : callee.object;
     }
     const { fn } = this;
     const call: Call = { kind: "call", callee, given, isNew: node.isNew === true, fn, line, facts: this.state.facts };
     fn.calls.push(call);
-    for (const each of optionsOf(callee)) if (each !== NONE) each.invoked = append(each.invoked, call);
+    for (const each of new Set([callee, ...optionsOf(callee)]))
+      if (each !== NONE) each.invoked = append(each.invoked, call);
     const terms = given.map(({ term }) => term);
-    for (const each of terms.flatMap(optionsOf)) if (each.kind !== "constant") each.passed = append(each.passed, call);
+    for (const each of new Set([...terms, ...terms.flatMap(optionsOf)]))
+      if (each.kind !== "constant") each.passed = append(each.passed, call);
     if (terms.includes(this.self) && this.self !== NONE)
       for (const each of [...terms, callee.kind === "member" ? callee.object : NONE])
         if (each.kind === "function") each.home ??= this.self;
-    this.noteEffects(call, terms);
-    if (terms.some(({ kind }) => kind !== "constant"))
+    if (leavesProcess(callee)) {
+      this.leave("throw", NONE, line);
+      this.howLeft = "exits";
+    }
+    this.noteChanges(call);
+    if (terms.some(({ kind }) => kind !== "constant") || FRAMEWORKS.names.assertions.test(methodOf(call) ?? ""))
       this.state.facts = adding(this.state.facts, { kind: "returned", call, fn, line });
-    else if (callee.kind === "member" && FRAMEWORKS.readers.has(callee.name)) {
+    else if (callee.kind === "member" && FRAMEWORKS.readers.has(callee.name) && !CONSUMES.test(callee.name)) {
       const key = JSON.stringify(terms.map((each) => each.kind === "constant" && each.value));
       return this.lookups.getOrInsertComputed(callee, () => new Map()).getOrInsert(key, call);
     }
     return call;
   }
 
-  private noteEffects(call: Call, terms: Term[]): void {
-    const { callee, given, line } = call;
-    const name = nameOf(callee);
-    if (FRAMEWORKS.exits.test(name)) {
-      this.leave("throw", NONE, line);
-      this.howLeft = "exits";
-    }
-    const [first = NONE, second = NONE] = terms;
-    if (name === "Object.assign") for (const each of terms.slice(1)) this.spreadInto(first, each, line);
-    if (callee.kind !== "member" || callee.object.kind === "import" || callee.object.kind === "global") return;
-    const { object } = callee;
-    if (APPENDS.has(callee.name))
-      for (const { term, spread } of given)
-        this.store(object, ELEMENT, spread ? memberOf(term, ELEMENT) : term, line, {});
-    else if (callee.name === "extend" && this.isPython) this.store(object, ELEMENT, memberOf(first, ELEMENT), line, {});
-    else if (callee.name === "update" && this.isPython && first !== NONE) this.spreadInto(object, first, line);
-    else if (/^set(?:default)?$/.test(callee.name) && terms.length === 2)
-      this.store(object, textIn(first) ?? ELEMENT, second, line, first.kind === "constant" ? {} : { key: first });
-  }
-
-  private spreadInto(target: Term, source: Term, line: number): void {
-    if (target.kind === "object") target.spreads.push(source);
-    else if (source.kind !== "object") this.store(target, ELEMENT, memberOf(source, ELEMENT), line, { key: source });
-    else for (const { name, term } of source.stores ?? []) this.store(target, name, term, line, {});
-  }
-
   private primitive(node: NodeOf<"primitive">): Term {
     const { name, line } = node;
     if (name === "class") return this.isPython ? this.pythonClass(node) : this.javascriptClass(node);
+    if (name === "matches") return this.matches(node);
     const operands = node.operands.map((each) => this.evaluate(each));
     const [first = NONE, second = NONE, third = NONE] = operands;
     if (TRANSPARENT.has(name) || name === "postponed annotation") return first;
     switch (name) {
-      case "concat":
+      case "await":
+        if (first.kind === "call" && node.operands[0]?.op === "call") first.isAwaited = true;
+        return first;
+      case "yield":
+        // A coroutine's runner sends back what is yielded, and any other caller what it likes.
+        if (first !== NONE) first.isKept = true;
+        return { kind: "choice", options: [{ term: first, facts: undefined }], isPartial: true };
       case "+=":
+        // Python extends a list in place.
+        if (first.kind === "object") this.store(first, ELEMENT, elementOf(second), line, {});
+        return { kind: "text", parts: operands, line };
+      case "===":
+      case "!==":
+        return operator(name, ...operands.map((each, at) => (node.operands[at] === NULL ? STRICT_NULL : each)));
+      case "concat":
         return { kind: "text", parts: operands, line };
       case "iterate":
-        return memberOf(first, ELEMENT);
+        return elementOf(first);
       case "unpack":
-        return memberOf(first, second.kind === "constant" && second !== NONE ? `${second.value}` : ELEMENT);
+        return second.kind === "constant" && second !== NONE ? memberOf(first, `${second.value}`) : elementOf(first);
       case "item":
         return second.kind === "operator" && second.name === "slice"
           ? operator("slice", first)
@@ -385,6 +352,15 @@ class Reader extends Control {
     }
   }
 
+  /** A `case` that only compares holds if one of its comparisons does. */
+  private matches({ operands }: NodeOf<"primitive">): Term {
+    const leaves = (node: Node): Node[] => (node.op === "sequence" ? node.steps.flatMap(leaves) : [node]);
+    const terms = operands.flatMap(leaves).map((leaf) => this.evaluate(leaf));
+    const isPlain = terms.every((term) => term.kind === "operator" && term.name === "==");
+    if (!isPlain) return operator("matches", terms.at(-1) ?? NONE);
+    return { kind: "choice", options: terms.map((term) => ({ term, facts: undefined })) };
+  }
+
   private javascriptClass({ operands: [made, base, methods, statics] }: NodeOf<"primitive">): Term {
     const construct = this.evaluate(made as Node) as TermOf<"function">;
     const bases = [this.evaluate(base as Node)].filter((each) => each !== NONE);
@@ -403,9 +379,18 @@ class Reader extends Control {
   }
 }
 
-function append<Item>(list: Item[] | undefined, item: Item): Item[] {
-  list?.push(item);
-  return list ?? [item];
+/** As `Array.prototype.push` and `[].push` are, when they are called on another value. */
+function isBorrowed(method: Term): method is TermOf<"member"> {
+  const owner = method.kind === "member" ? method.object : NONE;
+  if (owner.kind === "object") return !owner.stores;
+  return owner.kind === "member" && owner.name === "prototype" && owner.object.kind === "global";
+}
+
+/** Something of the file's own that has the name of such a function is not one. */
+function leavesProcess(callee: Term): boolean {
+  const { kind } = rootOf(callee);
+  const isOutside = kind !== "function" && (kind !== "parameter" || callee.kind === "member");
+  return isOutside && FRAMEWORKS.exits.test(nameOf(callee));
 }
 
 /** Whether a call's argument is a `def` or a `class` written in place, which only a decorator's is. */

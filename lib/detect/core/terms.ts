@@ -13,13 +13,19 @@ export const ELEMENT = "[]";
 interface Uses {
   /** The terms that read its members. */
   members?: Map<string, Term>;
+  /** Each read of an element, or of a member whose name is computed. No two are known to give the same value. */
+  elements?: Term[];
   stores?: Store[];
+  /** The stores that put it somewhere. */
+  keptIn?: Store[];
   /** The calls that are given it. */
   passed?: Call[];
   /** The calls of it. */
   invoked?: Call[];
   /** It is put in an object or a shared variable, or returned. */
   isKept?: true;
+  /** A method of it moves its elements. */
+  isReordered?: true;
   /** What `this` is in the methods of a class or a constructor. */
   instance?: Term;
 }
@@ -33,14 +39,13 @@ export type Term = Uses &
     | ({ kind: "call" } & CallParts)
     | { kind: "text"; parts: Term[]; line: number }
     /** What it holds are its stores. */
-    | { kind: "object"; isList: boolean; spreads: Term[]; prototypeOf?: Term }
+    | { kind: "object"; isList: boolean; spreads: Term[]; prototypeOf?: Term; madeIn?: Fn }
     | { kind: "function"; fn: Fn; home?: Term }
     | { kind: "class"; name: string; bases: Term[]; construct?: Term; decorators: Term[] }
     | { kind: "instance"; of: Term }
     | { kind: "import"; specifier: string; form: string; from: Summary }
     | { kind: "global"; name: string; from: Summary }
-    /** Any one of these. With `isPartial` it may also be something else. */
-    | { kind: "choice"; options: Option[]; isPartial?: true }
+    | ({ kind: "choice" } & ChoiceParts)
     | { kind: "operator"; name: string; operands: Term[] }
     /** A Python module or package of the repository, by its path without an ending. */
     | { kind: "module"; path: string }
@@ -54,6 +59,24 @@ export type TermOf<Kind extends Term["kind"]> = Extract<Term, { kind: Kind }>;
 export interface Option {
   term: Term;
   facts: Fact | undefined;
+  /**
+   * Set when it may be left from an earlier turn of a loop or an earlier call, so that no check at its use speaks of it.
+   * It lasts as long as one run of this function.
+   */
+  keeper?: Fn | undefined;
+}
+
+/** Any one of the options. */
+interface ChoiceParts {
+  options: Option[];
+  /** It may also be something else. */
+  isPartial?: true;
+  /** It is a variable that some path has not assigned. */
+  mayBeUnset?: true;
+  /** It is a variable that another function may assign between any two reads. */
+  isVolatile?: true;
+  /** It is a member as this store left it. */
+  written?: Store;
 }
 
 export interface Store extends Option {
@@ -77,6 +100,7 @@ interface CallParts {
   callee: Term;
   given: Given[];
   isNew: boolean;
+  isAwaited?: true;
   fn: Fn;
   line: number;
   facts: Fact | undefined;
@@ -135,6 +159,9 @@ export interface Summary {
 
 export const NONE: Term = Object.freeze({ kind: "constant", value: null });
 
+/** JavaScript's `null` in a strict comparison, where `NONE` is `undefined`. */
+export const STRICT_NULL: Term = Object.freeze({ kind: "constant", value: null });
+
 export const newObject = (isList = false): TermOf<"object"> => ({ kind: "object", isList, spreads: [] });
 
 export const operator = (name: string, ...operands: Term[]): Term => ({ kind: "operator", name, operands });
@@ -145,6 +172,15 @@ export function memberOf(object: Term, name: string): Term {
   return object.members.getOrInsertComputed(name, () => ({ kind: "member", object, name }));
 }
 
+/** One element, or the member that a computed name means. */
+export function elementOf(object: Term, key?: Term): Term {
+  if (object === NONE) return NONE;
+  const element: Term = { kind: "member", object, name: ELEMENT, ...(key && { key }) };
+  object.elements ??= [];
+  object.elements.push(element);
+  return element;
+}
+
 export function instanceOf(of: Term): Term {
   if (of === NONE) return NONE;
   of.instance ??= { kind: "instance", of };
@@ -153,6 +189,22 @@ export function instanceOf(of: Term): Term {
 
 export const textIn = (term: Term | undefined): string | undefined =>
   term?.kind === "constant" && typeof term.value === "string" ? term.value : undefined;
+
+export const isIndex = (name: string | undefined): boolean => name !== undefined && /^-?\d+$/.test(name);
+
+/** The value at which a chain of members starts. */
+export function rootOf(term: Term): Term {
+  let root = term;
+  while (root.kind === "member") root = root.object;
+  return root;
+}
+
+export function topOf(fn: Fn): Fn {
+  return fn.summary.functions[0] as Fn;
+}
+
+export const isWithin = ({ parent }: Fn, outer: Fn): boolean =>
+  parent !== undefined && (parent === outer || isWithin(parent, outer));
 
 /** The terms that it may be, with choices taken apart. */
 export function optionsOf(term: Term): Term[] {

@@ -39,6 +39,10 @@ export interface Trail {
   /** It is changed in a way that a check made earlier does not survive. */
   isAltered: boolean;
   isDecoded: boolean;
+  /** What stands before it may be taken away before it is used. */
+  isCut?: boolean;
+  /** It is turned into text. */
+  isText?: boolean;
   /** It is a part that may start anywhere in the text, such as a query's value or a pattern's group. */
   isExcerpt?: boolean;
   /** All that an object holds is used, at any depth. */
@@ -56,6 +60,23 @@ export type Ending = { step: Step; checks: readonly Check[] } & (
   | { kind: "input"; provenance: Trust; label: string; entry: { kind: string; fn: Fn }; doubt: Reason | undefined }
   | { kind: "unknown"; provenance: "unknown" | "authenticated-context"; reason: Reason }
 );
+
+export const startingAt = (step: Step): Trail => ({
+  path: [],
+  facts: [],
+  frame: undefined,
+  before: "",
+  after: "",
+  passing: -1,
+  checks: [],
+  isBuilt: false,
+  isAltered: false,
+  isDecoded: false,
+  isDeep: false,
+  isObject: false,
+  calls: [],
+  step,
+});
 
 export const stepping = (trail: Trail, fn: Fn, line: number, via: string): Step => ({
   fn,

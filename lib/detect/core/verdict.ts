@@ -15,6 +15,17 @@ export interface Verdict {
   checks: readonly Check[];
 }
 
+/** Where a check stands, and what its failing does. */
+export type At = Omit<Check, "kind">;
+
+export const safe = (kind: string, at: At): Verdict => ({ isSafe: true, passing: 0, checks: [{ kind, ...at }] });
+
+export const doubt = (at: At): Verdict => ({
+  isSafe: false,
+  passing: 0,
+  checks: [{ kind: "unrecognised-check", ...at }],
+});
+
 export const OPEN: Verdict = { isSafe: false, passing: -1, checks: [] };
 
 const MAX_CHECKS = 6;

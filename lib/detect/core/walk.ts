@@ -5,16 +5,15 @@
 import { FRAMEWORKS } from "../../facts/frameworks.ts";
 import type { Family, OperationRule } from "./family.ts";
 import { Guards, type Setting } from "./guards.ts";
+import { fromHolder, fromStore, fromWrites } from "./holders.ts";
 import { fromParameter } from "./origins.ts";
 import type { Program } from "./program.ts";
 import { fromRequest, reachInput } from "./reaching.ts";
-import { fitsName } from "./resolver.ts";
 import { fromCall } from "./results.ts";
-import { adding } from "./state.ts";
-import { ELEMENT, type Fn, NONE, nameOf, type Store, type Term, type TermOf } from "./terms.ts";
-import { type Ending, KEYED, KEYS, plainName, stepping, type Trail } from "./trail.ts";
+import { weakened } from "./state.ts";
+import { type Fn, isWithin, NONE, type Option, type Term, type TermOf } from "./terms.ts";
+import { type Ending, KEYED, KEYS, plainName, type Step, startingAt, stepping, type Trail } from "./trail.ts";
 import { both, type Check, doubted, OPEN, type Verdict } from "./verdict.ts";
-import { fromFrameworkMember } from "./views.ts";
 
 const MAX_STEPS = 2500;
 const MAX_DEPTH = 120;
@@ -37,15 +36,21 @@ export class Walk {
     readonly program: Program,
     readonly family: Family,
     readonly rule: OperationRule,
+    private readonly isInquiry = false,
   ) {}
 
   follow(term: Term, trail: Trail): undefined {
     this.touched.add(trail.step.fn);
+    if (this.program.writers.isReplacedGlobal(term))
+      this.unknown("changed-elsewhere", "is in a global that another module sets", trail);
     if (term.kind === "constant") return this.end({ kind: "harmless", why: "constant" }, trail);
     if (++this.steps > MAX_STEPS || this.behind.length > MAX_DEPTH || trail.path.length > MAX_PATH)
       return this.unknown("analysis-limit", "is made in more ways than are followed", trail);
-    const { path, passing, isBuilt, isAltered, isDeep, isObject, frame } = trail;
-    const visit = { key: `${path.join("\0")} ${passing} ${+isBuilt}${+isAltered}${+isDeep}${+isObject}`, frame };
+    const { path, passing, isBuilt, isAltered, isDeep, isObject, isCut, isText, frame } = trail;
+    const visit = {
+      key: `${path.join("\0")} ${passing} ${+isBuilt}${+isAltered}${+isDeep}${+isObject}${+!isCut}${+!isText}`,
+      frame,
+    };
     const visits = this.visited.getOrInsertComputed(term, () => []);
     if (visits.some((each) => each.key === visit.key && each.frame === frame)) return;
     visits.push(visit);
@@ -77,7 +82,9 @@ export class Walk {
     this.effects++;
     const isLasting =
       !trail.isAltered || given.checks.every(({ kind }) => /^(?:constant|allow-list|empty|type)$/.test(kind));
-    const { isSafe, passing, checks } = isLasting ? given : doubted(given);
+    const leavesWords = given.checks.some(({ kind }) => /^(?:pattern|characters|replacement)$/.test(kind));
+    const isEnough = isLasting && !(leavesWords && this.family.wordSuffices?.test(trail.before));
+    const { isSafe, passing, checks } = isEnough ? given : doubted(given);
     const next = { ...trail, passing: trail.passing & passing, checks: [...checks, ...trail.checks] };
     return isSafe ? void this.end({ kind: "harmless", why: "guarded" }, { ...trail, checks }) : next;
   }
@@ -86,6 +93,11 @@ export class Walk {
   constrained(trail: Trail, kind: string, isSafe: boolean, passing = 0): Trail | undefined {
     const check: Check = { kind, effect: "constrains", fn: trail.step.fn, line: trail.step.line };
     return this.checked(trail, { isSafe, passing, checks: [check] });
+  }
+
+  /** Goes on by a way that the value need not take, so that input at its end is a doubt and no claim. */
+  doubtfully(trail: Trail, kind: string, go: (next: Trail) => undefined): undefined {
+    go(this.constrained(trail, kind, false) as Trail);
   }
 
   /** Says that the text around the value bears on how this visit ends. */
@@ -99,6 +111,9 @@ export class Walk {
       program,
       family,
       wantsObject: trail.isObject,
+      before: trail.before,
+      isWhole: trail.before === "" && /^(?:$|[/?#])/.test(trail.after) && !trail.isCut,
+      sourceOf: (term, { fn, line }) => this.sourceOf(term, { fn, line, via: "check", next: undefined }),
       isBehind: (term) => this.behind.includes(term),
       touch: (fn) => void touched.add(fn),
     };
@@ -116,27 +131,45 @@ export class Walk {
         before,
         after,
         isDeep: false,
+        isText: true,
         isBuilt: trail.isBuilt || spelt.some((text, other) => other !== at && text !== ""),
       };
+      let next: Trail | undefined = inner;
       if (part.kind !== "constant" && this.family.safeAfter?.test(before))
-        this.constrained({ ...inner, isAltered: false }, "position", true);
-      else this.follow(part, inner);
+        next = this.constrained({ ...inner, isAltered: false }, "position", !trail.isCut);
+      if (next) this.follow(part, next);
     }
   }
 
+  /** A question that is asked while another is gets the answer that proves nothing. */
+  private sourceOf(term: Term, step: Step): ReturnType<Setting["sourceOf"]> {
+    if (term.kind === "constant") return "program";
+    if (this.isInquiry) return "input";
+    const inquiry = new Walk(this.program, this.family, this.rule, true);
+    inquiry.follow(term, startingAt(step));
+    const { endings, touched } = inquiry;
+    for (const fn of touched) this.touched.add(fn);
+    if (endings.some((each) => each.kind === "input" && this.family.inputs[each.provenance])) return "input";
+    return endings.length > 0 && endings.every((each) => each.kind === "harmless" && each.why !== "guarded")
+      ? "program"
+      : "unknown";
+  }
+
   private judge(term: Term, trail: Trail): Verdict {
-    const { mentions } = this.program;
+    const { mentions, writers } = this.program;
     for (const facts of trail.facts) mentions.note(facts);
     if (!mentions.tested.has(term) && (trail.path.length === 0 || !term.members)) return OPEN;
     const guards = new Guards(this.setting(trail), term, trail.path.map(plainName));
-    return trail.facts.reduce((verdict, facts) => both(verdict, guards.judge(facts)), OPEN);
+    const verdict = trail.facts.reduce((sofar, facts) => both(sofar, guards.judge(facts)), OPEN);
+    const isUndone = (check: Check): boolean => writers.mayUndo(check, term, trail.path.map(plainName), trail.calls);
+    return verdict.isSafe && verdict.checks.some(isUndone) ? doubted(verdict) : verdict;
   }
 
   private expand(term: Term, trail: Trail): undefined {
     const { resolver, spelling } = this.program;
     if (term.kind === "object" || term.kind === "instance" || term.kind === "class" || term.kind === "function")
-      return this.holder(term, trail);
-    for (const store of this.storesIn(term, trail)) this.stored(store, trail);
+      return fromHolder(this, term, trail);
+    fromWrites(this, term, trail);
     const parts = spelling.partsOf(term);
     if (parts) {
       const line = term.kind === "text" || term.kind === "call" ? term.line : undefined;
@@ -146,15 +179,7 @@ export class Walk {
     }
     switch (term.kind) {
       case "choice":
-        if (term.isPartial) this.unknown("changed-elsewhere", "may be changed by another function", trail);
-        for (const { term: option, facts } of term.options) {
-          const isEmpty = facts?.kind === "test" && facts.test === option && !facts.holds;
-          this.follow(isEmpty ? NONE : option, {
-            ...trail,
-            facts: facts && !trail.facts.includes(facts) ? [...trail.facts, facts] : trail.facts,
-          });
-        }
-        return;
+        return this.choice(term, trail);
       case "member":
         return this.member(term, trail);
       case "call":
@@ -171,7 +196,7 @@ export class Walk {
         const members = resolver.moduleMember(term, name);
         const scope = resolver.tree.summary(resolver.tree.pythonFile(term.path) ?? "")?.scope;
         const store = scope?.stores?.find((each) => each.name === name && members.includes(each.term));
-        if (store) return this.stored(store, trail);
+        if (store) return fromStore(this, store, trail);
         for (const each of members) this.follow(each, { ...trail, path });
         return void (members.length === 0 && this.unknown("unknown-value", `is ${name}, which was not found`, trail));
       }
@@ -202,6 +227,25 @@ export class Walk {
     );
   }
 
+  /** The trail to a value as it was chosen or stored. Checks and arguments of a later turn or call prove nothing of it. */
+  towards({ facts, keeper }: Option, trail: Trail): Trail {
+    const known = keeper ? trail.facts.map(weakened) : trail.facts;
+    let { frame } = trail;
+    while (keeper && frame && isWithin(frame.fn, keeper)) frame = frame.outer;
+    return { ...trail, frame, facts: facts && !known.includes(facts) ? [...known, facts] : known };
+  }
+
+  private choice({ options, isPartial, written }: TermOf<"choice">, trail: Trail): undefined {
+    const isOverwritten =
+      written && this.program.writers.mayChangeAfter(written.target, written.name, written, written);
+    if (isPartial || isOverwritten) this.unknown("changed-elsewhere", "may be changed by other code", trail);
+    for (const option of options) {
+      const { term, facts } = option;
+      const isEmpty = facts?.kind === "test" && facts.test === term && !facts.holds;
+      this.follow(isEmpty ? NONE : term, this.towards(option, trail));
+    }
+  }
+
   private member(term: TermOf<"member">, trail: Trail): undefined {
     const { object, name, key, line } = term;
     const { routine } = trail.step.fn;
@@ -217,69 +261,12 @@ export class Walk {
     const [first = NONE] = operands;
     const isPython = trail.step.fn.summary.language === "python";
     if (name === "keys") this.follow(first, { ...trail, path: [KEYS] });
-    else if (name === "slice") this.follow(first, { ...trail, isAltered: true });
-    else if ((ARITHMETIC.test(name) && !(isPython && name === "|")) || (name === "*" && !isPython))
+    else if (name === "slice") this.follow(first, { ...trail, isAltered: true, isCut: true });
+    else if (isPython && /^[-&^]$/.test(name) && operands.every(({ kind }) => kind !== "constant")) {
+      // These work on sets too.
+      for (const operand of operands) this.doubtfully(trail, "arithmetic", (next) => this.follow(operand, next));
+    } else if ((ARITHMETIC.test(name) && !(isPython && name === "|")) || (name === "*" && !isPython))
       this.end({ kind: "harmless", why: "constant" }, trail);
     else this.unknown("unresolved-value", "comes from an expression that is not followed", trail);
-  }
-
-  /** What code has stored in a value of which it knows no more than the name. */
-  private storesIn(term: Term, { path, isDeep }: Trail): Store[] {
-    const [head] = path;
-    const isList = (term.kind === "object" && term.isList) || isDeep;
-    const isRead = ({ name, key }: Store): boolean => {
-      if (head === undefined) return isList || (name === ELEMENT && !key);
-      return head === KEYS ? key !== undefined : key !== undefined || fitsName(name, plainName(head));
-    };
-    return term.stores?.filter(isRead) ?? [];
-  }
-
-  private holder(term: Term, trail: Trail): undefined {
-    const { resolver, writers } = this.program;
-    const [head] = trail.path;
-    if (term.kind === "object") {
-      for (const store of this.storesIn(term, trail))
-        if (!trail.isObject || store.name !== "$eq") this.stored(store, trail);
-      for (const spread of term.spreads) this.follow(spread, trail);
-      const isRead = head !== undefined || term.isList || trail.isDeep;
-      if (isRead && writers.isHandedOn(term, (call) => trail.calls.includes(call)))
-        this.unknown("changed-elsewhere", "is in an object that other code is given", trail);
-      return this.end({ kind: "harmless", why: "constant" }, trail);
-    }
-    if (term.kind === "function" && head === undefined) return this.end({ kind: "harmless", why: "constant" }, trail);
-    if (fromFrameworkMember(this, term, trail)) return;
-    const stores = head === undefined ? [] : resolver.lineage(term).flatMap((each) => this.storesIn(each, trail));
-    for (const store of stores) this.stored(store, trail);
-    const isOpen =
-      resolver.lineage(term).some(({ kind }) => kind === "outside") ||
-      (term.kind === "instance" &&
-        term.of.kind === "function" &&
-        !term.of.invoked &&
-        stores.every(({ fn }) => fn.term !== term.of));
-    if (stores.length === 0 || isOpen)
-      this.unknown(
-        "unknown-field",
-        `is ${[nameOf(term), head].filter(Boolean).join(".")}, which other code may set`,
-        trail,
-      );
-  }
-
-  private stored(store: Store, trail: Trail): undefined {
-    const { term, key, fn, line, facts } = store;
-    const [head, ...path] = trail.path;
-    if (this.program.writers.isWrittenElsewhere(store))
-      this.unknown("changed-elsewhere", `is in ${store.name}, which other code sets too`, trail);
-    const isNear = fn === trail.step.fn;
-    // What the function checks after it has stored the value may be meant for it.
-    const later = isNear || !fn.parent ? [] : [adding(undefined, { kind: "weak", facts: fn.left, fn, line })];
-    const step = isNear && line === trail.step.line ? trail.step : stepping(trail, fn, line, "store");
-    const inner: Trail = { ...trail, path: head === KEYS ? [] : path, facts: [...trail.facts, facts, ...later], step };
-    // A value that is stored under a computed name need not be the one that is read.
-    const isGuess =
-      key !== undefined && head !== undefined && head !== ELEMENT && head !== KEYS && !(head === KEYED && isNear);
-    const copied = isGuess && term.kind === "member" && term.key === key ? term.object : undefined;
-    if (copied) return this.follow(copied, { ...inner, path: trail.path });
-    const next = isGuess ? this.constrained(inner, "computed-name", false) : inner;
-    if (next) this.follow(head === KEYS ? (key ?? NONE) : term, next);
   }
 }

@@ -55,6 +55,7 @@ test("a guard that looks right and lets a probe through leaves a claim", () =>
   js(
     [
       ...after("unguarded", [
+        "if (!/^[a-z]+/.test(x)) return;",
         "WORD.test(x);",
         'if (!WORD.test(x)) console.log("bad");',
         'if (!WORD.test(x)) res.status(400).send("bad");',
@@ -84,7 +85,6 @@ test("a guard that looks right and lets a probe through leaves a claim", () =>
 test("a check that is not shown to be sound or unsound leaves the operation undecided", () =>
   js(
     after("indeterminate", [
-      "if (!/^[a-z]+/.test(x)) return;",
       "if (!/^[a-z]+$/m.test(x)) return;",
       "if (!/^a|b$/.test(x)) return;",
       "if (/[;$`]/.test(x)) return;",

@@ -1,6 +1,6 @@
 /** Expressions. Types are dropped, and an optional chain is an ordinary one. */
 import type { Node as Syntax } from "oxc-parser";
-import { type Argument, constant, type Member, NOTHING, type Node, primitive, read, sequence } from "../../ir.ts";
+import { type Argument, constant, type Member, NOTHING, type Node, NULL, primitive, read, sequence } from "../../ir.ts";
 import { callSuper, lowerClass, lowerObject } from "./classes.ts";
 import { lowerFunction } from "./functions.ts";
 import { lowerJsx } from "./jsx.ts";
@@ -13,7 +13,7 @@ export function lowerExpression(l: Lowering, node: Syntax, name: string | undefi
       return l.identifier(node.name, node);
     case "Literal":
       if ("regex" in node) return primitive("regexp", [constant(node.raw ?? "")], l.line(node));
-      return node.value === null ? NOTHING : constant(typeof node.value === "bigint" ? 0 : node.value);
+      return node.value === null ? NULL : constant(typeof node.value === "bigint" ? 0 : node.value);
     case "ThisExpression":
       return l.special("this");
     case "MemberExpression":
