@@ -3,6 +3,7 @@ import { FRAMEWORKS } from "../../facts/frameworks.ts";
 import { avoids, findsEach, isAnchored, isWhole, listsWords, type Match, takesAnything } from "./expressions.ts";
 import type { Family } from "./family.ts";
 import type { Guards, Setting } from "./guards.ts";
+import { inHelpers } from "./helpers.ts";
 import { fixed } from "./spelling.ts";
 import {
   type Call,
@@ -23,7 +24,7 @@ const PREDICATE = /^(?:test|includes|has|hasOwn\w*|[sS]tarts[wW]ith|is\w+)$/;
 /** For a call that has not thrown. */
 export function judgeReturn(guards: Guards, call: Call, at: At): Verdict {
   const { resolver } = guards.setting.program;
-  const own = guards.inHelpers(call, at, (inner, helper) => inner.judge(helper.left));
+  const own = inHelpers(guards, call, "returned", at);
   if (own) return own;
   const [first = NONE] = positionalOf(call);
   const paths = resolver.paths(call.callee);
@@ -48,9 +49,7 @@ export function judgeCall(guards: Guards, call: Call, isTrue: boolean, at: At): 
     return program.resolver.paths(second).some((path) => FRAMEWORKS.numberTypes.test(path)) ? safe("type", at) : OPEN;
   if (/^(?:some|every)$/.test(method) || paths.some((path) => /^(?:any|all)$/.test(path))) return doubt(at);
   if (!guards.isAbout(call)) return OPEN;
-  const own = guards.inHelpers(call, at, (inner, { returns }) =>
-    inner.anyOf(returns, isTrue, at, (facts) => inner.judge(facts)),
-  );
+  const own = inHelpers(guards, call, isTrue, at);
   if (own) return own;
   if (guards.isConversion(call)) return OPEN;
   if (isTrue && isDeclared(guards, call, at, false)) return safe(lastName(call), at);
@@ -68,6 +67,12 @@ export function judgeCall(guards: Guards, call: Call, isTrue: boolean, at: At): 
   if (!isTrue && FRAMEWORKS.names.lookups.test(method) && !match) return OPEN;
   const isCheck = guards.isAboutIt(call) || match || FRAMEWORKS.names.validators.test(nameOf(call.callee));
   return matched ?? started ?? guards.probed(call, isTrue, at) ?? (isCheck ? doubt(at) : OPEN);
+}
+
+/** For a result of which only a part is tested. */
+export function judgePart(guards: Guards, call: Call, at: At): Verdict {
+  const isCheck = (): boolean => guards.isAboutIt(call) || FRAMEWORKS.names.validators.test(nameOf(call.callee));
+  return inHelpers(guards, call, "examined", at) ?? (isCheck() ? doubt(at) : OPEN);
 }
 
 const lastName = ({ callee }: Call): string => nameOf(callee).replace(/.*\./, "");

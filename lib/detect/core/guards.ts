@@ -3,15 +3,15 @@
  * that can be run is run on the family's probes, and leaves those that pass. Any other check on it leaves a doubt.
  */
 import { FRAMEWORKS } from "../../facts/frameworks.ts";
-import { among, isOnly, judgeCall, judgeReturn, startsWith } from "./checks.ts";
+import { among, isOnly, judgeCall, judgePart, judgeReturn, startsWith } from "./checks.ts";
 import type { Family } from "./family.ts";
-import { argumentFor } from "./links.ts";
 import { probe } from "./probing.ts";
 import type { Program } from "./program.ts";
 import {
   type Call,
   type Fact,
   type Fn,
+  isWithin,
   methodOf,
   NONE,
   nameOf,
@@ -23,7 +23,6 @@ import {
 } from "./terms.ts";
 import { type At, both, doubt, doubted, either, OPEN, safe, type Verdict } from "./verdict.ts";
 
-const MAX_HELPERS = 3;
 const EQUALS = new Map(
   Object.entries({ "===": true, "==": true, is: true, "!==": false, "!=": false, "is not": false }),
 );
@@ -41,6 +40,8 @@ export interface Setting {
   sourceOf(term: Term, at: At): "program" | "input" | "unknown";
   /** Whether a term lies between the value and the operation. Tests of it have been judged there. */
   isBehind(term: Term): boolean;
+  /** Counts one fact that is judged. False once too many have been. */
+  spend(): boolean;
   /** Is told of each helper that is read. */
   touch(fn: Fn): void;
 }
@@ -48,12 +49,13 @@ export interface Setting {
 export class Guards {
   /** The value, if the code ever names it, and what holds it. */
   readonly exact: Term | undefined;
-  private readonly holders = new Map<Term, readonly string[]>();
+  readonly holders = new Map<Term, readonly string[]>();
   private readonly subjects: Term[];
-  /** Of the facts that mention any of those. */
-  private serials: number[] = [];
+  /** The facts that mention any of those. */
+  private mentioning: Fact[] = [];
   private earliest = 0;
   private readonly lists = new Map<Fact, Verdict>();
+  private readonly standIns = new Map<Term, boolean>();
   /** For failing and for holding. */
   private readonly choices = [new Map<Term, Verdict>(), new Map<Term, Verdict>()];
 
@@ -61,7 +63,7 @@ export class Guards {
     readonly setting: Setting,
     term: Term,
     path: readonly string[],
-    private readonly depth = 0,
+    readonly depth = 0,
     /** What a helper was given for the value. */
     readonly given?: Term,
   ) {
@@ -77,9 +79,9 @@ export class Guards {
   judge(facts: Fact | undefined): Verdict {
     const { mentions } = this.setting.program;
     mentions.note(facts);
-    this.serials = this.subjects.flatMap((each) => mentions.tested.get(each) ?? []);
-    this.earliest = Math.min(...this.serials);
-    return this.list(facts);
+    this.mentioning = this.subjects.flatMap((each) => mentions.tested.get(each) ?? []);
+    this.earliest = this.mentioning.reduce((least, { serial }) => Math.min(least, serial), Number.POSITIVE_INFINITY);
+    return facts?.fn.summary === this.mentioning[0]?.fn.summary ? this.list(facts) : OPEN;
   }
 
   private list(latest: Fact | undefined): Verdict {
@@ -98,13 +100,16 @@ export class Guards {
 
   /** A test of a flag may stand for the tests that set it. */
   private mayMatter(fact: Fact): boolean {
-    if (fact.kind === "weak" || (fact.kind === "test" && fact.test.kind !== "member")) return true;
+    if (fact.kind === "weak") return true;
+    if (fact.kind === "test" && fact.test.kind !== "member")
+      return this.mentioning.some(({ fn }) => fn === fact.fn || isWithin(fact.fn, fn));
     const from = fact.kind === "either" ? (fact.before?.serial ?? 0) : fact.serial - 1;
-    return this.serials.some((serial) => from < serial && serial <= fact.serial);
+    return this.mentioning.some(({ serial }) => from < serial && serial <= fact.serial);
   }
 
   private one(fact: Fact): Verdict {
     const { fn, line } = fact;
+    if (!this.setting.spend()) return doubt({ effect: "branches", fn, line });
     if (fact.kind === "either") return either(fact.arms.map((arm) => this.list(arm)));
     if (fact.kind === "weak") return doubted(this.list(fact.facts));
     if (fact.kind === "test") return this.holds(fact.test, fact.holds, { effect: fact.effect, fn, line });
@@ -115,21 +120,15 @@ export class Guards {
     const { program, isBehind } = this.setting;
     const isIn = (mentioned: ReadonlySet<Term>): boolean => subjects.some((each) => mentioned.has(each));
     const stops = (term: Term): boolean => isBehind(term) && !subjects.includes(term);
-    return isIn(program.mentions.of(test)) && isIn(program.mentions.of(test, stops));
+    const all = program.mentions.of(test);
+    return isIn(all) && (!all.values().some(stops) || isIn(program.mentions.of(test, stops)));
   }
 
   readonly isIt = (term: Term): boolean => {
     if (term === this.exact) return true;
     if (term.kind === "choice") {
-      // A constant may stand in for it where it is empty.
-      const isDefault = ({ term: option, facts }: Option): boolean =>
-        option.kind === "constant" &&
-        facts?.kind === "test" &&
-        (facts.test.kind === "operator" ? facts.test.operands.includes(NONE) : !facts.holds) &&
-        [facts.test, ...(facts.test.kind === "operator" ? facts.test.operands : [])].some(this.isIt);
-      const [only, other] = term.options.filter(({ term: option }) => option.kind !== "constant");
-      const isPlain = only !== undefined && !other && !term.isPartial && !term.mayBeUnset && !only.keeper;
-      return isPlain && this.isIt(only.term) && term.options.every((each) => each === only || isDefault(each));
+      if (!this.standIns.has(term)) this.standIns.set(term, false).set(term, this.standsIn(term));
+      return this.standIns.get(term) as boolean;
     }
     if (term.kind !== "call" || this.setting.wantsObject) return false;
     const method = methodOf(term) ?? "";
@@ -137,6 +136,20 @@ export class Guards {
     if (FRAMEWORKS.same.has(method) && term.given.length === 0) return this.isIt(receiverOf(term) as Term);
     return /^(?:String|str)$/.test(nameOf(term.callee)) && this.isIt(positionalOf(term)[0] ?? NONE);
   };
+
+  /** Whether a choice is the value, with a constant in its place only where it is empty. */
+  private standsIn({ options, isPartial, mayBeUnset }: TermOf<"choice">): boolean {
+    const isDefault = ({ facts }: Option): boolean => {
+      if (facts?.kind !== "test") return false;
+      const { test, holds } = facts;
+      return test.kind === "operator"
+        ? test.operands.includes(NONE) && test.operands.some(this.isIt)
+        : !holds && this.isIt(test);
+    };
+    const [only, other] = options.filter(({ term }) => term.kind !== "constant");
+    if (!only || other || isPartial || mayBeUnset || only.keeper) return false;
+    return this.isIt(only.term) && options.every((each) => each === only || isDefault(each));
+  }
 
   /** Whether a term is the value, or the member of it that the family says decides what it can do. */
   decides(term: Term): boolean {
@@ -179,7 +192,7 @@ export class Guards {
     if (test.kind === "operator") return this.operator(test, isTrue, at);
     if (test.kind !== "member") return OPEN;
     if (test.key && this.isIt(test.key)) return among(this.setting, test.object, isTrue, at);
-    return test.object.kind === "call" && !this.isConversion(test.object) ? this.examined(test.object, at) : OPEN;
+    return test.object.kind === "call" && !this.isConversion(test.object) ? judgePart(this, test.object, at) : OPEN;
   }
 
   anyOf(options: TermOf<"choice">["options"], isTrue: boolean, at: At, judge: Guards["judge"]): Verdict {
@@ -222,7 +235,7 @@ export class Guards {
       return startsWith(this, side, at) ?? this.probed(test, isTrue, at) ?? doubt(at);
     const probed = this.probed(test, isTrue, at);
     if (probed) return probed;
-    if (side.kind === "call" && !this.isConversion(side) && !this.isAboutIt(side)) return this.examined(side, at);
+    if (side.kind === "call" && !this.isConversion(side) && !this.isAboutIt(side)) return judgePart(this, side, at);
     const isSearch = side.kind === "call" && /^(?:indexOf|find|search|count)$/.test(methodOf(side) ?? "");
     const rulesOutOne = equals !== undefined && equals !== isTrue && other.kind === "constant" && !isSearch;
     const isOrder = /^[<>]=?$/.test(test.name) && (this.isIt(side) || this.isIt(other));
@@ -253,13 +266,9 @@ export class Guards {
     return spelling.partsOf(call) !== undefined || resolver.paths(call.callee).some(isKnown);
   }
 
-  /** For a result of which only a part is tested. */
-  private examined(call: Call, at: At): Verdict {
-    const own = this.inHelpers(call, at, (inner, { returns }) => {
-      const isChecked = returns.some(({ facts }) => inner.judge(facts) !== OPEN);
-      return isChecked ? doubt(at) : OPEN;
-    });
-    return own ?? (this.isAboutIt(call) || FRAMEWORKS.names.validators.test(nameOf(call.callee)) ? doubt(at) : OPEN);
+  /** The same questions about a parameter that is given the value. */
+  within(parameter: Term, path: readonly string[], given?: Term): Guards {
+    return new Guards(this.setting, parameter, path, this.depth + 1, given);
   }
 
   probed(test: Term, isTrue: boolean, at: At): Verdict | undefined {
@@ -272,35 +281,5 @@ export class Guards {
       0,
     );
     return failing === 0 ? OPEN : { isSafe: false, passing: ~failing, checks: [{ kind: "partial-check", ...at }] };
-  }
-
-  /** The same questions about a parameter that is given the value. */
-  within(parameter: Term, path: readonly string[], given?: Term): Guards {
-    return new Guards(this.setting, parameter, path, this.depth + 1, given);
-  }
-
-  /** Asks of the repository's own functions, about the parameters that are given the value. Undefined for any other call. */
-  inHelpers(call: Call, at: At, ask: (inner: Guards, helper: Fn) => Verdict): Verdict | undefined {
-    const { program, touch } = this.setting;
-    const helpers = program.resolver.functions(call.callee);
-    if (helpers.length === 0) return undefined;
-    if (this.depth >= MAX_HELPERS) return OPEN;
-    const verdicts = helpers.map((helper) => {
-      touch(helper);
-      return helper.parameters.reduce((verdict, parameter) => {
-        const given = argumentFor(call, parameter);
-        const path = this.isIt(given) ? [] : this.holders.get(given);
-        if (!path && !this.isAboutIt(given)) return verdict;
-        const found = ask(
-          this.within(parameter, path ?? [], given === this.exact ? (this.given ?? given) : undefined),
-          helper,
-        );
-        // A check of something made from the value is not one of the value.
-        return both(verdict, path || found === OPEN ? found : doubt(at));
-      }, OPEN);
-    });
-    const isUnawaited = helpers.some(({ routine }) => routine.isGenerator || (routine.isAsync && !call.isAwaited));
-    const isSure = program.links.isExact(call) && !isUnawaited;
-    return isSure ? either(verdicts) : doubted(either(verdicts));
   }
 }

@@ -99,7 +99,12 @@ export function judge(program: Program, operation: Operation): Judged {
   const [claim] = claims.values();
   if (claim) return result(claim);
 
-  const open = [...inputs, ...endings.filter((each) => each.kind === "unknown")];
+  // That a value may be changed matters least where its origin is not known either.
+  const isVague = ({ reason }: { reason: Reason }): number => Number(reason.code === "changed-elsewhere");
+  const open = [
+    ...inputs,
+    ...endings.filter((each) => each.kind === "unknown").sort((a, b) => isVague(a) - isVague(b)),
+  ];
   const reasons: Reason[] = open.flatMap((each) => (each.kind === "input" ? (each.doubt ?? []) : [each.reason]));
   if (endings.length === 0) reasons.push({ code: "no-known-path", message: "nothing is seen to give the value" });
   if (reasons.length > 0) {

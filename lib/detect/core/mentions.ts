@@ -7,8 +7,8 @@ import { type Call, ELEMENT, type Fact, factsFrom, methodOf, receiverOf, type Te
 const MAX_MENTIONS = 80;
 
 export class Mentions {
-  /** For each term, the serial numbers of the facts seen so far that mention it. */
-  readonly tested = new Map<Term, number[]>();
+  /** For each term, the facts seen so far that mention it. */
+  readonly tested = new Map<Term, Fact[]>();
   private readonly known = new Map<Term, ReadonlySet<Term>>();
   private readonly seen = new Set<Fact>();
 
@@ -34,7 +34,7 @@ export class Mentions {
         else if (fact.kind === "weak") lists.push(fact.facts);
         else
           for (const each of this.of(fact.kind === "test" ? fact.test : fact.call))
-            this.tested.getOrInsertComputed(each, () => []).push(fact.serial);
+            this.tested.getOrInsertComputed(each, () => []).push(fact);
       }
     }
   }

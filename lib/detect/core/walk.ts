@@ -16,6 +16,8 @@ import { type Ending, KEYED, KEYS, plainName, type Step, startingAt, stepping, t
 import { both, type Check, doubted, OPEN, type Verdict } from "./verdict.ts";
 
 const MAX_STEPS = 2500;
+const MAX_FACTS = 10_000;
+const STEPS_FOR_REASONS = 150;
 const MAX_DEPTH = 120;
 const MAX_PATH = 7;
 const ARITHMETIC =
@@ -27,6 +29,7 @@ export class Walk {
   readonly touched = new Set<Fn>();
   private readonly visited = new Map<Term, { key: string; frame: Trail["frame"] }[]>();
   private steps = 0;
+  private judged = 0;
   /** The terms between the operation and the one that is being followed. */
   private readonly behind: Term[] = [];
   /** How often a check or a position has changed anything. A visit in which none did need not be repeated. */
@@ -39,12 +42,24 @@ export class Walk {
     private readonly isInquiry = false,
   ) {}
 
+  private get isOpen(): boolean {
+    return this.endings.some(({ kind }) => kind !== "harmless");
+  }
+
   follow(term: Term, trail: Trail): undefined {
     this.touched.add(trail.step.fn);
     if (this.program.writers.isReplacedGlobal(term))
       this.unknown("changed-elsewhere", "is in a global that another module sets", trail);
     if (term.kind === "constant") return this.end({ kind: "harmless", why: "constant" }, trail);
-    if (++this.steps > MAX_STEPS || this.behind.length > MAX_DEPTH || trail.path.length > MAX_PATH)
+    // What can give neither a claim nor a proof only adds reasons.
+    const isMoot = trail.passing === 0 && this.isOpen;
+    if (isMoot && this.steps > STEPS_FOR_REASONS) return;
+    if (
+      ++this.steps > MAX_STEPS ||
+      this.judged > MAX_FACTS ||
+      this.behind.length > MAX_DEPTH ||
+      trail.path.length > MAX_PATH
+    )
       return this.unknown("analysis-limit", "is made in more ways than are followed", trail);
     const { path, passing, isBuilt, isAltered, isDeep, isObject, isCut, isText, frame } = trail;
     const visit = {
@@ -55,7 +70,7 @@ export class Walk {
     if (visits.some((each) => each.key === visit.key && each.frame === frame)) return;
     visits.push(visit);
     const { effects } = this;
-    const left = this.checked(trail, this.judge(term, trail));
+    const left = isMoot ? trail : this.checked(trail, this.judge(term, trail));
     this.behind.push(term);
     if (left) this.expand(term, left);
     this.behind.pop();
@@ -97,7 +112,8 @@ export class Walk {
 
   /** Goes on by a way that the value need not take, so that input at its end is a doubt and no claim. */
   doubtfully(trail: Trail, kind: string, go: (next: Trail) => undefined): undefined {
-    go(this.constrained(trail, kind, false) as Trail);
+    const check: Check = { kind, effect: "constrains", fn: trail.step.fn, line: trail.step.line };
+    go({ ...trail, passing: 0, checks: [check, ...trail.checks] });
   }
 
   /** Says that the text around the value bears on how this visit ends. */
@@ -115,6 +131,7 @@ export class Walk {
       isWhole: trail.before === "" && /^(?:$|[/?#])/.test(trail.after) && !trail.isCut,
       sourceOf: (term, { fn, line }) => this.sourceOf(term, { fn, line, via: "check", next: undefined }),
       isBehind: (term) => this.behind.includes(term),
+      spend: () => ++this.judged <= MAX_FACTS,
       touch: (fn) => void touched.add(fn),
     };
   }

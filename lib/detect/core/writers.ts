@@ -35,6 +35,7 @@ const MADE = /^(?:object|instance|class|function)$/;
 export class Writers {
   /** By file and by object, the stores that reach it through another term. */
   private readonly indirect = new Map<string, Map<Term, { store: Store }[]>>();
+  private readonly writingImporters = new Map<string, string[]>();
   private byName: Map<string, Map<string, boolean>> | undefined;
 
   constructor(private readonly links: Links) {}
@@ -126,10 +127,10 @@ export class Writers {
   private isWrittenAs(object: Term, name: string | undefined, { file }: Summary): boolean {
     const { resolver } = this.links;
     const { tree } = resolver;
-    const importers = object.isKept
-      ? [...tree.importersOf(file)].filter((each) => COMPUTED_WRITE.test(tree.text(each)))
-      : [];
-    return [file, ...importers].some((each) => {
+    const importers = this.writingImporters.getOrInsertComputed(file, () =>
+      [...tree.importersOf(file)].filter((each) => COMPUTED_WRITE.test(tree.text(each))),
+    );
+    return [file, ...(object.isKept ? importers : [])].some((each) => {
       const byObject = this.indirect.getOrInsertComputed(each, () => {
         const stores = (tree.summary(each)?.stores ?? []).filter(({ target }) => !MADE.test(target.kind));
         const pairs = stores.flatMap((store) => resolver.meanings(store.target).map((meant) => ({ meant, store })));
