@@ -1,5 +1,5 @@
 /** The package ecosystems that a purl can be matched in: each one's name in OSV, its spelling rules and its order. */
-import { byDpkg, byPep440, bySemver, type Ordering } from "./versions.ts";
+import { byApk, byDpkg, byPep440, bySemver, type Ordering } from "./versions.ts";
 
 export interface Ecosystem {
   /** As OSV names it, without a release. */
@@ -20,7 +20,9 @@ export const ECOSYSTEMS: readonly Ecosystem[] = [
   { name: "Ubuntu", purl: "deb/ubuntu", ordering: byDpkg },
   { name: "crates.io", purl: "cargo", ordering: bySemver },
   { name: "Hex", purl: "hex", ordering: bySemver },
-  { name: "Alpine", purl: "apk/alpine" },
+  { name: "Alpine", purl: "apk/alpine", ordering: byApk },
+  { name: "Wolfi", purl: "apk/wolfi", ordering: byApk },
+  { name: "Chainguard", purl: "apk/chainguard", ordering: byApk },
   { name: "ConanCenter", purl: "conan" },
   { name: "CRAN", purl: "cran" },
   { name: "Hackage", purl: "hackage" },

@@ -48,3 +48,43 @@ export const byDpkg: Ordering = (a, b) => {
   if (!left || !right) return undefined;
   return [1, 2, 3].reduce((order, part) => order || compareDebianPart(left[part] ?? "", right[part] ?? ""), 0);
 };
+
+/** The first four come before a plain release, and the rest after it. */
+const APK_SUFFIXES = ["alpha", "beta", "pre", "rc", "", "cvs", "svn", "git", "hg", "p"];
+const APK_VERSION =
+  /^(\d+(?:\.\d+)*)([a-z]?)((?:_(?:alpha|beta|pre|rc|cvs|svn|git|hg|p)\d*)*)(?:~([\da-f]+))?(?:-r(\d+))?$/;
+
+const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
+/** A number that is left out comes before zero. */
+const byNumber = (a: string | undefined, b: string | undefined): number => Number(BigInt(a || -1) - BigInt(b || -1));
+
+function compareApkNumbers(a: string, b: string): number {
+  const [left, right] = [a.split("."), b.split(".")];
+  for (let at = 0; at < Math.min(left.length, right.length); at++) {
+    const [mine = "", theirs = ""] = [left[at], right[at]];
+    const isFraction = at > 0 && (mine.startsWith("0") || theirs.startsWith("0"));
+    const order = isFraction ? byText(mine, theirs) : byNumber(mine, theirs);
+    if (order !== 0) return order;
+  }
+  return left.length - right.length;
+}
+
+function compareApkSuffixes(a: string, b: string): number {
+  const [left = [], right = []] = [a, b].map((text) => [...text.matchAll(/_([a-z]+)(\d*)/g)]);
+  for (let at = 0; at < Math.max(left.length, right.length); at++) {
+    const [[, leftName = "", leftNumber] = [], [, rightName = "", rightNumber] = []] = [left[at], right[at]];
+    const order = APK_SUFFIXES.indexOf(leftName) - APK_SUFFIXES.indexOf(rightName) || byNumber(leftNumber, rightNumber);
+    if (order !== 0) return order;
+  }
+  return 0;
+}
+
+/** apk-package(5): numbers, a letter, suffixes, a commit's hash, and then the revision. */
+export const byApk: Ordering = (a, b) => {
+  const [left, right] = [APK_VERSION.exec(a), APK_VERSION.exec(b)];
+  if (!left || !right) return undefined;
+  return [compareApkNumbers, byText, compareApkSuffixes, byText, byNumber].reduce(
+    (order, compare, part) => order || compare(left[part + 1] ?? "", right[part + 1] ?? ""),
+    0,
+  );
+};
