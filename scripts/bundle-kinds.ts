@@ -12,6 +12,7 @@ import { admissionPermissions } from "./admit.ts";
 import { rerunBench, rerunPermissions } from "./bench-lifecycle.ts";
 import { rerunPermissions as determinismPermissions } from "./determinism.ts";
 import { PARSER_PERMISSIONS } from "./parser-permissions.ts";
+import { triagePermissions } from "./reach-triage.ts";
 
 interface Job {
   load(): Promise<BundleKind>;
@@ -65,6 +66,15 @@ const JOBS = new Map<unknown, Job>([
       load: async () => (await import("../lib/detect/admission/bundle.ts")).admissionBundle,
       rerunPermissions: (inputs, bundle) => admissionPermissions(inputs, join(bundle, "admission.json")),
       rerun: async (...args) => (await import("../lib/detect/admission/admit.ts")).rerunAdmission(...args),
+    },
+  ],
+  [
+    "triage",
+    {
+      load: async () => (await import("../lib/reach/triage/bundle.ts")).triageBundle,
+      rerunPermissions: (inputs, bundle) =>
+        triagePermissions(field(peek(join(bundle, "request.json"), JSON.parse), "request"), inputs),
+      rerun: async (...args) => (await import("../lib/reach/triage/triage.ts")).rerunTriage(...args),
     },
   ],
   ["pr-tests-run", replayOnly(async () => (await import("../lib/selection/driver/bundles.ts")).runBundle)],

@@ -1,10 +1,10 @@
 /** `assay reach`: can this function run in this program? */
-import { dirname, resolve, sep } from "node:path";
+import { dirname } from "node:path";
 import { Option } from "commander";
 import { AssayError } from "../lib/error.ts";
 import { combine } from "../lib/host/grants.ts";
 import type { Host } from "../lib/host/host.ts";
-import { isFolder, realPath } from "../lib/host/paths.ts";
+import { absolute, isFolder, realPath } from "../lib/host/paths.ts";
 import { collect, defineScript, Exit, nonEmpty } from "../lib/host/script.ts";
 import {
   DECLARABLE,
@@ -15,8 +15,9 @@ import {
   type SourceRequest,
 } from "../lib/reach/request.ts";
 import { PARSER_PERMISSIONS } from "./parser-permissions.ts";
+import { runTriage, type TriageFlags, triageFlags, triagePermissions } from "./reach-triage.ts";
 
-interface Options {
+interface Options extends TriageFlags {
   target: string;
   sink?: string[];
   all?: true;
@@ -36,12 +37,14 @@ Examples:
   assay reach rootfs/usr/sbin/nginx --root rootfs --all --format json
   assay reach my-app --sink lodash:template --sink src/legacy.js:40
   assay reach my-service --entry cmd/server --mode imports --sink 'golang.org/x/net/html:*'
+  assay reach image.tar --findings grype.json --advisories osv --format openvex
 
 Exit status: 0 every sink is proven unreached, 1 one has a witness, 2 bad input, 3 one is undecided.`;
 
-export default defineScript<Options>({
+export default defineScript<Options, "openvex" | "sarif">({
   name: "reach",
   description: "Say whether a function can run in a program, with a witness or a proof",
+  formats: ["openvex", "sarif"],
   flags(command) {
     command
       .argument(
@@ -73,19 +76,25 @@ export default defineScript<Options>({
           .default("undecided"),
       )
       .addHelpText("after", EXAMPLES);
+    triageFlags(command);
   },
   // The target's folder is its $ORIGIN.
-  permissions: ({ target, root, libraryPath = [], graph }) =>
-    combine(
+  permissions(options) {
+    if (isTriage(options)) return triagePermissions(triageRequest(options), ".", options.output);
+    const { target, root, libraryPath = [], graph } = options;
+    return combine(
       { read: [dirname(realPath(target)), root, ...libraryPath], write: graph === undefined ? [] : [graph] },
       isFolder(target) ? { ...PARSER_PERMISSIONS, env: INSTALL_VARIABLES } : {},
-    ),
+    );
+  },
   async run(options, host) {
     const { sink = [], all, graph, failOn, format } = options;
+    refuseMixedFlags(options);
+    if (isTriage(options)) return runTriage(host, triageRequest(options), options);
     if (sink.length === 0 && !all && graph === undefined) {
       throw new AssayError("no-sink", {
         message: "nothing was asked",
-        hint: "Name a function with --sink, or list them all with --all.",
+        hint: "Name a function with --sink, list them all with --all, or triage with --advisories or --findings.",
       });
     }
     const [report, { summarise }, { ReachReport, SourceReport }, { formatDocument }, { renderReach }] =
@@ -107,6 +116,27 @@ export default defineScript<Options>({
     return finding ? Exit.finding : undecided && failOn === "undecided" ? Exit.undecided : Exit.clean;
   },
 });
+
+const isTriage = ({ advisories, findings }: Options): boolean => Boolean(advisories ?? findings);
+
+const tagsOf = ({ tags = [] }: Options): string[] => tags.flatMap((list) => list.split(/[\s,]+/)).filter(Boolean);
+
+function triageRequest(options: Options) {
+  const { target, root, libraryPath = [], entry: entries = [], assume = [], mode = "semantic" } = options;
+  const { advisories = [], findings = [], overlay: overlays = [] } = options;
+  return { target, advisories, findings, overlays, root, libraryPath, entries, assume, mode, tags: tagsOf(options) };
+}
+
+function refuseMixedFlags(options: Options & { format: string }): void {
+  const { sink, all, graph, overlay, unscoped, author, output, format } = options;
+  const forTriage = { overlay, unscoped, author, output, [`format ${format}`]: !["text", "json"].includes(format) };
+  const [flag] = Object.entries(isTriage(options) ? { sink, all, graph } : forTriage).find(([, value]) => value) ?? [];
+  if (flag === undefined) return;
+  throw new AssayError("flag-not-applicable", {
+    message: `--${flag} ${isTriage(options) ? "does not go with" : "needs"} --advisories or --findings`,
+    hint: "Either ask about functions with --sink or --all, or triage with --advisories or --findings.",
+  });
+}
 
 async function analyse(options: Options, host: Host) {
   const { target, sink = [], all, root, libraryPath = [], entry = [], assume = [], mode, tags } = options;
@@ -136,18 +166,11 @@ async function analyse(options: Options, host: Host) {
       ...request,
       assume,
       mode: mode ?? "semantic",
-      tags: (tags ?? []).flatMap((list) => list.split(/[\s,]+/)).filter(Boolean),
+      tags: tagsOf(options),
       environment: Object.fromEntries(INSTALL_VARIABLES.map((name) => [name, host.env(name) || undefined])),
     },
     host.files,
   );
-}
-
-/** Resolves `..` as the kernel does, and leaves the links after the last one for the root to resolve. */
-function absolute(path: string): string {
-  const parts = path.split(sep);
-  const climbed = parts.lastIndexOf("..") + 1;
-  return climbed === 0 ? resolve(path) : resolve(realPath(parts.slice(0, climbed).join(sep)), ...parts.slice(climbed));
 }
 
 /** commander collects choices only for a variadic flag, which would swallow a target that follows it. */

@@ -59,3 +59,10 @@ export function programOnPath(program: string, cwd?: string): string | undefined
 }
 
 export const isFolder = (path: string): boolean => inspect(realPath(path))?.isDirectory() ?? false;
+
+/** Resolves `..` as the kernel does, and leaves the links after the last one for the root to resolve. */
+export function absolute(path: string): string {
+  const parts = path.split(sep);
+  const climbed = parts.lastIndexOf("..") + 1;
+  return climbed === 0 ? resolve(path) : resolve(realPath(parts.slice(0, climbed).join(sep)), ...parts.slice(climbed));
+}

@@ -70,6 +70,9 @@ export function preferredId(ids: Iterable<string>): string {
   return sorted.find((id) => id.startsWith("CVE-")) ?? sorted[0] ?? "";
 }
 
+/** `12` for `Debian:12`. */
+export const releaseOf = (ecosystem: string): string | undefined => /:v?(\d[\d.]*)/.exec(ecosystem)?.[1];
+
 export class Feed {
   /** Sorted by id, with the latest of any that is there twice. Withdrawn ones are included here, and nowhere else. */
   readonly advisories: Advisory[];
@@ -89,7 +92,7 @@ export class Feed {
       record.affected.flatMap((affected) => {
         const { ecosystem: full = "", name = "" } = affected.package ?? {};
         const ecosystem = ecosystemNamed(full);
-        return ecosystem ? { record, affected, ecosystem, name, release: /:v?(\d[\d.]*)/.exec(full)?.[1] } : [];
+        return ecosystem ? { record, affected, ecosystem, name, release: releaseOf(full) } : [];
       }),
     );
     this.byPackage = Map.groupBy(

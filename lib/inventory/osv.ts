@@ -28,6 +28,9 @@ const Affected = z.object({
   severity: Severities,
   ranges: listOf(Range),
   versions: listOf(z.string()),
+  /** Each database has its own shapes for these. */
+  ecosystem_specific: z.unknown().optional(),
+  database_specific: z.unknown().optional(),
 });
 export type Affected = z.infer<typeof Affected>;
 

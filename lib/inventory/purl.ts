@@ -64,3 +64,21 @@ export function purlCovers(pattern: Purl, purl: Purl): boolean {
     packageKey(pattern) === packageKey(narrowed) && qualifiers.every(([key, value]) => purl.qualifiers?.[key] === value)
   );
 }
+
+/**
+ * A purl as VEX must spell it for scanners to match: with no qualifier, since they differ in those, and in both of the
+ * ways in which they write an epoch and the version of Go's standard library.
+ */
+export function spellingsOf(text: string): string[] {
+  const purl = parsePurl(text);
+  if (!purl) return [text];
+  const { type, namespace, name } = purl;
+  const version = packageOf(purl)?.version ?? purl.version;
+  const stem = new PackageURL(type, namespace, name, undefined, undefined, undefined).toString();
+  if (!version) return [stem];
+  const [, epoch, rest = ""] = /^(\d+):(.+)$/.exec(version) ?? [];
+  const release = type === "golang" && name === "stdlib" ? version.replace(/^(go|v)/, "") : undefined;
+  const at = (each: string): string => `${stem}@${encodeURIComponent(each)}`;
+  if (release) return [at(`v${release}`), at(release)];
+  return [at(version), ...(epoch ? [`${at(rest)}?epoch=${epoch}`] : [])];
+}

@@ -48,7 +48,7 @@ const NO_INLINED_COPIES: Assumption = {
 export class NativeAnalysis {
   readonly entries: Entry[];
   readonly assumptions: Assumption[];
-  private readonly graph: ReferenceGraph;
+  readonly graph: ReferenceGraph;
 
   constructor(
     process: Process,
@@ -102,12 +102,19 @@ export class NativeAnalysis {
     return witnessEdges(this.graph);
   }
 
-  answer(sink: string): Answer {
+  /** The real paths of the plug-ins and modules that the process may load, with what they need. None is analysed. */
+  possibleModules(): ReadonlySet<string> {
+    return this.graph.modules;
+  }
+
+  /** `within` narrows the search to the objects with those real paths. */
+  answer(sink: string, within?: ReadonlySet<string>): Answer {
     const query = parseQuery(sink);
-    const location = locate(this.graph.images, query);
+    const images = this.graph.images.filter(({ loaded }) => within?.has(loaded.elf.path) ?? true);
+    const location = locate(images, query);
     const places = "places" in location ? location.places : [];
     const nodes = places.map(({ image, range }) => image.firstRange + range);
-    const best = this.graph.solver.best([...nodes, ...this.importsNamed(query)]);
+    const best = this.graph.solver.best([...nodes, ...(within ? [] : this.importsNamed(query))]);
     if (best !== undefined) {
       const { path, blindSpots } = describePath(this.graph, best, places[nodes.indexOf(best)]?.symbol);
       return blindSpots.length > 0

@@ -5,7 +5,7 @@
 import { z } from "zod";
 import { type Digest, digestJson } from "../evidence/digest.ts";
 import type { ReachTrace } from "../trace/trace.ts";
-import { type Coverage, type Outcome, type Reason, suppresses } from "../trace/vocabulary.ts";
+import { type Assumption, type Coverage, type Outcome, type Reason, suppresses } from "../trace/vocabulary.ts";
 
 const CONTEXT = "https://openvex.dev/ns/v0.2.0";
 
@@ -16,7 +16,7 @@ const about = {
   products: z.array(
     z.object({
       "@id": z.string(),
-      hashes: z.object({ "sha-256": z.string() }),
+      hashes: z.object({ "sha-256": z.string() }).optional(),
       subcomponents: z.array(z.object({ "@id": z.string() })).optional(),
     }),
   ),
@@ -35,44 +35,78 @@ const Statement = z.discriminatedUnion("status", [
 ]);
 type Statement = z.infer<typeof Statement>;
 
+/** OpenVEX's own schema also asks for one statement at least. */
 export const OpenVex = z.object({
   "@context": z.literal(CONTEXT),
   "@id": z.string(),
   author: z.string(),
   timestamp: z.iso.datetime(),
   version: z.literal(1),
-  statements: z.array(Statement).min(1),
+  statements: z.array(Statement),
 });
 export type OpenVex = z.infer<typeof OpenVex>;
 
 /** One sink's result, as an answer about one vulnerability in one program. */
 export interface Claim {
   vulnerability: z.infer<typeof Vulnerability>;
-  target: { name: string; digest: Digest };
-  /** The vulnerable package's versioned purl. */
-  package?: string;
+  /** `ids` are the IRIs by which scanners know it. */
+  target: { name: string; digest: Digest; ids?: readonly string[] };
+  /** The vulnerable package's versioned purl, in each spelling that scanners use. */
+  package?: string | readonly string[];
   outcome: Outcome;
   coverage: Coverage;
   reasons: readonly Reason[];
-  trace?: ReachTrace;
+  /** Where several functions are vulnerable, a proof has a trace for each. */
+  trace?: ReachTrace | readonly ReachTrace[];
+  /** What the claim relies on beyond its traces. */
+  assumptions?: readonly Assumption[];
 }
 
 const sentences = (reasons: readonly Reason[]): string =>
-  reasons.map(({ code, message }) => `${code}: ${message}`).join("\n");
+  [...new Set(reasons.map(({ code, message }) => `${code}: ${message}`))].join("\n");
 
-function statementOf(claim: Claim): Statement {
-  const { vulnerability, target, outcome, coverage, reasons, trace } = claim;
+const digests = new WeakMap<ReachTrace, Digest>();
+
+/** Many findings share one trace, which is hashed once. */
+export const traceDigest = (trace: ReachTrace): Digest => digests.getOrInsertComputed(trace, digestJson);
+
+const listed = <Item>(items: Item | readonly Item[] | undefined): Item[] => [items ?? []].flat() as Item[];
+
+function productsOf({ target, package: purls }: Claim, isUnscoped: boolean): Statement["products"] {
+  const packages = listed(purls).map((purl) => ({ "@id": purl }));
+  if (isUnscoped && packages.length > 0) return packages;
   const hex = target.digest.slice("sha256:".length);
-  const product = {
-    "@id": `pkg:generic/${encodeURIComponent(target.name)}?checksum=sha256:${hex}`,
+  const ids = target.ids?.length ? target.ids : [genericId(target)];
+  return ids.map((id) => ({
+    "@id": id,
     hashes: { "sha-256": hex },
-    ...(claim.package && { subcomponents: [{ "@id": claim.package }] }),
-  };
-  const evidence = trace ? `, trace ${digestJson(trace)}` : "";
+    ...(packages.length > 0 && { subcomponents: packages }),
+  }));
+}
+
+export const genericId = ({ name, digest }: Claim["target"]): string =>
+  `pkg:generic/${encodeURIComponent(name.toWellFormed())}?checksum=${digest}`;
+
+/** Whether a claim is a complete proof about its own target. */
+export function isProven({ target, outcome, coverage, trace }: Omit<Claim, "vulnerability" | "reasons">): boolean {
+  const traces = listed(trace);
+  return (
+    suppresses(outcome) &&
+    coverage === "complete" &&
+    traces.length > 0 &&
+    traces.every(({ judgment, digests }) => judgment === "discharged" && digests.target === target.digest)
+  );
+}
+
+function statementOf(claim: Claim, isUnscoped: boolean): Statement {
+  const { vulnerability, target, outcome, coverage, reasons, assumptions = [] } = claim;
+  const traces = listed(claim.trace);
+  const evidence = traces.map((trace) => `, trace ${traceDigest(trace)}`).join("");
+  const scope = isUnscoped ? `\nValid only for ${target.name} (${target.digest}).` : "";
   const common = {
     vulnerability,
-    products: [product],
-    status_notes: `${outcome}, coverage ${coverage}${evidence}\n${sentences(reasons)}`.trim(),
+    products: productsOf(claim, isUnscoped),
+    status_notes: `${outcome}, coverage ${coverage}${evidence}${scope}\n${sentences(reasons)}`.trim(),
   };
   if (outcome === "reachable") {
     return {
@@ -81,18 +115,13 @@ function statementOf(claim: Claim): Statement {
       action_statement: "Update the vulnerable code, or remove the path that reaches it.",
     };
   }
-  const isProven =
-    suppresses(outcome) &&
-    coverage === "complete" &&
-    trace?.judgment === "discharged" &&
-    trace.digests.target === target.digest;
-  if (!isProven) return { ...common, status: "under_investigation" };
+  if (!isProven(claim)) return { ...common, status: "under_investigation" };
+  const relied = sentences([...traces.flatMap((trace) => trace.assumptions ?? []), ...assumptions]);
   return {
     ...common,
     status: "not_affected",
     justification: outcome === "absent" ? "vulnerable_code_not_present" : "vulnerable_code_not_in_execute_path",
-    impact_statement:
-      `This holds for this program alone, on these assumptions.\n${sentences(trace.assumptions ?? [])}`.trim(),
+    impact_statement: `This holds for this program alone, on these assumptions.\n${relied}`.trim(),
   };
 }
 
@@ -101,14 +130,16 @@ export function toOpenVex({
   author,
   timestamp,
   claims,
+  isUnscoped = false,
 }: {
   author: string;
   timestamp: string;
   claims: readonly Claim[];
+  /** Makes each package the product, for scanners that match no other form. */
+  isUnscoped?: boolean;
 }): OpenVex {
-  const statements = [
-    ...new Map(claims.map(statementOf).map((statement) => [digestJson(statement), statement])).values(),
-  ];
+  const all = claims.map((claim) => statementOf(claim, isUnscoped));
+  const statements = [...new Map(all.map((statement) => [JSON.stringify(statement), statement])).values()];
   const id = `urn:assay:vex:${digestJson({ author, timestamp, statements })}`;
   return { "@context": CONTEXT, "@id": id, author, timestamp, version: 1, statements };
 }

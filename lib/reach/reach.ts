@@ -19,8 +19,8 @@ import { toResult } from "./verdict.ts";
 
 const WHAT_IS_SUPPORTED = "Assay analyses x86-64 ELF programs and shared libraries";
 
-/** Throws for a target that is missing, damaged or no program. One of an unsupported kind gives `no_analysis`. */
-export function reach(request: ReachRequest, files: FileView): ReachReport & { graph(): GraphFile } {
+/** Throws for a target that is missing, damaged or no program. One of an unsupported kind has only `reasons`. */
+export function analyseNative(request: Omit<ReachRequest, "sinks" | "all">, files: FileView) {
   const root = new Root(files, request.root);
   const path = locateTarget(root, request.target);
   const name = basename(request.target);
@@ -34,17 +34,7 @@ export function reach(request: ReachRequest, files: FileView): ReachReport & { g
   }
   if (identity.kind === "unsupported") {
     const reasons = [{ code: "unsupported-target", message: `${name} is ${identity.what}; ${WHAT_IS_SUPPORTED}` }];
-    const digests = digestsOf(request, root, path);
-    const report: ReachReport = {
-      schema: REACH_SCHEMA,
-      results: request.sinks.map((sink) => toResult(sink, { outcome: "no_analysis", reasons }, digests)),
-      ...(request.all ? { functions: [] } : {}),
-      entries: [],
-      objects: [{ name, path, digest: digests.target }],
-      blindSpots: reasons,
-      assumptions: [],
-    };
-    return { ...report, graph: () => graphFile(report, [], []) };
+    return { root, path, name, reasons, digests: digestsOf(request, root, path) };
   }
 
   const search = new LibrarySearch(
@@ -62,7 +52,24 @@ export function reach(request: ReachRequest, files: FileView): ReachReport & { g
     entries: request.entries,
     assumeNoInlinedCopies: request.assume.includes("no-inlined-copies"),
   });
-  const digests = digestsOf(request, root, path);
+  return { root, path, name, loaded, analysis, digests: digestsOf(request, root, path) };
+}
+
+/** A target of an unsupported kind gives `no_analysis`. */
+export function reach(request: ReachRequest, files: FileView): ReachReport & { graph(): GraphFile } {
+  const { root, path, name, reasons, loaded, analysis, digests } = analyseNative(request, files);
+  if (reasons) {
+    const report: ReachReport = {
+      schema: REACH_SCHEMA,
+      results: request.sinks.map((sink) => toResult(sink, { outcome: "no_analysis", reasons }, digests)),
+      ...(request.all ? { functions: [] } : {}),
+      entries: [],
+      objects: [{ name, path, digest: digests.target }],
+      blindSpots: reasons,
+      assumptions: [],
+    };
+    return { ...report, graph: () => graphFile(report, [], []) };
+  }
   const report: ReachReport = {
     schema: REACH_SCHEMA,
     results: request.sinks.map((sink) => toResult(sink, analysis.answer(sink), digests)),
@@ -98,7 +105,7 @@ function locateFolder(root: Root, folder: string): string {
   });
 }
 
-function digestsOf({ entries, assume }: ReachRequest, root: Root, target: string): ReachTrace["digests"] {
+function digestsOf({ entries, assume }: Pick<ReachRequest, "entries" | "assume">, root: Root, target: string): ReachTrace["digests"] {
   return {
     analyzer: ANALYZER_DIGEST,
     facts: digestJson(ELF_FACT_PACK),

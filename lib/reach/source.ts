@@ -26,10 +26,7 @@ function distinct(reasons: readonly Reason[]): Reason[] {
 }
 
 /** Throws for a folder that holds no program whose start is known. */
-export async function reachSource(
-  request: SourceRequest,
-  files: FileView,
-): Promise<SourceReport & { graph(): GraphFile }> {
+export async function analyseSource(request: Omit<SourceRequest, "sinks" | "all">, files: FileView) {
   const tree = new SourceTree(files);
   const root = tree.locate(request.target).path;
   // Fails with the cause if the folder cannot be read, which the tree would take for an empty one.
@@ -53,7 +50,15 @@ export async function reachSource(
     input: digestJson(Array.from(read, ([path, digest]) => `${digest} ${basename(path)}`).sort()),
   };
   tree.onRead = undefined;
+  const blindSpots = distinct(analyses.flatMap((analysis) => analysis.blindSpots()));
+  return { root, analyses, digests, blindSpots };
+}
 
+export async function reachSource(
+  request: SourceRequest,
+  files: FileView,
+): Promise<SourceReport & { graph(): GraphFile }> {
+  const { root, analyses, digests, blindSpots } = await analyseSource(request, files);
   const listed = (): SourceFunction[] =>
     analyses.flatMap((analysis) =>
       Array.from(analysis.functions(), ({ routine: { name, module, line, column, endLine }, outcome }) => {
@@ -67,10 +72,10 @@ export async function reachSource(
     results: request.sinks.map((sink) => toResult(sink, answer(sink, analyses), digests)),
     ...(request.all ? { functions: listed() } : {}),
     entries: analyses.flatMap((analysis) => analysis.entries()),
-    objects: [{ name: basename(root), path: root, digest: target }],
-    blindSpots: distinct(analyses.flatMap((analysis) => analysis.blindSpots())),
+    objects: [{ name: basename(root), path: root, digest: digests.target }],
+    blindSpots,
     assumptions: distinct(analyses.flatMap(({ assumptions }) => assumptions)),
-    mode,
+    mode: request.mode,
     languages: analyses.map(({ language, graph }) => ({
       language,
       modules: graph.live().filter((routine) => routine === routine.module.top).length,
@@ -79,7 +84,7 @@ export async function reachSource(
   return { ...report, graph: () => sourceGraphFile(report, analyses) };
 }
 
-async function analyse(request: SourceRequest, tree: SourceTree, root: string): Promise<SourceAnalysis[]> {
+async function analyse(request: Omit<SourceRequest, "sinks" | "all">, tree: SourceTree, root: string): Promise<SourceAnalysis[]> {
   const entries = request.entries.map((entry) => locateEntry(entry, tree, root));
   const libraryPath = request.libraryPath.map((folder) => {
     const { path, kind } = tree.locate(folder);
@@ -119,7 +124,7 @@ function locateEntry(entry: string, tree: SourceTree, root: string): string {
   });
 }
 
-function answer(sink: string, analyses: readonly SourceAnalysis[]): Answer {
+export function answer(sink: string, analyses: readonly SourceAnalysis[]): Answer {
   const [best] = analyses
     .flatMap((analysis) => analysis.answer(sink) ?? [])
     .sort((a, b) => PRECEDENCE.indexOf(a.outcome) - PRECEDENCE.indexOf(b.outcome));

@@ -34,6 +34,8 @@ export interface InstalledPackage {
   purl: string;
   /** What a distribution built it from, and writes its advisories about. */
   source?: { name: string; version: string };
+  /** Only installed on the same machine: it is answered for when a scanner reports it, but no feed is searched for it. */
+  isBeside?: boolean;
 }
 
 export interface NamedFunction {
@@ -45,7 +47,7 @@ export interface NamedFunction {
   namedBy: "advisory" | "user";
 }
 
-/** Results are made by `toResult`. Their `sink` is for people, and says what was asked. */
+/** Results are made by `toResult`. Their `sink` is for people, and says what was asked; for `*` it ends in `:*`. */
 export interface Subject {
   product: Product;
   entries: Entry[];
@@ -57,7 +59,8 @@ export interface Subject {
   /**
    * For an advisory that names no function. `present_unreached` only if nothing of the package is ever loaded, imported,
    * run or read. A package that is in use is `reachable` or `conditionally_reachable`, with a path where there is one;
-   * triage reports both as undecided, since the flaw may lie anywhere in it.
+   * triage reports both as undecided, since the flaw may lie anywhere in it. One whose code never runs, but which holds
+   * scripts or data that may be read, has only the reason `not-only-libraries`.
    */
   answerPackage(installed: InstalledPackage): SinkResult;
   /**

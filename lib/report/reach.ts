@@ -93,20 +93,25 @@ function describeResult(
   const common: Assumption[] = report.assumptions;
   const steps = "mode" in report && report.mode === "imports" ? IMPORT_STEPS : STEPS;
   const own = (trace.assumptions ?? []).filter(({ code }) => !common.some((assumption) => assumption.code === code));
+  return [
+    `${sink}: ${outcome} (coverage ${coverage})`,
+    ...describeHops(trace, steps),
+    ...reasons.map(item),
+    ...own.map(({ code, message }) => item({ code: `assumes ${code}`, message })),
+    ...(suggestions ? [`  Did you mean ${suggestions.join(", ")}?`] : []),
+  ];
+}
+
+/** A path, with a line for each hop. */
+export function describeHops(trace: SinkResult["trace"], steps = STEPS): string[] {
   const width = Math.min(NAME_COLUMN, Math.max(0, ...trace.hops.map((hop) => hop.function.length)));
   const verbs = trace.hops.map((hop, index) =>
     index === 0 && trace.entry ? (ENTRIES[trace.entry.kind] ?? trace.entry.kind) : (steps[hop.via] ?? hop.via),
   );
   const verbWidth = Math.max(0, ...verbs.map((verb) => verb.length));
-  return [
-    `${sink}: ${outcome} (coverage ${coverage})`,
-    ...trace.hops.map(
+  return trace.hops.map(
       (hop, index) => `  ${verbs[index]?.padStart(verbWidth)} ${hop.function.padEnd(width)}  ${place(hop)}${mark(hop)}`,
-    ),
-    ...reasons.map(item),
-    ...own.map(({ code, message }) => item({ code: `assumes ${code}`, message })),
-    ...(suggestions ? [`  Did you mean ${suggestions.join(", ")}?`] : []),
-  ];
+    );
 }
 
 function place(hop: Hop): string {

@@ -42,6 +42,18 @@ export interface Exported {
   names: readonly string[];
 }
 
+/** An installed package, as advisories name it. */
+export interface Dependency {
+  ecosystem: "npm" | "PyPI" | "Go";
+  name: string;
+  /** Empty when it is not known. */
+  version: string;
+  /** The name that `exported` knows it by. */
+  sink: string;
+  /** Whether it brings commands, which the target may start without loading it. */
+  hasPrograms: boolean;
+}
+
 export interface Project {
   /** Empty when nothing says where the program starts. */
   entries: readonly EntryPoint[];
@@ -58,6 +70,8 @@ export interface Project {
   solve(graph: CallGraph): void;
   /** Undefined when no such package is installed. With no name it only lists the files. */
   exported(packageName: string, name: string | undefined): Exported | undefined;
+  /** The packages that the target holds or requires. One may be listed several times. */
+  dependencies(): Dependency[];
   /** What every proof relies on. Asked after `solve`. */
   assumptions(): Assumption[];
 }

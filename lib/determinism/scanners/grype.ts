@@ -1,29 +1,15 @@
 /** Grype. It reports each record apart, and each of a package's repeated components. */
-import { z } from "zod";
 import { parseDocument } from "../../evidence/document.ts";
-import { preferredCvss } from "../../inventory/cvss.ts";
-import { listOf } from "../../inventory/osv.ts";
+import { type GrypeMatch, GrypeOutput, grypeScore } from "../../inventory/scanner-output.ts";
 import { VexStatus } from "../../inventory/vex.ts";
 import type { Reported } from "../findings.ts";
 import { type Adapter, OUTPUT } from "./adapter.ts";
 import { GRYPE_ECOSYSTEMS, grypeDatabase } from "./grype-database.ts";
 
-const Vulnerability = z.object({
-  id: z.string(),
-  severity: z.string().optional(),
-  cvss: listOf(z.object({ version: z.string(), metrics: z.object({ baseScore: z.number() }) })),
-});
-
-const Match = z.object({
-  vulnerability: Vulnerability,
-  artifact: z.object({ name: z.string(), version: z.string(), purl: z.string().optional() }),
-  appliedIgnoreRules: listOf(z.object({ "vex-status": z.string().optional() })),
-});
-
-const Output = z.object({ matches: z.array(Match), ignoredMatches: listOf(Match) });
-
-function reported({ vulnerability: { id, severity, cvss }, artifact }: z.infer<typeof Match>): Reported {
-  const score = preferredCvss(cvss.map(({ version, metrics }) => ({ version, score: metrics.baseScore })))?.score;
+function reported(match: GrypeMatch): Reported {
+  const { artifact } = match;
+  const { id, severity } = match.vulnerability;
+  const score = grypeScore(match);
   return { purl: artifact.purl || `${artifact.name}@${artifact.version}`, vulnerability: id, score, severity };
 }
 
@@ -42,7 +28,7 @@ export const grype: Adapter = {
   vex: (_, offered) => [offered.includes("openvex") ? "openvex" : "csaf"],
   unsupported: /sbom format not recognized|unable to identify format/i,
   read(output) {
-    const { matches, ignoredMatches } = parseDocument(Output, output, OUTPUT);
+    const { matches, ignoredMatches } = parseDocument(GrypeOutput, output, OUTPUT);
     const hidden = ignoredMatches.map(
       (match): Reported => ({
         ...reported(match),

@@ -1,20 +1,12 @@
 /** OSV-Scanner. It reports groups of aliases, names no purl, and reads no VEX. Its database is the feed itself, zipped. */
 import { zipSync } from "fflate";
-import { z } from "zod";
 import { parseDocument } from "../../evidence/document.ts";
 import { ECOSYSTEMS, ecosystemNamed } from "../../inventory/ecosystems.ts";
 import type { Feed } from "../../inventory/feed.ts";
-import { listOf } from "../../inventory/osv.ts";
 import { purlOf } from "../../inventory/purl.ts";
+import { OsvScannerOutput } from "../../inventory/scanner-output.ts";
 import { type Adapter, OUTPUT } from "./adapter.ts";
 import { DATABASE_TIME } from "./constraints.ts";
-
-const Package = z.object({
-  package: z.object({ name: z.string(), version: z.string(), ecosystem: z.string() }),
-  groups: listOf(z.object({ ids: z.array(z.string()).min(1), max_severity: z.string().optional() })),
-});
-
-const Output = z.object({ results: z.array(z.object({ packages: z.array(Package) })).nullable() });
 
 /** It needs an archive for each ecosystem that it meets, even an empty one. It takes `pkg:generic` for OSS-Fuzz. */
 const OTHER_ECOSYSTEMS = ["GitHub Actions", "OSS-Fuzz"];
@@ -52,7 +44,7 @@ export const osvScanner: Adapter = {
   unsupported: /does not contain spdxVersion|unsupported SPDX|invalid specification version/i,
   broken: /could not (load|find) (db|local database)|extraction failed/i,
   read: (output) =>
-    (output.length === 0 ? [] : (parseDocument(Output, output, OUTPUT).results ?? [])).flatMap(({ packages }) =>
+    (output.length === 0 ? [] : (parseDocument(OsvScannerOutput, output, OUTPUT).results ?? [])).flatMap(({ packages }) =>
       packages.flatMap(({ package: { name, version, ecosystem: named }, groups }) => {
         const ecosystem = ecosystemNamed(named);
         const purl = ecosystem ? purlOf({ ecosystem, name, version }) : `${name}@${version}`;

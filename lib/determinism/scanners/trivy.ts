@@ -1,50 +1,29 @@
 /** Trivy. It reports by CVE, and keeps one of a package's repeated components. */
 import { z } from "zod";
 import { parseDocument } from "../../evidence/document.ts";
-import { preferredCvss } from "../../inventory/cvss.ts";
 import { listOf } from "../../inventory/osv.ts";
+import { TrivyOutput, TrivyResult, TrivyVulnerability, trivyScore } from "../../inventory/scanner-output.ts";
 import { VexStatus } from "../../inventory/vex.ts";
 import type { Reported } from "../findings.ts";
 import { type Adapter, OUTPUT } from "./adapter.ts";
 import { TRIVY_ECOSYSTEMS, trivyDatabase } from "./trivy-database.ts";
 
-const Vulnerability = z.object({
-  VulnerabilityID: z.string(),
-  PkgName: z.string(),
-  InstalledVersion: z.string().optional(),
-  PkgIdentifier: z.object({ PURL: z.string().optional() }).optional(),
-  Severity: z.string().optional(),
-  CVSS: z.record(z.string(), z.object({ V3Score: z.number().optional(), V40Score: z.number().optional() })).default({}),
-});
-
-const Output = z.object({
-  SchemaVersion: z.number(),
+const Output = TrivyOutput.extend({
   Results: listOf(
-    z.object({
-      Vulnerabilities: listOf(Vulnerability),
+    TrivyResult.extend({
       ExperimentalModifiedFindings: listOf(
-        z.object({ Status: VexStatus.catch("not_affected"), Finding: Vulnerability }),
+        z.object({ Status: VexStatus.catch("not_affected"), Finding: TrivyVulnerability }),
       ),
     }),
   ),
 });
 
-function reported({
-  VulnerabilityID,
-  PkgName,
-  InstalledVersion,
-  PkgIdentifier,
-  Severity,
-  CVSS,
-}: z.infer<typeof Vulnerability>): Reported {
-  const scores = Object.values(CVSS).flatMap(({ V3Score, V40Score }) => [
-    ...(V3Score ? [{ version: "3", score: V3Score }] : []),
-    ...(V40Score ? [{ version: "4", score: V40Score }] : []),
-  ]);
+function reported(vulnerability: TrivyVulnerability): Reported {
+  const { VulnerabilityID, PkgName, InstalledVersion, PkgIdentifier, Severity } = vulnerability;
   return {
     purl: PkgIdentifier?.PURL ?? `${PkgName}@${InstalledVersion}`,
     vulnerability: VulnerabilityID,
-    score: preferredCvss(scores)?.score,
+    score: trivyScore(vulnerability),
     severity: Severity,
   };
 }

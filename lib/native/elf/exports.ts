@@ -137,6 +137,13 @@ export class DynamicSymbols {
     return defaultVersion;
   }
 
+  /** The same by musl's rule: whatever version was asked for, the one that is not hidden. */
+  lookupDefault(name: SymbolName, forCall: boolean): number {
+    const isStub = (symbol: number): boolean => !this.table.isDefined(symbol) && this.table.value(symbol) !== 0;
+    const fits = (symbol: number): boolean => this.isExport(symbol) || (!forCall && isStub(symbol));
+    return this.named(name).find((symbol) => fits(symbol) && !this.versions.isHidden(symbol)) ?? 0;
+  }
+
   private named(name: SymbolName): readonly number[] {
     const { file, gnu, sysv } = this;
     let found = NOTHING;

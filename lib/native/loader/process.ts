@@ -11,6 +11,7 @@ import { ElfObject } from "../elf/object.ts";
 import { identify } from "../identify.ts";
 import { type Layout, readLayout } from "../layout/layout.ts";
 import { readPreloads } from "./configuration.ts";
+import { muslLoaderOf } from "./musl.ts";
 import type { Root } from "./root.ts";
 import type { Candidate, LibrarySearch, Requester } from "./search.ts";
 
@@ -32,6 +33,18 @@ export interface Opened {
   unavailable: Reason[];
 }
 
+/** What is known of a process that runs in an image, all of whose files are at hand. Files are given by real path. */
+export interface Surroundings {
+  /** The names in `LD_PRELOAD`. */
+  preloads: readonly string[];
+  /** What a computed `dlopen` may be for, beyond the plug-ins that the opener's own strings lead to. */
+  plugIns(process: Process, opener: Loaded): Iterable<string>;
+  /** What a plug-in that calls `dlopen` may open in turn. */
+  openedBy(plugIn: ElfObject): Iterable<string>;
+  /** Every library of this file name, wherever it lies. */
+  librariesCalled(name: string): Iterable<string>;
+}
+
 export class Process {
   readonly target: Loaded;
   /** In load order. Those that are not late form the global scope. */
@@ -41,25 +54,37 @@ export class Process {
   private readonly byName = new Map<string, Opened>();
   private readonly byPath = new Map<string, Loaded>();
   private started = false;
+  private readonly musl: Loaded[] = [];
 
   constructor(
     target: ElfObject,
     readonly root: Root,
     readonly search: LibrarySearch,
     private readonly leavesOutSystem: boolean,
+    readonly surroundings?: Surroundings,
   ) {
+    search.musl = muslLoaderOf(target);
     this.target = this.adopt(target, dirname(target.path), undefined, { shared: false, optional: false });
     this.objects.push(this.target);
     const { interpreter } = target.file;
     const loader = interpreter === undefined ? undefined : this.find(interpreter, this.target);
-    if (interpreter !== undefined && !this.leavesOutSystem) this.preload();
+    if (search.musl !== undefined) this.musl.push(...(loader?.objects ?? []));
+    // The loader passes over a preloaded library that it cannot find.
+    for (const name of interpreter === undefined ? [] : (surroundings?.preloads ?? []))
+      this.link(this.target, { objects: this.find(name, this.target).objects, unavailable: [] });
+    if (interpreter !== undefined && !this.leavesOutSystem && search.musl === undefined) this.preload();
     this.loadNeeds(0);
     if (loader) this.link(this.target, loader);
-    if (loader?.objects.some(({ elf }) => !ELF_FACTS.loaders.has(elf.dynamic.soname ?? elf.name))) {
+    if (loader?.objects.some((object) => !this.isLoader(object))) {
       const message = `${target.name} is started by ${basename(interpreter!)}, whose rules are not modelled`;
       this.target.unavailable.push({ code: "unknown-loader", message });
     }
     this.started = true;
+  }
+
+  /** Whether it is a loader whose rules are modelled. */
+  isLoader(object: Loaded): boolean {
+    return this.musl.includes(object) || ELF_FACTS.loaders.has(object.elf.dynamic.soname ?? object.elf.name);
   }
 
   /** What `dlopen` would load. New objects, with their needs, are added to `objects`. */
@@ -88,7 +113,9 @@ export class Process {
     try {
       for (const candidate of this.search.candidates(name, requester)) {
         via = candidate.via;
-        const result = use(candidate, () => this.parse(fileName, candidate.path));
+        const result = use(candidate, () =>
+          this.root.once(`object ${fileName} ${candidate.path}`, () => this.parse(fileName, candidate.path)),
+        );
         if (result === undefined) continue;
         results.push(result);
         if (!candidate.optional) break;
@@ -143,7 +170,7 @@ export class Process {
   ): Loaded {
     const loaded: Loaded = {
       elf,
-      layout: readLayout(elf),
+      layout: this.root.once(`layout ${elf.name} ${elf.path}`, () => readLayout(elf)),
       origins: [...new Set([folder, dirname(elf.path)])],
       loadedBy,
       isPrivate: !shared,
@@ -154,7 +181,7 @@ export class Process {
     };
     this.byPath.set(elf.path, loaded);
     const { soname } = elf.dynamic;
-    if (soname !== undefined && !this.byName.has(soname))
+    if (soname !== undefined && !this.byName.has(soname) && this.search.musl === undefined)
       this.byName.set(soname, { objects: [loaded], unavailable: [] });
     return loaded;
   }

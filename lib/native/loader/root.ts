@@ -22,6 +22,7 @@ export class Root {
   private readonly digests = new Map<string, Digest>();
   private readonly parts = new Map<string, Digest>();
   private readonly folder: string | undefined;
+  private readonly parsed = new Map<string, unknown>();
   private readonly kinds = new Map<string, FileKind | undefined>();
 
   constructor(
@@ -68,6 +69,11 @@ export class Root {
     const bytes = this.files.read(path);
     if (!this.digests.has(path)) this.digests.set(path, digestBytes(bytes));
     return bytes;
+  }
+
+  /** Makes a value once, however many processes in this root ask for it. The key says what kind of value it is. */
+  once<Value>(key: string, make: () => Value): Value {
+    return this.parsed.getOrInsertComputed(key, make) as Value;
   }
 
   /** For a file of which little matters. `summarise` says what was taken from it, and only that is hashed. */

@@ -8,6 +8,7 @@ import { ELF_FACTS } from "../../facts/elf.ts";
 import { DT } from "../elf/dynamic.ts";
 import type { ElfObject } from "../elf/object.ts";
 import { readCache, readConfiguredFolders } from "./configuration.ts";
+import { isPartOfMusl, readMuslFolders } from "./musl.ts";
 import type { Found, Root } from "./root.ts";
 
 /** An object that asks for libraries. */
@@ -34,6 +35,8 @@ const ORIGIN = /^\$(ORIGIN\b|\{ORIGIN\})/;
 
 export class LibrarySearch {
   usedWorkingDirectory = false;
+  /** The path of musl's loader, where its rules apply instead. */
+  musl: string | undefined;
   private system: { cache: Map<string, string[]>; folders: string[] } | undefined;
   private readonly variants = new Map<string, string[]>();
 
@@ -44,13 +47,17 @@ export class LibrarySearch {
   ) {}
 
   *candidates(name: string, requester: Requester): Generator<Candidate> {
+    if (this.musl !== undefined && isPartOfMusl(name)) {
+      yield* this.candidates(this.musl, requester);
+      return;
+    }
     if (name.includes("/")) {
       const { dir, base } = posix.parse(name);
       for (const folder of this.expand(dir || "/", requester)) yield* this.inFolder(folder, base, dir, false);
       return;
     }
     for (const [folder, via] of this.privateFolders(requester)) yield* this.withVariants(folder, name, via);
-    if (requester.elf.dynamic.skipsDefaultFolders) return;
+    if (requester.elf.dynamic.skipsDefaultFolders && this.musl === undefined) return;
     for (const path of this.systemSearch().cache.get(name) ?? []) {
       const { dir, base } = posix.parse(path);
       const optional = dir
@@ -75,6 +82,10 @@ export class LibrarySearch {
 
   /** The real folders searched for this requester alone, each with how it was named. */
   *privateFolders(requester: Requester): Generator<[folder: string, via: string]> {
+    if (this.musl !== undefined) {
+      yield* this.muslFolders(requester);
+      return;
+    }
     const runpath = requester.elf.dynamic.names(DT.RUNPATH);
     for (let object: Requester | undefined = requester; object && runpath.length === 0; object = object.loadedBy) {
       if (object.elf.dynamic.value(DT.RUNPATH) === undefined)
@@ -102,6 +113,15 @@ export class LibrarySearch {
     });
   }
 
+  /** The library path comes first, and a RUNPATH is inherited just as an RPATH is. */
+  private *muslFolders(requester: Requester): Generator<[string, string]> {
+    for (const folder of this.libraryPath) yield [folder, "the library path"];
+    for (let object: Requester | undefined = requester; object; object = object.loadedBy) {
+      const { dynamic } = object.elf;
+      yield* this.pathList(dynamic.names(dynamic.value(DT.RUNPATH) === undefined ? DT.RPATH : DT.RUNPATH), object);
+    }
+  }
+
   private *pathList(lists: string[], owner: Requester): Generator<[string, string]> {
     for (const path of lists.flatMap((list) => (list ? list.split(":") : []))) {
       for (const folder of this.expand(path, owner)) yield [folder, path];
@@ -109,7 +129,8 @@ export class LibrarySearch {
   }
 
   private *withVariants(folder: string, name: string, via: string): Generator<Candidate> {
-    for (const variant of this.variantFolders(folder)) yield* this.inFolder(variant, name, via, true);
+    const variants = this.musl === undefined ? this.variantFolders(folder) : [];
+    for (const variant of variants) yield* this.inFolder(variant, name, via, true);
     yield* this.inFolder(folder, name, via, false);
   }
 
@@ -137,8 +158,9 @@ export class LibrarySearch {
 
   /** Without a cache, the root is searched as it will be once `ldconfig` has run. */
   private systemSearch(): { cache: Map<string, string[]>; folders: string[] } {
+    if (this.musl !== undefined) this.system ??= { cache: new Map(), folders: readMuslFolders(this.root, this.musl) };
     if (!this.system) {
-      const cache = readCache(this.root);
+      const cache = this.root.once("ld.so.cache", () => readCache(this.root));
       this.system = {
         cache: cache ?? new Map(),
         folders: [...(cache ? [] : readConfiguredFolders(this.root)), ...ELF_FACTS.libraryFolders],

@@ -7,6 +7,7 @@ import type { Definition } from "../loader/binding.ts";
 import { floorIndex } from "../sorted.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
+import { noteStarter } from "./starts.ts";
 import { Steps } from "./steps.ts";
 import { switchTables } from "./tables.ts";
 import {
@@ -131,6 +132,8 @@ export function toDefinition(graph: ReferenceGraph, source: Source, { object, sy
   const image = graph.imageOf(object);
   const address = table.value(symbol);
   toAddress(graph, image, source, address);
+  if (graph.process.surroundings && graph.specials.has(source.node))
+    noteStarter(graph, source.node, { object, symbol });
   if (addend !== 0 && table.type(symbol) !== STT.GNU_IFUNC) toAddress(graph, image, source, address + addend);
 }
 

@@ -2,6 +2,7 @@
  * `dlopen` and `dlsym`. A constant name is an ordinary edge. A computed one is a blind spot over what
  * it is likely to be for; that it is for nothing else is an assumption, which lists the sites.
  */
+import { posix } from "node:path";
 import { ELF_FACTS, type LoadingFunction } from "../../facts/elf.ts";
 import { NONE } from "../../graph/solver.ts";
 import { SymbolName } from "../elf/exports.ts";
@@ -62,7 +63,17 @@ export class DynamicLoading {
     if (image.loaded.isPrivate) for (const object of objects) this.addHandle(graph.imageOf(object));
     for (const object of objects)
       graph.solver.edge(node, graph.special({ kind: "load", image: graph.imageOf(object) }), Steps.open);
-    for (const reason of unavailable) graph.blindSpot(node, reason, (spot) => toAllExports(graph, spot));
+    for (const reason of unavailable) {
+      graph.blindSpot(node, reason, (spot) => {
+        toAllExports(graph, spot);
+        // It may be found from another working directory.
+        this.modules.toFiles(
+          graph.process.surroundings?.librariesCalled(posix.basename(name)) ?? [],
+          image.loaded,
+          spot,
+        );
+      });
+    }
   }
 
   private addHandle(image: Image): void {

@@ -1,5 +1,6 @@
 /** The nodes of a native process: those of each loaded object, and the special ones made along the way. */
 import type { GlibcModule, LoadingFunction } from "../../facts/elf.ts";
+import type { Starter } from "../../facts/programs.ts";
 import { NONE, Solver } from "../../graph/solver.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import type { Loaded, Process } from "../loader/process.ts";
@@ -16,6 +17,8 @@ export type Special =
   | { kind: "entry"; image: Image; range: number; address: number }
   /** A use of `dlopen` or its kin. With no `site` it is not a call, so its arguments are unknown. */
   | { kind: "loading"; image: Image; fact: LoadingFunction; site: number | undefined }
+  /** The same for `execve` and its kin, in an image. With no `caller`, it is by code that was not analysed. */
+  | { kind: "start"; caller: Image | undefined; fact: Starter; site: number | undefined }
   | { kind: "glibc-module"; image: Image; module: GlibcModule }
   /** A function in a library that was not analysed. */
   | { kind: "import"; name: string; library: string | undefined }
@@ -25,6 +28,10 @@ export class ReferenceGraph {
   readonly solver = new Solver();
   readonly images: Image[] = [];
   readonly specials = new Map<number, Special>();
+  /** The files that may be loaded and are not analysed, by real path, each with the blind spot over it. */
+  readonly modules = new Map<string, number>();
+  /** The real paths of what may be loaded under a computed name, and is not analysed. */
+  readonly modules = new Set<string>();
   private firstNodes = new Float64Array(0);
   private readonly byLoaded = new Map<Loaded, Image>();
   private readonly byKey = new Map<Special["kind"], Map<Image | undefined, Map<string | number, number>>>();

@@ -1,5 +1,6 @@
 /** One loaded object as nodes of the graph: its ranges of code, then its slots, then its data objects. */
 import { ELF_FACTS, type GlibcModule, type LoadingFunction } from "../../facts/elf.ts";
+import { PROGRAM_FACTS, type Starter } from "../../facts/programs.ts";
 import { DT } from "../elf/dynamic.ts";
 import type { ElfFile } from "../elf/file.ts";
 import { Fill } from "../elf/relocations.ts";
@@ -29,8 +30,8 @@ export class Image {
   readonly sectionStarts: Float64Array;
   /** The base of distances in the medium and large code models. */
   readonly offsetTable: number | undefined;
-  /** The stubs and slots through which it reaches `dlopen` and its kin, by node. */
-  readonly watched = new Map<number, LoadingFunction>();
+  /** The stubs and slots through which it reaches `dlopen` and its kin, and in an image `execve` and its, by node. */
+  readonly watched = new Map<number, LoadingFunction | Starter>();
   /** Their addresses. Each use of one counts, since its arguments differ. */
   readonly watchedAddresses: number[] = [];
   /** The strings whose use makes glibc load a module, by address. */
@@ -100,11 +101,14 @@ export class Image {
 
   private watch(): void {
     const { table } = this.loaded.elf.symbols;
-    const initials = new Set([...LOADING_FUNCTIONS.keys()].map((name) => name.charCodeAt(0)));
+    const starters = this.process.surroundings && PROGRAM_FACTS.starters;
+    const initials = new Set(
+      [...LOADING_FUNCTIONS.keys(), ...(starters?.keys() ?? [])].map((name) => name.charCodeAt(0)),
+    );
     for (let slot = 0; slot < this.data.slotCount; slot++) {
       const symbol = this.data.symbols[slot]!;
       if (symbol === 0 || !initials.has(this.file.u8(table.nameOffset(symbol)))) continue;
-      const fact = loadingFunction(table.name(symbol));
+      const fact = loadingFunction(table.name(symbol)) ?? starters?.get(table.name(symbol));
       if (fact) this.addWatch(this.firstSlot + slot, this.data.addresses[slot]!, fact);
     }
     if (this.watched.size === 0) return;
@@ -115,7 +119,7 @@ export class Image {
     }
   }
 
-  private addWatch(node: number, address: number, fact: LoadingFunction): void {
+  private addWatch(node: number, address: number, fact: LoadingFunction | Starter): void {
     this.watched.set(node, fact);
     this.watchedAddresses.push(address);
   }

@@ -34,9 +34,15 @@ export class Modules {
     this.overPlugIns.add(node);
     this.guarded(node, "a folder of plug-ins", () => {
       const { files, names } = findPlugIns(this.graph.process, opener.loaded);
-      for (const path of files) this.guarded(node, basename(path), () => this.toImportsOf(path, opener.loaded, node));
+      this.toFiles(files, opener.loaded, node);
       for (const name of names) this.toImportsOfLibrary(name, opener.loaded, node);
     });
+    const { process } = this.graph;
+    this.toFiles(process.surroundings?.plugIns(process, opener.loaded) ?? [], opener.loaded, node);
+  }
+
+  toFiles(paths: Iterable<string>, opener: Requester, node: number): void {
+    for (const path of paths) this.guarded(node, basename(path), () => this.toImportsOf(path, opener, node));
   }
 
   toGlibcModule(libc: Image, module: GlibcModule, from: number): void {
@@ -105,9 +111,14 @@ export class Modules {
     const isPlugIn = this.overPlugIns.has(node);
     const key = `${isPlugIn} ${path}`;
     if (this.seen.has(key) || graph.process.objects.some((object) => object.elf.path === path)) return true;
-    const module = graph.process.root.readPart(path, (bytes) => readModule(path, bytes), summarise);
+    const { root, surroundings } = graph.process;
+    const read = (): Module | undefined => root.readPart(path, (bytes) => readModule(path, bytes), summarise);
+    // In an image, the next program will want it too.
+    const module = surroundings ? root.once(`module ${path}`, read) : read();
     if (!module) return false;
     this.seen.add(key);
+    graph.modules.add(path);
+    graph.modules.getOrInsert(path, node);
     const { elf, needs } = module;
     const imports = module.imports
       .filter(({ name, version }) => this.isNewImport(`${name}@${version}`))
@@ -121,6 +132,8 @@ export class Modules {
     if (isPlugIn && module.looksUp) this.toLookupsOf(module, node);
     const requester = { elf, origins: [dirname(path)], loadedBy };
     for (const needed of needs) this.toImportsOfLibrary(needed, requester, node);
+    if (surroundings && module.imports.some(({ name }) => loadingFunction(name)?.does === "open"))
+      this.toFiles(surroundings.openedBy(elf), requester, node);
     return true;
   }
 

@@ -6,6 +6,7 @@ import type { Routines } from "../elf/initialisers.ts";
 import { Fill } from "../elf/relocations.ts";
 import { STT } from "../elf/symbols.ts";
 import { Flow } from "../instruction.ts";
+import { MUSL_STAGES } from "../loader/musl.ts";
 import { addressIn, argumentsAt } from "./arguments.ts";
 import { keepEverything } from "./bounds.ts";
 import { toAllExports, toContents, toDefinition, toExports } from "./data.ts";
@@ -42,9 +43,10 @@ export function expandLoad(graph: ReferenceGraph, image: Image, node: number): v
   toResolvers(graph, image, node);
   graph.solver.edge(node, graph.special({ kind: "loose-data", image }), Steps.looseData);
 
-  if (ELF_FACTS.loaders.has(loaded.elf.dynamic.soname ?? "")) {
+  if (graph.process.isLoader(loaded)) {
     toControl(graph, image, { node, step: Steps.loader, site: NONE }, file.entry);
-    for (const name of ELF_FACTS.loaderLookups.map(SymbolName.of)) {
+    const lookups = graph.process.search.musl === undefined ? ELF_FACTS.loaderLookups : MUSL_STAGES;
+    for (const name of lookups.map(SymbolName.of)) {
       for (const { loaded: object } of graph.images) {
         for (const symbol of object.elf.symbols.definitions(name))
           toDefinition(graph, { node, step: Steps.lookup, site: NONE }, { object, symbol });

@@ -25,12 +25,11 @@ export function toNode(graph: ReferenceGraph, image: Image, { node, step, site }
   const fact = image.watched.size > 0 && step !== Steps.link ? image.watched.get(to) : undefined;
   if (!fact) return;
   const call = step === Steps.call || step === Steps.jump ? site : undefined;
-  graph.solver.edge(
-    node,
-    graph.special({ kind: "loading", image, fact, site: call }, call ?? `use ${to}`),
-    Steps.link,
-    site,
-  );
+  const use =
+    fact.does === "start"
+      ? graph.special({ kind: "start", caller: image, fact, site: call }, `${to} ${call}`)
+      : graph.special({ kind: "loading", image, fact, site: call }, call ?? `use ${to}`);
+  graph.solver.edge(node, use, Steps.link, site);
 }
 
 /** An edge to the code at an address. False if there is none. */

@@ -3,7 +3,7 @@ import type { LibraryLoader } from "../../facts/javascript.ts";
 import type { Assumption } from "../../trace/vocabulary.ts";
 import type { CallGraph } from "../calls/graph.ts";
 import { Steps } from "../calls/steps.ts";
-import type { EntryPoint, Exported, Project, Workspace } from "../front-end.ts";
+import type { Dependency, EntryPoint, Exported, Project, Workspace } from "../front-end.ts";
 import type { Module } from "../ir.ts";
 import { findStarts, type Start } from "./entries.ts";
 import { findExport } from "./exports.ts";
@@ -77,6 +77,16 @@ export class JavaScriptProject implements Project {
 
   exported(specifier: string, name: string | undefined): Exported | undefined {
     return findExport(this.installation, this.machine, specifier, name);
+  }
+
+  dependencies(): Dependency[] {
+    const { packages } = this.installation;
+    return packages.all().flatMap(({ name, folder }) => {
+      const { name: declared = name, version, bin } = packages.manifest(folder);
+      const known = typeof version === "string" ? version : "";
+      // Under an alias, a package is listed by its own name too.
+      return declared === name ? { ecosystem: "npm", name, version: known, sink: name, hasPrograms: Boolean(bin) } : [];
+    });
   }
 
   assumptions(): Assumption[] {

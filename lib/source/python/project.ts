@@ -4,7 +4,7 @@ import type { CallGraph } from "../calls/graph.ts";
 import { Steps } from "../calls/steps.ts";
 import { ANY_FIELD } from "../flow/heap.ts";
 import type { Cell } from "../flow/values.ts";
-import type { EntryPoint, Exported, Mode, Project } from "../front-end.ts";
+import type { Dependency, EntryPoint, Exported, Mode, Project } from "../front-end.ts";
 import type { Module } from "../ir.ts";
 import { exportedBy } from "./exports.ts";
 import type { Start } from "./layout/entries.ts";
@@ -87,6 +87,16 @@ export class PythonProject implements Project {
 
   exported(packageName: string, name: string | undefined): Exported | undefined {
     return exportedBy(this.sources, packageName, name);
+  }
+
+  dependencies(): Dependency[] {
+    return this.sources.distributions().map(({ name, version, hasPrograms }) => ({
+      ecosystem: "PyPI",
+      name,
+      version,
+      sink: name,
+      hasPrograms,
+    }));
   }
 
   assumptions(): Assumption[] {

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { GO_FACTS } from "../../../facts/go.ts";
 import type { Assumption } from "../../../trace/vocabulary.ts";
-import type { Project, Workspace } from "../../front-end.ts";
+import type { Dependency, Project, Workspace } from "../../front-end.ts";
 import { parserFor } from "../../tree-sitter.ts";
 import { isGoFile, isHidden, isStandard, Program } from "../read/program.ts";
 import { findStarts, type Starts } from "./entries.ts";
@@ -40,6 +40,7 @@ export async function openProject(workspace: Workspace, folders: readonly string
       isStandard(path)
         ? standard.exported(path, name?.replace(/[(*)]/g, ""), isLoaded(path))
         : exportedBy(members, path, name),
+    dependencies: () => dependenciesOf(program),
     assumptions: () => assumptionsOf(workspace, starts),
   };
 }
@@ -62,6 +63,15 @@ function filesOf(program: Program, folders: readonly string[]): string[] {
     ...[...others].flatMap(filesIn).filter((path) => !path.endsWith("_test.go")),
   ];
   return [...new Set(paths)].filter((path) => tree.locate(path).kind === "file").sort();
+}
+
+/** A replacement is listed under its own name. The toolchain, and so the standard library's version, is not known. */
+function dependenciesOf(program: Program): Dependency[] {
+  const modules = [...program.builds.values()].flatMap((build) => [...build.modules.values()]);
+  return modules.flatMap(({ path, label = "", version = "", kind }) => {
+    const [name = path, used = version] = kind === "installed" ? label.split("@") : [];
+    return kind === "main" ? [] : { ecosystem: "Go", name, version: used, sink: path, hasPrograms: false };
+  });
 }
 
 function assumptionsOf({ tags, mode }: Workspace, { libraries }: Starts): Assumption[] {

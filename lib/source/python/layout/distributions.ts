@@ -7,6 +7,10 @@ import type { Environment } from "./environment.ts";
 export interface Distribution {
   /** Normalised, as in PEP 503. */
   name: string;
+  /** Empty when it is not known. */
+  version: string;
+  /** Whether it installs commands. */
+  hasPrograms: boolean;
   /** The names by which it is imported. They have dots where it lies in a namespace package. */
   modules: string[];
   entryPoints: Reference[];
@@ -45,7 +49,7 @@ export function distributionsOf({ tree, sites, added, root }: Environment): Dist
       .map((record) => {
         const text = (file: string): string =>
           (tree.names(join(site, record)).has(file) && tree.text(join(site, record, file))) || "";
-        const name = record.replace(/\.(?:dist|egg)-info$/, "").split("-")[0] as string;
+        const [name = "", version = ""] = record.replace(/\.(?:dist|egg)-info$/, "").split("-");
         const moduleOf = (parts: string[]): string => {
           const end = parts.findIndex((_, at) => tree.names(join(site, ...parts.slice(0, at + 1))).has("__init__.py"));
           return parts.slice(0, end < 0 ? undefined : end + 1).join(".");
@@ -56,6 +60,10 @@ export function distributionsOf({ tree, sites, added, root }: Environment): Dist
         const listed = text("top_level.txt").match(/\S+/g) ?? [name];
         return {
           name: normalised(name),
+          version: /^Version: *(\S+)/m.exec(text("METADATA") || text("PKG-INFO"))?.[1] ?? version,
+          hasPrograms:
+            /^\s*\[(?:console|gui)_scripts\]/m.test(text("entry_points.txt")) ||
+            /^(?:\.\.\/)*(?:bin|Scripts)\//m.test(text("RECORD")),
           modules: [...new Set(recorded.length > 0 ? recorded : listed.map((each) => each.replaceAll("/", ".")))],
           entryPoints: [...sectionsOf(text("entry_points.txt"))].flatMap(([group, lines]) =>
             lines.flatMap((line) => referenceOf(group, line)),

@@ -1,0 +1,29 @@
+/** What would decide an open finding, by the reasons for which it is open. */
+import type { Reason } from "../../trace/vocabulary.ts";
+import type { Case } from "./documents.ts";
+
+const NAME_FUNCTIONS = "name the vulnerable functions with --overlay";
+const SUPPLY = "supply what is missing, with --root or --library-path";
+
+const STEPS = new Map([
+  ["not-in-target", "scan this very target, or triage the one that was scanned"],
+  ["unsupported-package-database", "use a target whose packages are dpkg's or apk's"],
+  ["no-package-database", "give --root the file system that the program is installed in"],
+  ["version-undecided", "compare the version with the advisory by hand"],
+  ["package-in-use", NAME_FUNCTIONS],
+  ["not-only-libraries", NAME_FUNCTIONS],
+  ["not-located", "check the function's spelling, or install its debug information"],
+  ["may-be-inlined", "install debug information, or pass --assume no-inlined-copies"],
+  ["missing-library", SUPPLY],
+  ["missing-dependency", "install the target's dependencies"],
+  ["read-denied", "grant what was denied with --allow-read"],
+  ["system-boundary", "leave out --assume system-boundary"],
+  ["no-entry", "say where the target starts with --entry"],
+  ["platform-boundary", "triage the built executable, which holds the standard library's code"],
+]);
+
+export function nextSteps(level: Case["level"], reasons: readonly Reason[]): string[] {
+  const steps = [...new Set(reasons.flatMap(({ code }) => STEPS.get(code) ?? []))];
+  if (steps.length > 0) return steps;
+  return [level === "package" ? NAME_FUNCTIONS : "check by hand whether what was not followed leads there"];
+}
