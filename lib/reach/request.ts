@@ -1,7 +1,7 @@
 /** What `assay reach` is asked. */
 
 /** What a user may declare with `--assume`. */
-export const DECLARABLE = ["system-boundary", "no-inlined-copies", "local-imports"] as const;
+export const DECLARABLE = ["system-boundary", "no-inlined-copies", "local-imports", "no-other-programs"] as const;
 export type Declared = (typeof DECLARABLE)[number];
 
 export const isForSource = (assumption: Declared): boolean => assumption === "local-imports";

@@ -9,21 +9,13 @@ import { targetDigest } from "../source/digest.ts";
 import { FRONT_ENDS } from "../source/languages.ts";
 import { SourceTree } from "../source/tree.ts";
 import { ANALYZER_DIGEST } from "../trace/analyzer.ts";
-import type { Reason } from "../trace/vocabulary.ts";
+import { distinctReasons } from "../trace/vocabulary.ts";
 import { REACH_SCHEMA, type SourceFunction, type SourceReport } from "./documents.ts";
 import { type GraphFile, sourceGraphFile } from "./graph-file.ts";
 import type { SourceRequest } from "./request.ts";
-import { toResult } from "./verdict.ts";
-
-/** Where languages differ about a sink, the first of these wins. */
-const PRECEDENCE = ["reachable", "conditionally_reachable", "no_analysis", "present_unreached"];
+import { toResult, weakest } from "./verdict.ts";
 
 let factsDigest: Digest | undefined;
-
-function distinct(reasons: readonly Reason[]): Reason[] {
-  const byText = new Map(reasons.map((reason) => [`${reason.code} ${reason.message}`, reason]));
-  return [...byText.keys()].sort().map((text) => byText.get(text) as Reason);
-}
 
 /** Throws for a folder that holds no program whose start is known. */
 export async function analyseSource(request: Omit<SourceRequest, "sinks" | "all">, files: FileView) {
@@ -50,7 +42,7 @@ export async function analyseSource(request: Omit<SourceRequest, "sinks" | "all"
     input: digestJson(Array.from(read, ([path, digest]) => `${digest} ${basename(path)}`).sort()),
   };
   tree.onRead = undefined;
-  const blindSpots = distinct(analyses.flatMap((analysis) => analysis.blindSpots()));
+  const blindSpots = distinctReasons(analyses.flatMap((analysis) => analysis.blindSpots()));
   return { root, analyses, digests, blindSpots };
 }
 
@@ -74,7 +66,7 @@ export async function reachSource(
     entries: analyses.flatMap((analysis) => analysis.entries()),
     objects: [{ name: basename(root), path: root, digest: digests.target }],
     blindSpots,
-    assumptions: distinct(analyses.flatMap(({ assumptions }) => assumptions)),
+    assumptions: distinctReasons(analyses.flatMap(({ assumptions }) => assumptions)),
     mode: request.mode,
     languages: analyses.map(({ language, graph }) => ({
       language,
@@ -84,7 +76,11 @@ export async function reachSource(
   return { ...report, graph: () => sourceGraphFile(report, analyses) };
 }
 
-async function analyse(request: Omit<SourceRequest, "sinks" | "all">, tree: SourceTree, root: string): Promise<SourceAnalysis[]> {
+async function analyse(
+  request: Omit<SourceRequest, "sinks" | "all">,
+  tree: SourceTree,
+  root: string,
+): Promise<SourceAnalysis[]> {
   const entries = request.entries.map((entry) => locateEntry(entry, tree, root));
   const libraryPath = request.libraryPath.map((folder) => {
     const { path, kind } = tree.locate(folder);
@@ -125,9 +121,7 @@ function locateEntry(entry: string, tree: SourceTree, root: string): string {
 }
 
 export function answer(sink: string, analyses: readonly SourceAnalysis[]): Answer {
-  const [best] = analyses
-    .flatMap((analysis) => analysis.answer(sink) ?? [])
-    .sort((a, b) => PRECEDENCE.indexOf(a.outcome) - PRECEDENCE.indexOf(b.outcome));
+  const best = weakest(analyses.flatMap((analysis) => analysis.answer(sink) ?? []));
   return (
     best ?? {
       outcome: "no_analysis",

@@ -1,7 +1,7 @@
 /** From a front end's answer to a result: the outcome, its coverage, and the trace that carries the evidence. */
 import type { Answer } from "../graph/answer.ts";
 import { type ReachTrace, TRACE_SCHEMA } from "../trace/trace.ts";
-import { impliedCoverage, type Judgment, type Reason } from "../trace/vocabulary.ts";
+import { impliedCoverage, type Judgment, type Outcome, type Reason, suppresses } from "../trace/vocabulary.ts";
 import type { ReachReport, SinkResult, SourceReport } from "./documents.ts";
 
 const INDIRECT: Reason = {
@@ -19,11 +19,7 @@ export function toResult(sink: string, answer: Answer, digests: ReachTrace["dige
   const isExact = answer.outcome === "reachable" && answer.path.hops.every((hop) => hop.target === "complete");
   const indirect = path && "file" in path.entry ? AMBIGUOUS : INDIRECT;
   const reasons = "reasons" in answer ? answer.reasons : isExact ? [] : [indirect];
-  const judgment: Judgment = isExact
-    ? "unguarded"
-    : answer.outcome === "present_unreached"
-      ? "discharged"
-      : "indeterminate";
+  const judgment: Judgment = isExact ? "unguarded" : suppresses(answer.outcome) ? "discharged" : "indeterminate";
   const relation = answer.outcome !== "reachable" ? "unknown" : isExact ? "must" : "may";
   return {
     sink,
@@ -46,6 +42,18 @@ export function toResult(sink: string, answer: Answer, digests: ReachTrace["dige
     },
   };
 }
+
+const FURTHEST_FROM_PROOF: Outcome[] = [
+  "reachable",
+  "conditionally_reachable",
+  "no_analysis",
+  "present_unreached",
+  "absent",
+];
+
+/** The one that is furthest from a proof, and of those the first. */
+export const weakest = <Each extends { outcome: Outcome }>(answers: readonly Each[]): Each | undefined =>
+  answers.toSorted((a, b) => FURTHEST_FROM_PROOF.indexOf(a.outcome) - FURTHEST_FROM_PROOF.indexOf(b.outcome))[0];
 
 /** A witness is a finding. With no sink asked, the report is a listing, and can only be undecided. */
 export function summarise({ results, functions, blindSpots }: ReachReport | SourceReport): {

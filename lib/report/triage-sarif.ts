@@ -31,7 +31,8 @@ export function renderTriageSarif({ target, findings, results, unlisted, warning
       level: isAffected ? "error" : "none",
       message: message(`${parts.join("; ")}.`),
       locations: [steps[0] ?? location(target.name)],
-      codeFlows: steps.length > 0 ? [{ threadFlows: [{ locations: steps.map((step) => ({ location: step })) }] }] : undefined,
+      codeFlows:
+        steps.length > 0 ? [{ threadFlows: [{ locations: steps.map((step) => ({ location: step })) }] }] : undefined,
       partialFingerprints: { "assayFinding/v1": digestJson([vulnerability.id, found.name, found.version]) },
       properties: { status, outcome, purl: found.purls[0], reasons, traces },
     };
@@ -40,10 +41,17 @@ export function renderTriageSarif({ target, findings, results, unlisted, warning
     rules: Array.from(vulnerabilities.values(), ({ id, aliases, summary: title, score }) => ({
       id,
       shortDescription: message(title || id),
-      properties: { tags: ["security"], aliases, ...(score !== undefined && { "security-severity": score.toFixed(1) }) },
+      properties: {
+        tags: ["security"],
+        aliases,
+        ...(score !== undefined && { "security-severity": score.toFixed(1) }),
+      },
     })),
     isSuccessful: true,
-    notifications: [...unlisted, ...warnings].map((each) => ({ level: "warning", message: message(`${each.message}.`) })),
+    notifications: [...unlisted, ...warnings].map((each) => ({
+      level: "warning",
+      message: message(`${each.message}.`),
+    })),
     root: "The target, or the folder that holds it.",
     results: shown.map(resultOf),
     properties: { target, summary },

@@ -87,10 +87,11 @@ function assumed(findings: Finding[], { results }: TriageReport): string[] {
 
 function renderText(report: TriageReport): string {
   const { target, packages, findings, summary, unlisted } = report;
-  const { affected = [], under_investigation: open = [], not_affected: closed = [] } = Object.groupBy(
-    findings,
-    ({ status }) => status,
-  );
+  const {
+    affected = [],
+    under_investigation: open = [],
+    not_affected: closed = [],
+  } = Object.groupBy(findings, ({ status }) => status);
   const tally = `: ${summary.affected} reachable, ${summary.under_investigation} undecided, ${summary.not_affected} proven`;
   const section = (title: string, lines: string[]): string[] =>
     lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];

@@ -29,3 +29,9 @@ export type Reason = z.infer<typeof Reason>;
 /** Something that a proof relies on and did not check. */
 export const Assumption = Reason;
 export type Assumption = Reason;
+
+/** Each once, sorted. */
+export function distinctReasons(reasons: readonly Reason[]): Reason[] {
+  const byText = new Map(reasons.map((reason) => [`${reason.code} ${reason.message}`, reason]));
+  return [...byText.keys()].sort().map((text) => byText.get(text) as Reason);
+}

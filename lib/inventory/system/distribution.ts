@@ -1,6 +1,6 @@
 /** Which distribution a root holds, from its os-release file. */
 import { type RootedView, readText } from "../../rooted-view.ts";
-import { DEBIAN_CODENAMES } from "../ecosystems.ts";
+import { DEBIAN_CODENAMES, ECOSYSTEMS } from "../ecosystems.ts";
 
 export interface Distribution {
   /** Such as `debian`. */
@@ -21,4 +21,17 @@ export function readDistribution(root: RootedView): Distribution | undefined {
   if (alpine !== undefined) return { id: "alpine", version: alpine.trim() || undefined };
   const debian = readText(root, "/etc/debian_version");
   return debian === undefined ? undefined : { id: "debian", version: /^\d+/.exec(debian)?.[0] };
+}
+
+/** The ecosystem, with its release, under which OSV files a package's advisories. */
+export function advisedAs(purl: string, distribution: Distribution | undefined): string {
+  const ecosystem = ECOSYSTEMS.find((each) => purl.startsWith(`pkg:${each.purl}/`));
+  const [major, minor] = distribution?.version?.split(".") ?? [];
+  const releases: Record<string, string | undefined> = {
+    Debian: major,
+    Ubuntu: minor && `${major}.${minor}`,
+    Alpine: minor && `v${major}.${minor}`,
+  };
+  const { name = distribution?.id ?? "" } = ecosystem ?? {};
+  return ecosystem && releases[name] ? `${name}:${releases[name]}` : name;
 }

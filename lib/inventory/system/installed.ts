@@ -18,6 +18,8 @@ export interface InstalledPackage extends Omit<PackageRecord, "paths"> {
    * `/usr`. Undefined when the database does not list them, so nothing can be proven of the package.
    */
   files(): string[] | undefined;
+  /** Whether it lists a file of one of these names, which is quicker to tell than where its files lie. */
+  mayHold(names: ReadonlySet<string>): boolean;
 }
 
 export interface Installed {
@@ -56,6 +58,7 @@ export function readInstalled(root: RootedView): Installed {
         ...record,
         purl: purlOfRecord(type, distribution ?? { id: usualDistribution, version: undefined }, record),
         files: () => (files ??= paths && locateFiles(root, paths)),
+        mayHold: (names) => paths?.some((path) => names.has(path.slice(path.lastIndexOf("/") + 1))) ?? false,
       };
     }),
   ).sort((a, b) => Number(a.purl > b.purl) - Number(a.purl < b.purl));

@@ -28,8 +28,7 @@ export class ReferenceGraph {
   readonly solver = new Solver();
   readonly images: Image[] = [];
   readonly specials = new Map<number, Special>();
-  /** The files that may be loaded and are not analysed, by real path, each with the blind spot over it. */
-  readonly modules = new Map<string, number>();
+
   /** The real paths of what may be loaded under a computed name, and is not analysed. */
   readonly modules = new Set<string>();
   private firstNodes = new Float64Array(0);
@@ -85,6 +84,13 @@ export class ReferenceGraph {
       this.specials.set(node, special);
     }
     return node;
+  }
+
+  /** The node for one use of a watched stub or slot. */
+  useOf(image: Image, watched: number, fact: LoadingFunction | Starter, site: number | undefined): number {
+    return fact.does === "start"
+      ? this.special({ kind: "start", caller: image, fact, site }, `${watched} ${site}`)
+      : this.special({ kind: "loading", image, fact, site }, site ?? `use ${watched}`);
   }
 
   /** Records that `from` meets something that cannot be analysed. `spread` reports what that could reach. */

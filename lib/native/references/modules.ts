@@ -118,7 +118,7 @@ export class Modules {
     if (!module) return false;
     this.seen.add(key);
     graph.modules.add(path);
-    graph.modules.getOrInsert(path, node);
+
     const { elf, needs } = module;
     const imports = module.imports
       .filter(({ name, version }) => this.isNewImport(`${name}@${version}`))

@@ -94,7 +94,7 @@ export class Sweeper {
 
   constructor(
     private readonly file: ElfFile,
-    private readonly code: CodeMap,
+    private readonly code: Pick<CodeMap, "count" | "hull" | "starts" | "ends">,
   ) {
     this.states = new Uint8Array(code.count);
     this.boundaries = new Uint8Array(Math.floor((code.hull.end - code.hull.start) / 8) + 1);

@@ -25,11 +25,7 @@ export function toNode(graph: ReferenceGraph, image: Image, { node, step, site }
   const fact = image.watched.size > 0 && step !== Steps.link ? image.watched.get(to) : undefined;
   if (!fact) return;
   const call = step === Steps.call || step === Steps.jump ? site : undefined;
-  const use =
-    fact.does === "start"
-      ? graph.special({ kind: "start", caller: image, fact, site: call }, `${to} ${call}`)
-      : graph.special({ kind: "loading", image, fact, site: call }, call ?? `use ${to}`);
-  graph.solver.edge(node, use, Steps.link, site);
+  graph.solver.edge(node, graph.useOf(image, to, fact, call), Steps.link, site);
 }
 
 /** An edge to the code at an address. False if there is none. */

@@ -1,21 +1,56 @@
 /** Chooses the kind of subject that a target is. */
+import { basename } from "node:path";
 import { AssayError } from "../../error.ts";
 import type { FileView } from "../../file-view.ts";
+import { isLayout, readImage, readImageArchive } from "../../image/archive.ts";
+import { isTar } from "../../image/tar.ts";
+import { Root } from "../../native/loader/root.ts";
+import { type RootedView, rootedView } from "../../rooted-view.ts";
+import type { Declared } from "../request.ts";
 import type { Subject, SubjectRequest } from "../subject.ts";
+import { openGo } from "./go.ts";
+import { openImage, openRoot } from "./image.ts";
+import { openProgram } from "./program.ts";
 
-/** Undefined for a target of another kind. */
-type Opener = (request: SubjectRequest, files: FileView) => Promise<Subject | undefined>;
+const MARKS_OF_A_ROOT = ["/etc/os-release", "/usr/lib/os-release", "/var/lib/dpkg", "/lib/apk/db", "/bin/sh"];
 
-/** The first to know the target takes it, so the particular come before the general. */
-const KINDS: readonly Opener[] = [];
+const DECLARABLE: Record<Subject["product"]["kind"], Declared[]> = {
+  program: ["system-boundary", "no-inlined-copies", "no-other-programs"],
+  source: ["local-imports", "no-other-programs"],
+  root: ["no-other-programs", "no-inlined-copies"],
+  image: ["no-other-programs", "no-inlined-copies"],
+};
+
+const isRoot = (folder: RootedView): boolean => MARKS_OF_A_ROOT.some((path) => folder.kind(path) !== undefined);
 
 export async function openSubject(request: SubjectRequest, files: FileView): Promise<Subject> {
-  for (const open of KINDS) {
-    const subject = await open(request, files);
-    if (subject) return subject;
+  const name = basename(request.target);
+  const expect = (kind: keyof typeof DECLARABLE): void => {
+    const misfit = request.assume.find((each) => !DECLARABLE[kind].includes(each));
+    const hasOwnLibraries = (kind === "root" || kind === "image") && request.libraryPath.length > 0;
+    if (misfit === undefined && !hasOwnLibraries) return;
+    throw new AssayError("flag-not-applicable", {
+      message: `${misfit ? `--assume ${misfit}` : "--library-path"} does not apply to ${name}, which is taken for ${kind === "source" ? "source" : kind === "image" ? "an image" : `a ${kind}`}`,
+      hint: "Leave the flag out.",
+    });
+  };
+  const found = new Root(files, request.root).target(request.target);
+  if (found?.kind === "directory") {
+    const folder = rootedView(files, found.path);
+    const kind =
+      isLayout(folder) || (folder.kind("/manifest.json") && folder.kind("/repositories"))
+        ? "image"
+        : isRoot(folder)
+          ? "root"
+          : "source";
+    expect(kind);
+    if (kind === "image") return openImage(request, await readImage(name, folder));
+    return kind === "root" ? openRoot(request, folder) : (await import("./source.ts")).openSource(request, files);
   }
-  throw new AssayError("not-a-program", {
-    message: `${request.target} is nothing that can be triaged`,
-    hint: "Name a program, a folder of source, an unpacked root or an image.",
-  });
+  const bytes = found?.kind === "file" ? files.read(found.path) : undefined;
+  const isArchive = bytes !== undefined && isTar(bytes);
+  expect(isArchive ? "image" : "program");
+  return isArchive
+    ? openImage(request, await readImageArchive(name, bytes))
+    : (openGo(request, files) ?? openProgram(request, files));
 }

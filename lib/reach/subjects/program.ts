@@ -2,15 +2,46 @@
  * A native program as a subject. Its packages are those of the root's database. With this machine as the root, only
  * those that the process may load belong to the target.
  */
-import { basename, join } from "node:path";
-import { AssayError } from "../../error.ts";
+import { isAbsolute, relative, sep } from "node:path";
 import type { FileView } from "../../file-view.ts";
-import type { Answer } from "../../graph/answer.ts";
-import { type Installed, readInstalled } from "../../inventory/system/installed.ts";
-import type { NativeAnalysis } from "../../native/analysis.ts";
-import type { Process } from "../../native/loader/process.ts";
+import { readInstalled } from "../../inventory/system/installed.ts";
 import { rootedView } from "../../rooted-view.ts";
-import type { Reason } from "../../trace/vocabulary.ts";
 import { analyseNative } from "../reach.ts";
-import type { InstalledPackage, Subject, SubjectRequest } from "../subject.ts";
+import type { Subject, SubjectRequest } from "../subject.ts";
 import { toResult } from "../verdict.ts";
+import { InstalledCode, runOf, type Usage, unknownLoads } from "./installed.ts";
+
+const NO_DATABASE = { code: "no-package-database", message: "the root has no database of dpkg or apk" };
+
+export function openProgram(request: SubjectRequest, files: FileView): Subject {
+  const { root, name, reasons, analysis, digests } = analyseNative(request, files);
+  const folder = root.inside("/")?.path ?? sep;
+  const view = rootedView(files, folder);
+  const installed = readInstalled(view);
+  const inRoot = (path: string): string | undefined => {
+    const steps = relative(folder, path).split(sep);
+    return steps[0] === ".." || isAbsolute(steps.join(sep)) ? undefined : `/${steps.join("/")}`;
+  };
+  const runs = analysis ? [runOf(name, analysis, inRoot)] : [];
+  const unknowns = reasons ?? runs.flatMap(unknownLoads);
+  const usage = {
+    runs,
+    used: new Map(),
+    unknowns,
+    coversPrograms: false,
+    assumptions: [],
+    restate: (all) => [...all],
+  } satisfies Usage;
+  const code = new InstalledCode(view, installed, usage, folder === sep && analysis !== undefined);
+  const isListed = installed.packages.length + installed.unsupported.length > 0;
+  return {
+    product: { kind: "program", name, digest: digests.target },
+    entries: analysis?.entries ?? [],
+    blindSpots: reasons ?? analysis.blindSpots(),
+    packages: [...code.packages.keys()],
+    unlisted: isListed ? installed.unsupported : [NO_DATABASE],
+    answerPackage: (each) => toResult(`${each.name}:*`, code.answerPackage(each), digests),
+    answerFunction: (each, named) =>
+      toResult(`${each.name}:${named.name}`, code.answerFunction(each, named.name), digests),
+  };
+}

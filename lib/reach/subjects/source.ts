@@ -21,12 +21,20 @@ interface Place {
 
 /** Advisories often put a module's name before its function's: `yaml.load`, `lodash.template`. */
 function sinksOf({ sink, name: own, ecosystem }: Dependency, { name, importPath }: NamedFunction): string[] {
-  if (importPath !== undefined) return [`${importPath.startsWith(own) ? sink + importPath.slice(own.length) : importPath}:${name}`];
+  if (importPath !== undefined)
+    return [`${importPath.startsWith(own) ? sink + importPath.slice(own.length) : importPath}:${name}`];
   const dotted = name.replaceAll("::", ".");
-  if (dotted.includes(":")) return [dotted.startsWith(`${sink}/`) || dotted.startsWith(`${sink}:`) ? dotted : `${sink}:${dotted.replace(":", ".")}`];
+  if (dotted.includes(":"))
+    return [
+      dotted.startsWith(`${sink}/`) || dotted.startsWith(`${sink}:`) ? dotted : `${sink}:${dotted.replace(":", ".")}`,
+    ];
   const dot = dotted.indexOf(".");
   const isPrefixed = dotted.startsWith(`${own}.`);
-  const bare = isPrefixed ? dotted.slice(own.length + 1) : ecosystem === "PyPI" && dot > 0 ? dotted.slice(dot + 1) : undefined;
+  const bare = isPrefixed
+    ? dotted.slice(own.length + 1)
+    : ecosystem === "PyPI" && dot > 0
+      ? dotted.slice(dot + 1)
+      : undefined;
   return [`${sink}:${dotted}`, ...(bare ? [`${sink}:${bare}`] : [])];
 }
 
@@ -37,7 +45,10 @@ function withCommands(found: Answer, { name, hasPrograms }: Dependency): Answer 
     code: "package-commands",
     message: "The commands that the package installs are other programs, and are not covered.",
   };
-  const reasons = found.reasons.map((reason) => ({ ...reason, message: `${reason.message}; ${name}'s commands are not covered` }));
+  const reasons = found.reasons.map((reason) => ({
+    ...reason,
+    message: `${reason.message}; ${name}'s commands are not covered`,
+  }));
   return { ...found, reasons, assumptions: [...found.assumptions, assumption] };
 }
 

@@ -26,5 +26,8 @@ export const triageBundle: BundleKind = {
   kind: "triage",
   scoring: [SCORING],
   replay: (documents) =>
-    contentsOf(documentIn(documents, REQUEST_FILE, Publication), documentIn(documents, OBSERVATIONS_FILE, Observations)),
+    contentsOf(
+      documentIn(documents, REQUEST_FILE, Publication),
+      documentIn(documents, OBSERVATIONS_FILE, Observations),
+    ),
 };

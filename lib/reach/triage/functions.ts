@@ -38,5 +38,8 @@ export function vulnerableFunctions(suspect: Suspect, overlay: readonly OverlayE
   const isWhole = cves.length > 1 ? cves.every((id) => covered.has(id)) : covered.size > 0;
   if (!isWhole) return [];
   const byName = Map.groupBy(functions, ({ name, importPath = "" }) => `${importPath}:${name}`);
-  return Array.from(byName.values(), (same) => same.find(({ namedBy }) => namedBy === "advisory") ?? same[0] ?? []).flat();
+  return Array.from(
+    byName.values(),
+    (same) => same.find(({ namedBy }) => namedBy === "advisory") ?? same[0] ?? [],
+  ).flat();
 }

@@ -44,7 +44,8 @@ function findingOf(each: Case, answers: SinkResult[], target: Observations["targ
     ...(status === "under_investigation" && { next: nextSteps(level, reasons) }),
   });
   const reasonsOf = (results: SinkResult[]): Reason[] => results.flatMap(({ reasons }) => reasons);
-  if (obstacles.length > 0 || answers.length === 0) return conclude("under_investigation", "no_analysis", [], obstacles);
+  if (obstacles.length > 0 || answers.length === 0)
+    return conclude("under_investigation", "no_analysis", [], obstacles);
 
   const open = answers.filter((answer) => !isProven({ ...answer, target })).sort(byWitness);
   if (open.length === 0) {
@@ -104,15 +105,17 @@ export function vexOf(
   settings: Pick<Publication, "author" | "timestamp" | "isUnscoped">,
 ): OpenVex {
   const traces = new Map(results.map(({ digest, trace }) => [digest, trace]));
-  const claims = findings.map(({ vulnerability: { id, aliases }, ...finding }): Claim => ({
-    vulnerability: { name: id, ...(aliases.length > 0 && { aliases }) },
-    target,
-    package: finding.package.purls,
-    outcome: finding.outcome,
-    coverage: finding.coverage,
-    reasons: finding.reasons,
-    trace: finding.traces.flatMap((digest) => traces.get(digest) ?? []),
-    assumptions: finding.assumptions,
-  }));
+  const claims = findings.map(
+    ({ vulnerability: { id, aliases }, ...finding }): Claim => ({
+      vulnerability: { name: id, ...(aliases.length > 0 && { aliases }) },
+      target,
+      package: finding.package.purls,
+      outcome: finding.outcome,
+      coverage: finding.coverage,
+      reasons: finding.reasons,
+      trace: finding.traces.flatMap((digest) => traces.get(digest) ?? []),
+      assumptions: finding.assumptions,
+    }),
+  );
   return toOpenVex({ ...settings, claims });
 }

@@ -18,6 +18,10 @@ const STEPS = new Map([
   ["missing-dependency", "install the target's dependencies"],
   ["read-denied", "grant what was denied with --allow-read"],
   ["system-boundary", "leave out --assume system-boundary"],
+  ["computed-start", "pass --assume no-other-programs, if it starts none, or name what it starts with --entry"],
+  ["unknown-program", "name the programs that it starts with --entry"],
+  ["missing-program", "name the program with --entry"],
+  ["interpreter", "triage the application's own folder, or name the vulnerable functions with --overlay"],
   ["no-entry", "say where the target starts with --entry"],
   ["platform-boundary", "triage the built executable, which holds the standard library's code"],
 ]);

@@ -1,6 +1,7 @@
 /** Asks a subject about each suspect. Each question is asked once, however many findings share it. */
-import { type Assumption, type Reason, suppresses } from "../../trace/vocabulary.ts";
+
 import { preferredId } from "../../inventory/feed.ts";
+import { type Assumption, type Reason, suppresses } from "../../trace/vocabulary.ts";
 import type { SinkResult } from "../documents.ts";
 import { traceDigest } from "../openvex.ts";
 import type { InstalledPackage, NamedFunction, Subject } from "../subject.ts";
@@ -66,7 +67,8 @@ const sourceKey = ({ ecosystem, source }: InstalledPackage): string =>
 
 function notHeld({ name, version }: Component, { packages, unlisted }: Subject): Reason[] {
   const others = [...new Set(packages.filter((each) => each.name === name).map((each) => each.version))];
-  const has = others.length > 0 ? `, which has ${others.map((each) => each || "an unknown version").join(" and ")}` : "";
+  const has =
+    others.length > 0 ? `, which has ${others.map((each) => each || "an unknown version").join(" and ")}` : "";
   return [{ code: "not-in-target", message: `${name} ${version} was not found in the target${has}` }, ...unlisted];
 }
 

@@ -52,7 +52,8 @@ export async function rerunTriage(host: Host, folder: string, { documents, manif
   );
   const differences = [...new Set([...(before?.keys() ?? []), ...(after?.keys() ?? [])])].flatMap((key) => {
     const [was, is] = [before?.get(key), after?.get(key)];
-    if (was?.status !== is?.status) return `${key} was ${was?.status ?? "not found"}, and is ${is?.status ?? "not found"}`;
+    if (was?.status !== is?.status)
+      return `${key} was ${was?.status ?? "not found"}, and is ${is?.status ?? "not found"}`;
     return Bun.deepEquals(was, is) ? [] : `${key} has another trace`;
   });
   return {
