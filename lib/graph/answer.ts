@@ -10,5 +10,5 @@ export interface Path {
 export type Answer =
   | { outcome: "reachable"; path: Path }
   | { outcome: "conditionally_reachable"; reasons: Reason[]; path?: Path }
-  | { outcome: "present_unreached"; reasons: Reason[]; assumptions: Assumption[] }
+  | { outcome: "present_unreached" | "absent"; reasons: Reason[]; assumptions: Assumption[] }
   | { outcome: "no_analysis"; reasons: Reason[]; suggestions?: string[] };

@@ -6,6 +6,7 @@ import { ELF_FACT_PACK } from "../facts/elf.ts";
 import type { FileView } from "../file-view.ts";
 import { NativeAnalysis } from "../native/analysis.ts";
 import { ElfObject } from "../native/elf/object.ts";
+import { GoAnalysis } from "../native/go/analysis.ts";
 import { identify } from "../native/identify.ts";
 import { Process } from "../native/loader/process.ts";
 import { Root } from "../native/loader/root.ts";
@@ -13,18 +14,27 @@ import { LibrarySearch } from "../native/loader/search.ts";
 import { ANALYZER_DIGEST } from "../trace/analyzer.ts";
 import type { ReachTrace } from "../trace/trace.ts";
 import { REACH_SCHEMA, type ReachReport } from "./documents.ts";
+import { type Answers, analyseGo, goAnswers } from "./go.ts";
 import { type GraphFile, graphFile } from "./graph-file.ts";
 import type { ReachRequest } from "./request.ts";
 import { toResult } from "./verdict.ts";
 
 const WHAT_IS_SUPPORTED = "Assay analyses x86-64 ELF programs and shared libraries";
 
-/** Throws for a target that is missing, damaged or no program. One of an unsupported kind has only `reasons`. */
-export function analyseNative(request: Omit<ReachRequest, "sinks" | "all">, files: FileView) {
+type Request = Omit<ReachRequest, "sinks" | "all">;
+
+function readTarget(request: Request, files: FileView) {
   const root = new Root(files, request.root);
   const path = locateTarget(root, request.target);
-  const name = basename(request.target);
-  const bytes = root.read(path);
+  return { root, path, name: basename(request.target), bytes: root.read(path) };
+}
+
+/** Throws for a target that is missing, damaged or no program. One of an unsupported kind has only `reasons`. */
+export function analyseNative(request: Request, files: FileView) {
+  return analyseProcess(request, readTarget(request, files));
+}
+
+function analyseProcess(request: Request, { root, path, name, bytes }: ReturnType<typeof readTarget>) {
   const identity = identify(bytes);
   if (identity.kind === "not-a-program") {
     throw new AssayError("not-a-program", {
@@ -57,7 +67,16 @@ export function analyseNative(request: Omit<ReachRequest, "sinks" | "all">, file
 
 /** A target of an unsupported kind gives `no_analysis`. */
 export function reach(request: ReachRequest, files: FileView): ReachReport & { graph(): GraphFile } {
-  const { root, path, name, reasons, loaded, analysis, digests } = analyseNative(request, files);
+  const target = readTarget(request, files);
+  const { root, path, name, bytes } = target;
+  const go = analyseGo(name, path, bytes, request.entries);
+  const isGo = go instanceof GoAnalysis;
+  if (isGo && !go.hasC)
+    return reportOf(request, goAnswers(go, undefined), [{ name, path }], root, digestsOf(request, root, path));
+  const { reasons, loaded, analysis, digests } = analyseProcess(
+    isGo ? { ...request, entries: go.otherEntries } : request,
+    target,
+  );
   if (reasons) {
     const report: ReachReport = {
       schema: REACH_SCHEMA,
@@ -70,12 +89,24 @@ export function reach(request: ReachRequest, files: FileView): ReachReport & { g
     };
     return { ...report, graph: () => graphFile(report, [], []) };
   }
+  const objects = loaded.objects.map(({ elf }) => elf);
+  const report = reportOf(request, isGo ? goAnswers(go, analysis) : analysis, objects, root, digests);
+  return go && !isGo ? { ...report, blindSpots: [go.reason, ...report.blindSpots] } : report;
+}
+
+function reportOf(
+  request: ReachRequest,
+  analysis: Answers,
+  objects: { name: string; path: string }[],
+  root: Root,
+  digests: ReachTrace["digests"],
+): ReachReport & { graph(): GraphFile } {
   const report: ReachReport = {
     schema: REACH_SCHEMA,
     results: request.sinks.map((sink) => toResult(sink, analysis.answer(sink), digests)),
     ...(request.all ? { functions: analysis.functions() } : {}),
     entries: analysis.entries,
-    objects: loaded.objects.map(({ elf: { name, path } }) => ({ name, path, digest: root.digestOf(path) })),
+    objects: objects.map(({ name, path }) => ({ name, path, digest: root.digestOf(path) })),
     blindSpots: analysis.blindSpots(),
     assumptions: analysis.assumptions,
   };
@@ -105,7 +136,11 @@ function locateFolder(root: Root, folder: string): string {
   });
 }
 
-function digestsOf({ entries, assume }: Pick<ReachRequest, "entries" | "assume">, root: Root, target: string): ReachTrace["digests"] {
+export function digestsOf(
+  { entries, assume }: Pick<ReachRequest, "entries" | "assume">,
+  root: Root,
+  target: string,
+): ReachTrace["digests"] {
   return {
     analyzer: ANALYZER_DIGEST,
     facts: digestJson(ELF_FACT_PACK),

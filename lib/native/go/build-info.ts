@@ -1,4 +1,5 @@
 /** What the Go toolchain records of a build: its version, the modules and the settings. See `debug/buildinfo`. */
+import { ELF_FACTS } from "../../facts/elf.ts";
 import type { ElfFile } from "../elf/file.ts";
 import { readVarint } from "./memory.ts";
 
@@ -9,7 +10,8 @@ const ALIGNMENT = 16;
 const INLINE_STRINGS = 2;
 /** The module text lies between two markers of this size. */
 const SENTINEL = 16;
-const GO_SECTIONS = [".go.buildinfo", ".gopclntab", ".data.rel.ro.gopclntab", ".note.go.buildid"];
+/** The same that make the native analysis keep all of an object. */
+const GO_SECTIONS = ELF_FACTS.managedRuntimes.find(({ name }) => name === "Go")?.sections ?? [];
 
 export interface Module {
   path: string;

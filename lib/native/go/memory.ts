@@ -1,11 +1,11 @@
 /** A Go program's data as it is once loaded, so that fixed-address and position-independent programs read alike. */
-import { DwarfCursor } from "../elf/dwarf-cursor.ts";
 import { ElfFile } from "../elf/file.ts";
 import type { ElfObject } from "../elf/object.ts";
 import { Fill, readRelocations } from "../elf/relocations.ts";
 import { type Range, within } from "../sorted.ts";
 
 export const WORD = 8;
+const MAX_VARINT = 5;
 
 export class Memory {
   /** With its relocations applied, for a load address of zero. */
@@ -51,8 +51,12 @@ export function alignUp(address: number): number {
   return Math.ceil(address / WORD) * WORD;
 }
 
-/** Go's unsigned varint is DWARF's ULEB128. */
+/** A length: seven bits a byte, the lowest first. */
 export function readVarint(file: ElfFile, offset: number): { value: number; end: number } {
-  const cursor = new DwarfCursor(file, offset);
-  return { value: cursor.unsigned(), end: cursor.offset };
+  for (let value = 0, index = 0; index < MAX_VARINT; index++) {
+    const byte = file.u8(offset + index);
+    value += (byte & 0x7f) * 2 ** (7 * index);
+    if (byte < 0x80) return { value, end: offset + index + 1 };
+  }
+  throw file.damaged("a length in its Go tables has no end");
 }

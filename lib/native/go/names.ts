@@ -1,9 +1,10 @@
 /** From the linker's name for a function to the declaration that it was compiled from. */
 
-/** What the compiler appends for code that it splits off: closures, range bodies, and wrappers of `go` and `defer`. */
-const SPLIT_OFF = /^(?:(?:func|gowrap|deferwrap)?\d+|jump\d+|abi0|abiinternal)$/;
+/** What the compiler appends for code that it splits off: closures, and wrappers of `go` and `defer`. */
+const SPLIT_OFF = /^(?:func|gowrap|deferwrap)?\d+$/;
 /** Method values, range bodies, local types and the old wrappers. */
 const SUFFIXES = /-fm$|-range\d+|·dwrap·\d+|·\d+/g;
+const OF_NO_PACKAGE = /^(?:type|go)(?::|\.(?:[.(*]|(?:struct|interface) \{|(?:builtin|shape)\.))/;
 
 export interface GoName {
   /** Empty for what belongs to no package: C functions, and those that the compiler makes for types. */
@@ -19,16 +20,17 @@ export interface GoName {
 
 export function parseName(linked: string): GoName {
   const plain = withoutTypeArguments(linked);
-  const dot = plain.indexOf(".", plain.lastIndexOf("/") + 1);
-  if (dot < 0 || /^(?:type|go)(?::|\.\.|\.(?:struct|interface|\(|\*))/.test(plain)) {
-    return { importPath: "", symbol: plain };
-  }
+  // A method that is promoted from another package may carry that package's path, after its receiver.
+  const receiver = plain.indexOf("(");
+  const dot = plain.indexOf(".", plain.lastIndexOf("/", receiver < 0 ? Infinity : receiver) + 1);
+  if (dot < 0 || OF_NO_PACKAGE.test(plain)) return { importPath: "", symbol: plain };
   const importPath = unescapePath(plain.slice(0, dot));
   const parts = withoutReceiverMarks(plain.slice(dot + 1).replace(SUFFIXES, "")).split(".");
-  const cut = parts.findIndex((part, index) => index > 0 && SPLIT_OFF.test(part));
-  if (cut < 0) return { importPath, symbol: parts.join(".") };
-  const symbol = parts.slice(0, cut).join(".");
-  return { importPath, symbol, enclosing: parts.filter((part, index) => index === 0 || !SPLIT_OFF.test(part)) };
+  const symbol = parts.join(".");
+  if (parts[0] === "init" && /^init\.\d+$/.test(symbol)) return { importPath, symbol: "init" };
+  const enclosing = parts.filter((part, index) => index === 0 || !SPLIT_OFF.test(part));
+  const isSplitOff = enclosing.length < parts.length || /-range\d/.test(plain);
+  return isSplitOff ? { importPath, symbol, enclosing } : { importPath, symbol };
 }
 
 /** `(*T[K]).M` and `*T.M` are `T.M`. */
@@ -44,6 +46,11 @@ export function unescapePath(path: string): string {
 /** The import path of a vendored package, as its source writes it. */
 export function withoutVendor(importPath: string): string {
   return importPath.replace(/^(?:.*\/)?vendor\//, "");
+}
+
+/** Whether it is a copy that comes with Go, of a package from elsewhere. */
+export function isDistributed(importPath: string): boolean {
+  return /^(?:cmd\/)?vendor\//.test(importPath);
 }
 
 /** The standard library's paths have no dot in their first element. A module's may have none either. */

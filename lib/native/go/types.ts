@@ -4,6 +4,7 @@
  */
 import type { ElfFile } from "../elf/file.ts";
 import { alignUp, readVarint, WORD } from "./memory.ts";
+import { unescapePath } from "./names.ts";
 import type { FunctionTable } from "./tables.ts";
 
 const TYPE = { pointerBytes: 8, flags: 20, align: 21, fieldAlign: 22, kind: 23, name: 40, pointerTo: 44, size: 48 };
@@ -116,7 +117,8 @@ export class TypeTable {
     if (!this.holds(address, UNCOMMON_SIZE)) return false;
     const at = address + this.shift;
     const [count, exported, distance] = [file.u16(at + 4), file.u16(at + 6), file.u32(at + 8)];
-    if (exported > count || distance < UNCOMMON_SIZE || !this.holds(address + distance, count * METHOD_SIZE)) return false;
+    if (exported > count || distance < UNCOMMON_SIZE || !this.holds(address + distance, count * METHOD_SIZE))
+      return false;
     const methods: Method[] = [];
     for (let method = at + distance; methods.length < count; method += METHOD_SIZE) {
       const name = this.nameAt(this.offset(method));
@@ -129,7 +131,11 @@ export class TypeTable {
     }
     type.methods = methods.filter(({ code }) => code.length > 0);
     const importPath = named ? this.nameAt(this.offset(at)) : undefined;
-    if (importPath) type.declared = { importPath, name: /\.([^[]*)/.exec(this.label(type.address))?.[1] ?? "" };
+    if (importPath)
+      type.declared = {
+        importPath: unescapePath(importPath),
+        name: /\.([^[]*)/.exec(this.label(type.address))?.[1] ?? "",
+      };
     return true;
   }
 
