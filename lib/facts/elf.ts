@@ -25,6 +25,8 @@ const ElfFacts = z.strictObject({
   systemLibraries: NameSet,
   systemImportPatterns: z.array(Pattern),
   systemImports: NameSet,
+  /** Functions that the toolchain adds to an object without debug information. None holds the object's own code. */
+  toolchainFunctions: NameSet,
   neverReturn: NameSet,
   neverReturnPattern: Pattern,
   /** With `newScope`, what is opened binds afresh, even if it is loaded already. */

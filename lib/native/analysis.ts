@@ -11,10 +11,12 @@ import { NONE, Strength } from "../graph/solver.ts";
 import type { Entry } from "../trace/trace.ts";
 import type { Assumption, Outcome, Reason } from "../trace/vocabulary.ts";
 import { listAssumptions } from "./assumptions.ts";
+import { Unreached } from "./copies/unreached.ts";
 import { RangeKind } from "./layout/code-map.ts";
 import type { Process } from "./loader/process.ts";
+import { type Described, described } from "./names/described.ts";
 import { functionNames } from "./names/functions.ts";
-import { locate, type Place, parseQuery, type Query } from "./names/locate.ts";
+import { type Location, locate, type Place, parseQuery, type Query } from "./names/locate.ts";
 import { nameMatcher } from "./names/matching.ts";
 import { hex } from "./reader.ts";
 import { toExports } from "./references/data.ts";
@@ -40,15 +42,12 @@ export interface NativeFunction {
   end: string;
 }
 
-const NO_INLINED_COPIES: Assumption = {
-  code: "no-inlined-copies",
-  message: "The function was not inlined into live code, and has no copy that the symbol tables leave unnamed.",
-};
-
 export class NativeAnalysis {
   readonly entries: Entry[];
   readonly assumptions: Assumption[];
   readonly graph: ReferenceGraph;
+  private readonly unreached: Unreached;
+  private imports: { node: number; name: string; library: string | undefined }[] | undefined;
 
   constructor(
     process: Process,
@@ -58,6 +57,9 @@ export class NativeAnalysis {
     const { entries, description } = this.addEntries();
     this.entries = entries;
     this.assumptions = listAssumptions(this.graph, solve(this.graph), description);
+    this.unreached = new Unreached(this.graph, this.assumptions, options.assumeNoInlinedCopies);
+    // Debug files are found now, so that the input's digest is the same whatever is asked.
+    this.objects();
   }
 
   /** Those that live code meets, each once. */
@@ -110,49 +112,36 @@ export class NativeAnalysis {
   /** `within` narrows the search to the objects with those real paths. */
   answer(sink: string, within?: ReadonlySet<string>): Answer {
     const query = parseQuery(sink);
-    const images = this.graph.images.filter(({ loaded }) => within?.has(loaded.elf.path) ?? true);
-    const location = locate(images, query);
-    const places = "places" in location ? location.places : [];
+    const objects = this.objects().filter(({ image }) => within?.has(image.loaded.elf.path) ?? true);
+    const location = locate(objects, query);
+    const places = placesIn(location);
     const nodes = places.map(({ image, range }) => image.firstRange + range);
     const best = this.graph.solver.best([...nodes, ...(within ? [] : this.importsNamed(query))]);
     if (best !== undefined) {
-      const { path, blindSpots } = describePath(this.graph, best, places[nodes.indexOf(best)]?.symbol);
+      const { path, blindSpots } = describePath(this.graph, best, places[nodes.indexOf(best)]);
       return blindSpots.length > 0
         ? { outcome: "conditionally_reachable", reasons: blindSpots, path }
         : { outcome: "reachable", path };
     }
-    if ("places" in location) return this.explainUnreached(places);
-    const { reason, suggestions } = location;
-    const elsewhere = reason.code === "not-located" || reason.code === "object-not-loaded" ? this.unanalysed() : [];
-    return { outcome: "no_analysis", reasons: [reason, ...elsewhere], suggestions };
+    if ("holdings" in location) return this.unreached.explain(location, within !== undefined || location.isNarrowed);
+    const { reasons, suggestions } = location;
+    const elsewhere = ["not-located", "object-not-loaded"].includes(reasons[0].code) ? this.unanalysed() : [];
+    return { outcome: "no_analysis", reasons: [...reasons, ...elsewhere], suggestions };
   }
 
-  /** An address asks about those bytes. A name asks about a source function, which may also live on inlined. */
-  private explainUnreached(places: Place[]): Answer {
-    const where = [
-      ...new Set(places.map(({ image, range }) => `${image.name}:${hex(image.code.starts[range]!)}`)),
-    ].join(", ");
-    const reasons = [{ code: "no-live-reference", message: `no live code or data refers to ${where}` }];
-    if (places[0]!.symbol === undefined)
-      return { outcome: "present_unreached", reasons, assumptions: this.assumptions };
-
-    const isLibraryExport = ({ image }: Place): boolean =>
-      !image.loaded.elf.dynamic.isProgram && places.some((other) => other.image === image && other.exported);
-    if (this.options.assumeNoInlinedCopies || places.every(isLibraryExport)) {
-      return { outcome: "present_unreached", reasons, assumptions: [...this.assumptions, NO_INLINED_COPIES] };
-    }
-    const message = `nothing refers to the copy at ${where}, but the function may be inlined into live code; ask by address, or pass --assume no-inlined-copies`;
-    return { outcome: "conditionally_reachable", reasons: [{ code: "may-be-inlined", message }] };
+  private objects(): Described[] {
+    return this.graph.images.map((image) => described(image, this.graph.process.root));
   }
 
   /** Live imports of this name from libraries that were not analysed. */
   private importsNamed({ object, what }: Query): number[] {
     const matches = nameMatcher(what);
-    return [...this.graph.specials].flatMap(([node, special]) =>
-      special.kind === "import" && (object === undefined || object === special.library) && matches(special.name)?.exact
-        ? [node]
-        : [],
+    this.imports ??= [...this.graph.specials].flatMap(([node, special]) =>
+      special.kind === "import" ? { node, ...special } : [],
     );
+    return this.imports
+      .filter(({ library, name }) => (object === undefined || object === library) && matches(name)?.exact)
+      .map(({ node }) => node);
   }
 
   /** Where else a sink that was not located could be. */
@@ -202,15 +191,19 @@ export class NativeAnalysis {
   private locateEntry(text: string): Place[] {
     const query = parseQuery(text);
     // An entry is the target's own function, if the target has one of that name.
-    const own = locate(this.graph.images.slice(0, 1), query);
-    const location = "places" in own ? own : locate(this.graph.images, query);
-    if ("places" in location) return location.places;
+    const objects = this.objects();
+    const own = locate(objects.slice(0, 1), query);
+    const location = "holdings" in own ? own : locate(objects, query);
+    const places = placesIn(location).filter(({ copy, source }) => !copy?.host && !source);
+    if (places.length > 0) return places;
+    const { reasons, suggestions } = "reasons" in location ? location : { reasons: undefined, suggestions: [] };
     throw new AssayError("unknown-entry", {
-      message: `the entry ${text} was not found: ${location.reason.message}`,
-      hint:
-        location.suggestions.length > 0
-          ? `Did you mean ${location.suggestions.join(", ")}?`
-          : "List the functions with --all.",
+      message: `the entry ${text} was not found: ${reasons?.[0].message ?? "no function of its own starts there"}`,
+      hint: suggestions.length > 0 ? `Did you mean ${suggestions.join(", ")}?` : "List the functions with --all.",
     });
   }
+}
+
+function placesIn(location: Location): Place[] {
+  return "holdings" in location ? location.holdings.flatMap(({ places }) => places) : [];
 }

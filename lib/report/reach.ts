@@ -15,6 +15,7 @@ const NAME_COLUMN = 48;
 const STEPS: Record<string, string> = {
   startup: "starts",
   call: "calls",
+  inlined: "inlines",
   jump: "jumps to",
   "fall-through": "runs into",
   "address-taken": "takes address of",
@@ -110,13 +111,14 @@ export function describeHops(trace: SinkResult["trace"], steps = STEPS): string[
   );
   const verbWidth = Math.max(0, ...verbs.map((verb) => verb.length));
   return trace.hops.map(
-      (hop, index) => `  ${verbs[index]?.padStart(verbWidth)} ${hop.function.padEnd(width)}  ${place(hop)}${mark(hop)}`,
-    );
+    (hop, index) => `  ${verbs[index]?.padStart(verbWidth)} ${hop.function.padEnd(width)}  ${place(hop)}${mark(hop)}`,
+  );
 }
 
 function place(hop: Hop): string {
-  if ("file" in hop) return `${hop.file}:${hop.line}${hop.site ? `, from ${hop.site}` : ""}`;
-  return hop.address === "0x0" ? hop.object : `${hop.object}:${hop.address}`;
+  const inObject = "object" in hop ? (hop.address === "0x0" ? hop.object : `${hop.object}:${hop.address}`) : "";
+  const inFile = "file" in hop ? `${hop.file}:${hop.line}${hop.site ? `, from ${hop.site}` : ""}` : "";
+  return [inObject, inFile].filter(Boolean).join("  ");
 }
 
 function mark({ target }: Hop): string {

@@ -1,5 +1,5 @@
-/** Sequential reads of the variable-length numbers and encoded pointers in unwind data. */
-import { hex } from "../reader.ts";
+/** Sequential reads of the variable-length numbers and encoded pointers in unwind and debug data. */
+import { hex, type Reader } from "../reader.ts";
 import type { ElfFile } from "./file.ts";
 
 export const OMITTED = 0xff;
@@ -8,26 +8,11 @@ const PC_RELATIVE = 0x10;
 /** The size of each fixed-width pointer format, by an encoding's low four bits. */
 const WIDTHS: Record<number, number> = { 0: 8, 2: 2, 3: 4, 4: 8, 10: 2, 11: 4, 12: 8 };
 
-export class DwarfCursor {
-  offset: number;
-  /** Address minus file offset, in this segment. */
-  private readonly bias: number;
-  /** The file offset at which the segment ends. */
-  readonly limit: number;
-
+export class Cursor<File extends Reader = Reader> {
   constructor(
-    readonly file: ElfFile,
-    address: number,
-    private readonly what: string,
-  ) {
-    this.offset = file.offsetOf(address, 1, what);
-    this.bias = address - this.offset;
-    this.limit = file.loadAt(address)!.end - this.bias;
-  }
-
-  get address(): number {
-    return this.offset + this.bias;
-  }
+    readonly file: File,
+    public offset: number,
+  ) {}
 
   /** Steps over `size` bytes, and returns where they start. */
   take(size: number): number {
@@ -39,8 +24,16 @@ export class DwarfCursor {
     return this.file.u8(this.take(1));
   }
 
+  u16(): number {
+    return this.file.u16(this.take(2));
+  }
+
   u32(): number {
     return this.file.u32(this.take(4));
+  }
+
+  u64(): number {
+    return this.file.u64(this.take(8));
   }
 
   uleb(): number {
@@ -49,6 +42,48 @@ export class DwarfCursor {
 
   sleb(): number {
     return this.leb(true);
+  }
+
+  /** Steps over a NUL-terminated string, and returns where it starts. */
+  takeString(): number {
+    const start = this.offset;
+    while (this.u8() !== 0);
+    return start;
+  }
+
+  string(): string {
+    return this.file.string(this.takeString());
+  }
+
+  protected leb(signed: boolean): number {
+    let value = 0;
+    for (let scale = 1; ; scale *= 128) {
+      const byte = this.u8();
+      value += (byte & 0x7f) * scale;
+      if (byte < 0x80) return signed && byte & 0x40 ? value - scale * 128 : value;
+    }
+  }
+}
+
+/** Over the bytes at an address. */
+export class DwarfCursor extends Cursor<ElfFile> {
+  /** Address minus file offset, in this segment. */
+  private readonly bias: number;
+  /** The file offset at which the segment ends. */
+  readonly limit: number;
+
+  constructor(
+    file: ElfFile,
+    address: number,
+    private readonly what: string,
+  ) {
+    super(file, file.offsetOf(address, 1, what));
+    this.bias = address - this.offset;
+    this.limit = file.loadAt(address)!.end - this.bias;
+  }
+
+  get address(): number {
+    return this.offset + this.bias;
   }
 
   width(encoding: number): number {
@@ -75,15 +110,6 @@ export class DwarfCursor {
     const base = application === PC_RELATIVE ? this.address : 0;
     const value = this.number(encoding);
     return value === 0 ? 0 : base + value;
-  }
-
-  private leb(signed: boolean): number {
-    let value = 0;
-    for (let scale = 1; ; scale *= 128) {
-      const byte = this.u8();
-      value += (byte & 0x7f) * scale;
-      if (byte < 0x80) return signed && byte & 0x40 ? value - scale * 128 : value;
-    }
   }
 
   private unknown(encoding: number): Error {

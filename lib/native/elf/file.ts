@@ -14,6 +14,7 @@ const SHN_XINDEX = 0xffff;
 const SHF_ALLOC = 2;
 const SHF_EXECINSTR = 4;
 const SHF_TLS = 0x400;
+const SHF_COMPRESSED = 0x800;
 export const MAX_SPAN = 2 ** 32;
 
 export const PT = { LOAD: 1, DYNAMIC: 2, INTERP: 3, TLS: 7, GNU_EH_FRAME: 0x6474e550 } as const;
@@ -45,6 +46,7 @@ export interface Section extends Range {
   mapped: boolean;
   executable: boolean;
   threadLocal: boolean;
+  compressed: boolean;
 }
 
 export class ElfFile extends Reader {
@@ -80,7 +82,11 @@ export class ElfFile extends Reader {
     if (this.loads.some((load) => load.executable && load.end === load.start && load.memoryEnd > load.start)) {
       throw this.damaged("its code is missing, as in a file of debug information");
     }
-    this.sections = this.readSections();
+    this.sections = readSections(this);
+    for (const { name, start, end, offset, mapped } of this.sections) {
+      if (mapped && this.offsetOf(start, end - start, `section ${name}`) !== offset)
+        throw this.damaged(`section ${name} and its segment disagree on where it lies`);
+    }
     const interpreter = this.segment(PT.INTERP);
     this.interpreter = interpreter && this.string(interpreter.offset);
   }
@@ -142,32 +148,31 @@ export class ElfFile extends Reader {
       };
     });
   }
+}
 
-  private readSections(): Section[] {
-    const table = this.u64(40);
-    if (table === 0 || this.u16(58) === 0) return [];
-    if (this.u16(58) !== SECTION_HEADER_SIZE) throw this.damaged("its section headers have the wrong size");
-    this.need(table, SECTION_HEADER_SIZE, "the section header table");
-    // Counts too large for the ELF header are kept in section 0.
-    const count = this.u16(60) || this.u64(table + 32);
-    if (count === 0) return [];
-    const namesIndex = this.u16(62) === SHN_XINDEX ? this.u32(table + 40) : this.u16(62);
-    this.need(table, count * SECTION_HEADER_SIZE, "the section header table");
-    if (namesIndex >= count) throw this.damaged("its section names are in a section that does not exist");
-    const names = this.u64(table + namesIndex * SECTION_HEADER_SIZE + 24);
-    return Array.from({ length: count }, (_, index) => {
-      const at = table + index * SECTION_HEADER_SIZE;
-      const [type, flags, start, offset] = [this.u32(at + 4), this.u32(at + 8), this.u64(at + 16), this.u64(at + 24)];
-      const size = index === 0 ? 0 : this.u64(at + 32);
-      const name = namesIndex === 0 ? "" : this.string(names + this.u32(at));
-      const stored = type !== SHT.NOBITS && size > 0;
-      const mapped = stored && (flags & SHF_ALLOC) !== 0;
-      if (stored) this.need(offset, size, `section ${name}`);
-      if (mapped && this.offsetOf(start, size, `section ${name}`) !== offset) {
-        throw this.damaged(`section ${name} and its segment disagree on where it lies`);
-      }
-      const [executable, threadLocal] = [(flags & SHF_EXECINSTR) !== 0, (flags & SHF_TLS) !== 0];
-      return { name, type, start, end: start + size, offset, link: this.u32(at + 40), mapped, executable, threadLocal };
-    });
-  }
+/** The section table alone, which is all that a file of debug information has to be read by. */
+export function readSections(file: Reader): Section[] {
+  const table = file.u64(40);
+  if (table === 0 || file.u16(58) === 0) return [];
+  if (file.u16(58) !== SECTION_HEADER_SIZE) throw file.damaged("its section headers have the wrong size");
+  file.need(table, SECTION_HEADER_SIZE, "the section header table");
+  // Counts too large for the ELF header are kept in section 0.
+  const count = file.u16(60) || file.u64(table + 32);
+  if (count === 0) return [];
+  const namesIndex = file.u16(62) === SHN_XINDEX ? file.u32(table + 40) : file.u16(62);
+  file.need(table, count * SECTION_HEADER_SIZE, "the section header table");
+  if (namesIndex >= count) throw file.damaged("its section names are in a section that does not exist");
+  const names = file.u64(table + namesIndex * SECTION_HEADER_SIZE + 24);
+  return Array.from({ length: count }, (_, index) => {
+    const at = table + index * SECTION_HEADER_SIZE;
+    const [type, flags, start, offset] = [file.u32(at + 4), file.u32(at + 8), file.u64(at + 16), file.u64(at + 24)];
+    const size = index === 0 ? 0 : file.u64(at + 32);
+    const name = namesIndex === 0 ? "" : file.string(names + file.u32(at));
+    const stored = type !== SHT.NOBITS && size > 0;
+    const mapped = stored && (flags & SHF_ALLOC) !== 0;
+    if (stored) file.need(offset, size, `section ${name}`);
+    const [executable, threadLocal] = [(flags & SHF_EXECINSTR) !== 0, (flags & SHF_TLS) !== 0];
+    const [link, compressed] = [file.u32(at + 40), (flags & SHF_COMPRESSED) !== 0];
+    return { name, type, start, end: start + size, offset, link, mapped, executable, threadLocal, compressed };
+  });
 }

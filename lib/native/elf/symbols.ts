@@ -1,9 +1,10 @@
 /** A symbol table, read in place: a name becomes a string only when someone asks for it. */
-import { type ElfFile, SHT } from "./file.ts";
+import type { Reader } from "../reader.ts";
+import { type Section, SHT } from "./file.ts";
 import { StringTable } from "./string-table.ts";
 
 export const SYMBOL_SIZE = 24;
-export const STT = { NOTYPE: 0, OBJECT: 1, FUNC: 2, COMMON: 5, TLS: 6, GNU_IFUNC: 10 } as const;
+export const STT = { NOTYPE: 0, OBJECT: 1, FUNC: 2, FILE: 4, COMMON: 5, TLS: 6, GNU_IFUNC: 10 } as const;
 export const STB = { LOCAL: 0, GLOBAL: 1, WEAK: 2 } as const;
 export const STV = { DEFAULT: 0, PROTECTED: 3 } as const;
 const SHN_UNDEF = 0;
@@ -13,7 +14,7 @@ export class SymbolTable {
   private names: (string | undefined)[] | undefined;
 
   constructor(
-    readonly file: ElfFile,
+    readonly file: Reader,
     private readonly offset: number,
     readonly count: number,
     private readonly strings: StringTable,
@@ -73,7 +74,7 @@ export class SymbolTable {
 }
 
 /** The table that `strip` removes. */
-export function readFullSymbols(file: ElfFile): SymbolTable | undefined {
+export function readFullSymbols(file: Reader & { sections: Section[] }): SymbolTable | undefined {
   const table = file.sections.find((section) => section.type === SHT.SYMTAB);
   if (!table) return undefined;
   const strings = file.sections[table.link];

@@ -4,6 +4,7 @@ import { RangeKind } from "../layout/code-map.ts";
 import { hex } from "../reader.ts";
 import type { Image } from "../references/image.ts";
 import { findMain } from "../references/roots.ts";
+import { NameIndex } from "./name-index.ts";
 
 export interface FunctionSymbol {
   name: string;
@@ -25,11 +26,15 @@ function underscores({ name }: FunctionSymbol): number {
 export class FunctionNames {
   readonly symbols: FunctionSymbol[] = [];
   private readonly byRange: (FunctionSymbol[] | undefined)[];
+  private index: NameIndex<FunctionSymbol> | undefined;
 
-  constructor(private readonly image: Image) {
+  constructor(
+    private readonly image: Image,
+    tables: readonly SymbolTable[],
+  ) {
     const { code, loaded, file } = image;
     this.byRange = new Array(code.count).fill(undefined);
-    for (const table of loaded.layout.tables) {
+    for (const table of tables) {
       for (let symbol = 1; symbol < table.count; symbol++) this.read(table, symbol);
     }
     const known = loaded.elf.dynamic.isProgram ? { _start: file.entry, main: findMain(image)?.address } : {};
@@ -38,6 +43,15 @@ export class FunctionNames {
       if (range >= 0 && !this.byRange[range])
         this.add({ name, version: undefined, address: address!, range, exported: false, rank: 0 });
     }
+  }
+
+  get byName(): NameIndex<FunctionSymbol> {
+    this.index ??= new NameIndex(this.symbols, ({ name }) => [name]);
+    return this.index;
+  }
+
+  isNamed(range: number): boolean {
+    return this.byRange[range] !== undefined;
   }
 
   /** A range's distinct names, the best first. One that has none is named by its address. */
@@ -91,5 +105,5 @@ const cache = new WeakMap<Image, FunctionNames>();
 
 /** Read on first use, since most objects are never asked. */
 export function functionNames(image: Image): FunctionNames {
-  return cache.getOrInsertComputed(image, () => new FunctionNames(image));
+  return cache.getOrInsertComputed(image, () => new FunctionNames(image, image.loaded.layout.tables));
 }

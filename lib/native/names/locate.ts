@@ -1,53 +1,78 @@
-/** Finds the code that a sink or an entry names: `NAME`, `0xADDRESS`, or either after `OBJECT:`. */
+/** Finds the code that a sink or an entry names: `NAME`, `0xADDRESS` or `FILE:LINE`, each alone or after `OBJECT:`. */
 import { basename } from "node:path";
 import type { Reason } from "../../trace/vocabulary.ts";
+import type { Catalogue } from "../dwarf/catalogue.ts";
+import type { Copy } from "../dwarf/contents.ts";
+import type { Attempt, SourceLine } from "../dwarf/debug-info.ts";
+import type { Definition } from "../dwarf/definitions.ts";
+import { sourceLines } from "../dwarf/source-lines.ts";
 import { hex } from "../reader.ts";
 import type { Image } from "../references/image.ts";
-import { functionNames } from "./functions.ts";
-import { nameMatcher, nearMatches } from "./matching.ts";
+import { sourceSymbol } from "./demangle.ts";
+import type { Described } from "./described.ts";
+import { nameMatcher, nearMatches, search } from "./matching.ts";
 
 /** A single colon: two belong to a C++ name, and one inside brackets to an ABI tag. */
 const QUALIFIED = /^([^:[(<]+):(?!:)(.+)$/s;
 const ADDRESS = /^0x[0-9a-f]+$/i;
+const SOURCE_LINE = /^([^:]+):\s*(\d+)$/s;
 const VERSIONED = /^(.+?)@@?([^@]+)$/s;
+const SUGGESTED_LINES = 3;
 
 export interface Place {
   image: Image;
   range: number;
   address: number;
-  /** The symbol that matched, when a name was asked. */
+  /** The name that matched, when a name was asked. */
   symbol?: string;
   exported?: boolean;
+  /** Set when debug information led here. */
+  copy?: Copy;
+  /** The line that matched, when a line was asked. */
+  source?: SourceLine;
 }
 
 export interface Query {
   object: string | undefined;
-  /** A name, an address or a line number. */
+  /** A name, an address, `FILE:LINE`, or a line number when `object` is its file. */
   what: string;
 }
 
-export type Location = { places: [Place, ...Place[]] } | { reason: Reason; suggestions: string[] };
+/** What one object holds of a sink. A function may be defined and have no code. */
+export interface Holding {
+  object: Described;
+  places: Place[];
+  definitions: Definition[];
+}
+
+export interface Located {
+  kind: "address" | "name" | "line";
+  /** The objects that were searched. */
+  scope: readonly Described[];
+  /** Whether the query chose them. */
+  isNarrowed: boolean;
+  holdings: Holding[];
+}
+
+export type Location = Located | { reasons: [Reason, ...Reason[]]; suggestions: string[] };
 
 export function parseQuery(text: string): Query {
   const [, object, what = text] = QUALIFIED.exec(text.trim()) ?? [];
   return { object, what: what.trim() };
 }
 
-export function locate(images: readonly Image[], { object, what }: Query): Location {
-  if (object !== undefined && /^\d+$/.test(what)) {
-    return failure(
-      "no-debug-information",
-      "a source line cannot be located, because debug information is not read; give a name or an address",
-    );
-  }
+export function locate(objects: readonly Described[], { object, what }: Query): Location {
+  if (object !== undefined && /^\d+$/.test(what))
+    return locate(objects, { object: undefined, what: `${object}:${what}` });
   const isAddress = ADDRESS.test(what);
   const scope =
     object === undefined
-      ? images.slice(0, isAddress ? 1 : undefined)
-      : images.filter((image) => isCalled(image, object));
+      ? objects.slice(0, isAddress ? 1 : undefined)
+      : objects.filter(({ image }) => isCalled(image, object));
   if (scope.length === 0) {
-    const stem = object!.replace(/\.so.*$/, "");
-    const names = images.map((image) => image.name);
+    if (object === undefined) return failure("object-not-loaded", "no analysed object could hold it");
+    const stem = object.replace(/\.so.*$/, "");
+    const names = objects.map(({ image }) => image.name);
     const near = new Set([
       ...names.filter((name) => name.startsWith(`${stem}.`)),
       ...nearMatches(stem, names).flatMap((word) =>
@@ -60,60 +85,151 @@ export function locate(images: readonly Image[], { object, what }: Query): Locat
       [...near].map((name) => `${name}:${what}`),
     );
   }
-  return isAddress ? locateAddress(scope, Number(what)) : locateName(scope, what, object);
+  if (isAddress) return locateAddress(scope, Number(what));
+  const [, file, line] = SOURCE_LINE.exec(what) ?? [];
+  return file === undefined
+    ? locateName(scope, what, object)
+    : locateLine(scope, file, Number(line), object !== undefined);
+}
+
+/** All the code that was made from a function, but for what the linker discarded. */
+export function placesOf(image: Image, { info }: Catalogue, { copies }: Definition): Place[] {
+  return copies.flatMap((copy) =>
+    info.rangesOfCopy(copy).map((range) => {
+      const span = copy.spans.find(({ start }) => image.code.rangeAt(start) === range);
+      return { image, range, address: span?.start ?? image.code.starts[range]!, copy };
+    }),
+  );
 }
 
 function isCalled({ name, loaded }: Image, object: string): boolean {
   return [name, loaded.elf.dynamic.soname, basename(loaded.elf.path)].includes(basename(object));
 }
 
-function locateAddress(images: Image[], address: number): Location {
-  const [first, ...rest] = images
-    .map((image) => ({ image, address, range: image.code.rangeAt(address) }))
-    .filter(({ range }) => range >= 0);
-  if (first) return { places: [first, ...rest] };
-  const { name, code } = images[0]!;
+function locateAddress(scope: readonly Described[], address: number): Location {
+  const holdings = scope.flatMap((object) => {
+    const { image } = object;
+    const range = image.code.rangeAt(address);
+    return range < 0 ? [] : { object, places: [{ image, address, range }], definitions: [] };
+  });
+  if (holdings.length > 0) return { kind: "address", scope, isNarrowed: true, holdings };
+  const { name, code } = scope[0]!.image;
   return failure(
     "not-code",
     `no function of ${name} holds ${hex(address)}; its code lies between ${hex(code.hull.start)} and ${hex(code.hull.end)}`,
   );
 }
 
-function locateName(images: Image[], typed: string, object: string | undefined): Location {
+function locateName(scope: readonly Described[], typed: string, called: string | undefined): Location {
   const [, name = typed, version] = VERSIONED.exec(typed) ?? [];
   const matches = nameMatcher(name);
-  const found = images.flatMap((image) =>
-    functionNames(image).symbols.flatMap((symbol) => {
-      const match = version === undefined || symbol.version === version ? matches(symbol.name) : undefined;
-      return match
-        ? {
-            exact: match.exact,
-            place: {
-              image,
-              range: symbol.range,
-              address: symbol.address,
-              symbol: symbol.name,
-              exported: symbol.exported,
-            },
-          }
-        : [];
-    }),
+  const found = scope.map((object) => ({
+    object,
+    symbols: search(object.names.byName, matches).filter(
+      ({ item }) => version === undefined || item.version === version,
+    ),
+    defined: object.consult(({ names }) => (version === undefined ? search(names, matches) : [])),
+  }));
+  const hasExact = found.some(({ symbols, defined }) =>
+    [...symbols, ...(defined.value ?? [])].some(({ exact }) => exact),
   );
-  const exact = found.filter((match) => match.exact);
-  const [first, ...rest] = (exact.length > 0 ? exact : found).map((match) => match.place);
-  if (first) return { places: [first, ...rest] };
-  const suggestions = nearMatches(
-    name,
-    images.flatMap((image) => functionNames(image).symbols.map((symbol) => symbol.name)),
-  );
-  const where = object ?? "the analysed objects";
+  const counts = ({ exact }: { exact: boolean }): boolean => exact || !hasExact;
+
+  const holdings = found.flatMap(({ object, symbols, defined }): Holding[] => {
+    const { image } = object;
+    const places = symbols
+      .filter(counts)
+      .map(({ item: { range, address, name, exported } }) => ({ image, range, address, symbol: name, exported }));
+    const named = new Map(
+      (defined.value ?? [])
+        .filter(counts)
+        .toReversed()
+        .map(({ item, name }) => [item, name]),
+    );
+    if (places.length === 0 && named.size === 0) return [];
+    const copies = object.consult((catalogue) => {
+      for (const { address, symbol } of places) {
+        const definitions = definitionsAt(catalogue, address);
+        // An alias is another name for the function that was compiled there, and so for its inlined copies.
+        if (symbol === sourceSymbol(symbol) && !definitions.some((each) => named.has(each)))
+          for (const definition of definitions) named.set(definition, symbol);
+      }
+      return [...named].flatMap(([each, symbol]) =>
+        placesOf(image, catalogue, each).map((place) => ({ ...place, symbol })),
+      );
+    });
+    return [
+      { object, places: [...places, ...(copies.value ?? [])], definitions: copies.value ? [...named.keys()] : [] },
+    ];
+  });
+  if (holdings.length > 0) return { kind: "name", scope, isNarrowed: called !== undefined, holdings };
+  const lists = scope.flatMap((object) => [
+    object.names.byName.names,
+    object.consult(({ names }) => names.names).value ?? [],
+  ]);
   return failure(
     "not-located",
-    `no symbol of ${where} names a function ${typed}; it may be misspelt, stripped or inlined`,
-    suggestions,
+    `no symbol of ${called ?? "the analysed objects"} names a function ${typed}; it may be misspelt, stripped or inlined`,
+    nearMatches(name, ...lists),
+    found.map(({ defined }) => defined),
   );
 }
 
-function failure(code: string, message: string, suggestions: string[] = []): Location {
-  return { reason: { code, message }, suggestions };
+/** The functions whose own code holds an address. */
+export function definitionsAt({ info }: Catalogue, address: number): Definition[] {
+  return info.copiesAt(address).map((copy) => info.definitionOf((copy.host ?? copy).origin));
+}
+
+function locateLine(scope: readonly Described[], file: string, line: number, isNarrowed: boolean): Location {
+  const attempts = scope.map((object) =>
+    object.consult((catalogue) => {
+      const { image } = object;
+      const lines = sourceLines(catalogue, file);
+      const rows = line > 0 ? (lines.rows.get(line) ?? []) : [];
+      const declared = lines.declaredAt(line);
+      const places = [
+        ...rows.flatMap((row) =>
+          catalogue.info.rangesOf([row]).map((range): Place => {
+            const address = Math.max(row.start, image.code.starts[range]!);
+            return { image, range, address, copy: lines.copyOf(row), source: { file: row.file!, line } };
+          }),
+        ),
+        // The line that declares a function stands for all of it.
+        ...declared.flatMap((definition) => placesOf(image, catalogue, definition)),
+      ];
+      return { lines, holding: { object, places, definitions: places.length > 0 ? lines.ownersOf(line) : declared } };
+    }),
+  );
+  const read = attempts.flatMap(({ value }) => value ?? []);
+  const holdings = read
+    .map(({ holding }) => holding)
+    .filter(({ places, definitions }) => places.length + definitions.length > 0);
+  if (holdings.length > 0) return { kind: "line", scope, isNarrowed, holdings };
+  if (read.some(({ lines }) => lines.isKnown)) {
+    const near = [...new Set(read.flatMap(({ lines }) => [...lines.rows.keys()]))]
+      .filter((each) => each > 0)
+      .sort((a, b) => Math.abs(a - line) - Math.abs(b - line) || b - a);
+    const message = `no code is recorded for line ${line} of ${file}; it may hold no statement, or one that was optimised away`;
+    return failure(
+      "not-located",
+      message,
+      near.slice(0, SUGGESTED_LINES).map((each) => `${file}:${each}`),
+      attempts,
+    );
+  }
+  const [{ name }, isDescribed] = [scope[0]!.image, attempts[0]!.value !== undefined];
+  if (isDescribed) return failure("not-located", `no debug information names a source file ${file}`, [], attempts);
+  const message = `a source line cannot be located without debug information, and ${name} has none to use; give a name or an address`;
+  return failure("no-debug-information", message, [], attempts);
+}
+
+/** Debug information that is there and could not be read may be why. */
+function failure(
+  code: string,
+  message: string,
+  suggestions: string[] = [],
+  attempts: Attempt<unknown>[] = [],
+): Location {
+  const unread = attempts.flatMap(({ failure }) => (failure?.code === "unreadable-debug-information" ? failure : []));
+  return { reasons: [{ code, message }, ...unread], suggestions };
 }

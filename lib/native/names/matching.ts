@@ -1,9 +1,11 @@
 /**
  * Whether a symbol is what someone typed. A C++ name may leave out its outer scopes, its template
- * arguments and its parameters; it then means every function that fits.
+ * arguments and its parameters; it then means every function that fits. A Rust name means every instance.
  */
-import { closest, distance } from "fastest-levenshtein";
+import { distance } from "fastest-levenshtein";
 import { demangle, isMangled, sourceSymbol } from "./demangle.ts";
+import type { NameIndex } from "./name-index.ts";
+import { isReexport, isRustSymbol, rustPaths } from "./rust.ts";
 
 const MAX_SUGGESTIONS = 5;
 const ABI_TAG = /\[abi:\w+\]/g;
@@ -50,34 +52,80 @@ function endsWithScope(name: string, wanted: string): boolean {
   return name === wanted || name.endsWith(`::${wanted}`);
 }
 
-/** `exact` is false for a C++ name that matches only once its outer scopes are ignored. */
-export function nameMatcher(typed: string): (symbol: string) => { exact: boolean } | undefined {
+export interface Matcher {
+  /** Takes a symbol, or a readable name. `exact` is false for one that matches only once its scopes are ignored. */
+  (symbol: string): { exact: boolean } | undefined;
+  /** Whatever matches holds this. */
+  clue: string;
+}
+
+export function nameMatcher(typed: string): Matcher {
   const wanted = parseSignature(typed);
+  const [wantedPath = ""] = rustPaths(typed);
   const last = wanted.plain.split("::").at(-1)!;
-  // Mangling keeps identifiers, apart from operators and a few abbreviations for std.
-  const clue = last.startsWith("operator") || wanted.plain.startsWith("std::") ? "" : last.replace("~", "");
-  return (symbol) => {
+  // Mangling keeps ASCII identifiers, apart from operators and a few abbreviations for std.
+  const isRespelt = last.startsWith("operator") || wanted.plain.startsWith("std::") || !/^[ -z~]*$/.test(last);
+  const clue = isRespelt ? "" : last.replace("~", "");
+  const matches = (symbol: string): { exact: boolean } | undefined => {
     if (!symbol.includes(clue) && !symbol.startsWith(typed)) return undefined;
     const source = sourceSymbol(symbol);
-    if (symbol === typed || source === typed) return { exact: true };
-    if (!isMangled(source)) return source === wanted.full ? { exact: true } : undefined;
+    if (symbol === typed || source === typed || source === wanted.full) return { exact: true };
+    if (isRustSymbol(source)) {
+      const paths = rustPaths(demangle(source));
+      const fits = paths.some((path) => endsWithScope(path, wantedPath) || isReexport(path, wantedPath));
+      return fits ? { exact: paths.includes(wantedPath) } : undefined;
+    }
+    if (!isMangled(source) && !/::|</.test(source)) return undefined;
     const found = parseSignature(demangle(source));
-    if (wanted.parameters !== undefined && wanted.parameters !== found.parameters) return undefined;
+    // Debug information gives some names without their parameters, and those may be any overload.
+    if (wanted.parameters !== undefined && wanted.parameters !== (found.parameters ?? wanted.parameters))
+      return undefined;
     const name = wanted.full === wanted.plain ? found.plain : found.full;
     return endsWithScope(name, wanted.full) ? { exact: name === wanted.full } : undefined;
   };
+  return Object.assign(matches, { clue: typed.includes(clue) ? clue : "" });
+}
+
+export interface Match<Item> {
+  item: Item;
+  name: string;
+  exact: boolean;
+}
+
+export function search<Item>(index: NameIndex<Item>, matches: Matcher): Match<Item>[] {
+  return [...index.holding(matches.clue)].flatMap((candidate) => {
+    const match = matches(candidate.name);
+    return match ? { ...candidate, ...match } : [];
+  });
+}
+
+const vocabularies = new WeakMap<readonly string[], [word: string, symbols: string[]][]>();
+
+/** The words of some symbols, in lower case, each with the symbols that hold it. */
+function vocabularyOf(symbols: readonly string[]): [word: string, symbols: string[]][] {
+  return vocabularies.getOrInsertComputed(symbols, () => {
+    const words = new Map<string, string[]>();
+    for (const symbol of new Set(symbols.map(sourceSymbol))) {
+      for (const word of isMangled(symbol) ? identifiers(symbol) : [symbol])
+        words.getOrInsertComputed(word.toLowerCase(), () => []).push(symbol);
+    }
+    return [...words];
+  });
 }
 
 /** The symbols nearest to a name that matched none, readable and best first. */
-export function nearMatches(typed: string, symbols: Iterable<string>): string[] {
+export function nearMatches(typed: string, ...lists: (readonly string[])[]): string[] {
   const wanted = parseSignature(typed).plain.split("::").at(-1)!.toLowerCase();
   const limit = Math.max(2, Math.floor(wanted.length / 4));
   const scores = new Map<string, number>();
-  for (const symbol of new Set(Array.from(symbols, sourceSymbol))) {
-    const word = (isMangled(symbol) ? closest(wanted, identifiers(symbol)) : symbol)?.toLowerCase() ?? "";
-    const edits = Math.abs(word.length - wanted.length) > limit ? Infinity : distance(wanted, word);
-    if (edits <= limit && edits < wanted.length) scores.set(symbol, edits);
-    else if (wanted.length >= 4 && word.includes(wanted)) scores.set(symbol, limit + word.length - wanted.length);
+  for (const list of lists) {
+    for (const [word, symbols] of vocabularyOf(list)) {
+      const edits = Math.abs(word.length - wanted.length) > limit ? Infinity : distance(wanted, word);
+      const isNear = edits <= limit && edits < wanted.length;
+      if (!isNear && !(wanted.length >= 4 && word.includes(wanted))) continue;
+      const score = isNear ? edits : limit + word.length - wanted.length;
+      for (const symbol of symbols) scores.set(symbol, Math.min(score, scores.get(symbol) ?? score));
+    }
   }
   const best = [...scores].sort(([a, left], [b, right]) => left - right || a.length - b.length || (a < b ? -1 : 1));
   return [...new Set(best.slice(0, MAX_SUGGESTIONS).map(([symbol]) => demangle(symbol)))];
