@@ -21,7 +21,7 @@ test: $(INSTALLED)
 test-full: dist
 	$(BUN) test --timeout 900000 ./tests/full
 
-test-container: dist
+test-container: dist out/debian.tar
 	$(BUN) test --timeout 900000 ./tests/engine
 
 check: $(INSTALLED)
@@ -41,11 +41,15 @@ out/runtimes/%/$(INSTALLED): package.json package-lock.json
 	npm ci --ignore-scripts --omit=dev --prefix out/runtimes/$* --libc=glibc \
 		--os=$(subst windows,win32,$(word 1,$(subst -, ,$*))) --cpu=$(word 2,$(subst -, ,$*)) >&2
 
-perf: dist tests/fixtures/js-peer/$(INSTALLED)
+perf: dist out/debian.tar tests/fixtures/js-peer/$(INSTALLED)
 	$(RUN) scripts/dev/perf.ts
 
 tests/fixtures/js-peer/$(INSTALLED): tests/fixtures/js-peer/package-lock.json
 	npm ci --ignore-scripts --prefix $(<D) >&2
+
+# Debian's base system and one service, as a layer.
+out/debian.tar:
+	mkdir -p out && mmdebstrap --quiet --variant=minbase --include=nginx-light bookworm $@.part.tar && mv $@.part.tar $@
 
 corpus: $(INSTALLED)
 	$(RUN) scripts/dev/corpus.ts

@@ -49,7 +49,7 @@ export default defineScript<Options, "openvex" | "sarif">({
     command
       .argument(
         "<target>",
-        "an x86-64 ELF program or library, or a folder of JavaScript, TypeScript, Python or Go",
+        "an x86-64 ELF program or library, or a folder of JavaScript, TypeScript, Python or Go; for triage, also an image or a root",
         nonEmpty,
       )
       .option(

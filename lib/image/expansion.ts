@@ -43,7 +43,9 @@ function fieldsOf(word: Written, scope: Scope): Words[] {
   if (ALL_SPLIT.test(word.text))
     return [words.includes(undefined) ? { words: [], isOpen: true } : split(words.join(" "), isOpen)];
   const isQuoted = (word.parts ?? []).every(
-    ({ type, text }) => type === "Literal" || (type.endsWith("Quoted") && !/\$\{?[^}]*@/.test(text)),
+    ({ type, text }) =>
+      /^(?:Literal|SingleQuoted|AnsiCQuoted)$/.test(type) ||
+      (type === "DoubleQuoted" && !/\$(?:@|\{[^}]*@)/.test(text)),
   );
   return textsOf(word, scope).map((text) => {
     if (isQuoted) return { words: [text], isOpen: false };

@@ -58,8 +58,8 @@ export class Starts {
   }
 
   private add(command: Command): undefined {
-    const { words, isOpen, variables, isSuccessor } = command;
-    if (this.seen.size === this.seen.add(JSON.stringify([words, isOpen, isSuccessor, [...variables]])).size) return;
+    const { words, isOpen, variables, isSuccessor, by } = command;
+    if (this.seen.size === this.seen.add(JSON.stringify([words, isOpen, isSuccessor, by, [...variables]])).size) return;
     if (this.seen.size > MAX_COMMANDS) this.blind("analysis-limit", `more than ${MAX_COMMANDS} commands may run`);
     else this.pending.push(command);
   }
@@ -75,6 +75,7 @@ export class Starts {
   private start(command: Command): undefined {
     const [name] = command.words;
     if (name === undefined) return this.computed(command, "starts a program whose name is computed");
+    if (name === "") return;
     const paths = this.locate(name, command.variables);
     // It may be mounted or written later. A bare word is more often a function, or a tool that is only tried.
     const isPath = name.includes("/") && !name.startsWith("-");

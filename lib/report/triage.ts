@@ -12,6 +12,12 @@ const SHOWN_IDS = 6;
 const SHOWN_REASONS = 2;
 const SHOWN_FUNCTIONS = 3;
 
+/** The usual reasons of a whole package, without the file that shows each. */
+const PLAIN = new Map([
+  ["package-in-use", "in use, or may be, and no function is named"],
+  ["not-only-libraries", "never loaded, but more than libraries is installed, and may be used"],
+]);
+
 const item = ({ code, message }: Reason): string => `${code}: ${message}`;
 const packageOf = ({ package: { name, version } }: Finding): string => `${name} ${version}`.trim();
 
@@ -51,12 +57,22 @@ function reachable(findings: Finding[], { results }: TriageReport): string[] {
 
 function undecided(findings: Finding[], { results }: TriageReport): string[] {
   const suggestions = new Map(results.map((result) => [result.digest, result.suggestions ?? []]));
-  return grouped(findings, ({ reasons }) => reasons).flatMap((group) => {
-    const [{ reasons, next = [], traces }] = group;
+  const { true: plain = [], false: others = [] } = Object.groupBy(
+    findings,
+    ({ reasons }) => `${reasons.every(({ code }) => PLAIN.has(code))}`,
+  );
+  // What differs only in the package is said once.
+  const stories = Map.groupBy(others, ({ reasons }) => JSON.stringify(reasons));
+  const kinds = Map.groupBy(plain, ({ reasons }) => reasons[0]?.code);
+  return [...stories.values(), ...kinds.values()].flatMap((group) => {
+    const [{ reasons: own, next = [], traces }] = group as [Finding];
+    const reasons = plain.includes(group[0] as Finding)
+      ? own.slice(0, 1).map(({ code }) => ({ code, message: PLAIN.get(code) ?? "" }))
+      : own;
     const near = traces.flatMap((digest) => suggestions.get(digest) ?? []);
     const hidden = reasons.length - SHOWN_REASONS;
     return [
-      `${packageOf(group[0])}: ${some(group.map(nameOf), SHOWN_IDS)}`,
+      ...grouped(group, () => "").map((same) => `${packageOf(same[0])}: ${some(same.map(nameOf), SHOWN_IDS)}`),
       ...reasons.slice(0, SHOWN_REASONS).map((reason) => `  ${item(reason)}`),
       ...(hidden > 0 ? [`  and ${count(hidden, "more reason")}`] : []),
       ...(near.length > 0 ? [`  Did you mean ${near.slice(0, SHOWN_FUNCTIONS).join(", ")}?`] : []),

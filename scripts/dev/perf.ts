@@ -10,6 +10,7 @@ import { lifecycle } from "./perf/lifecycle.ts";
 import { planning } from "./perf/planning.ts";
 import type { Probe } from "./perf/probe.ts";
 import { jelly, sourceGrowth } from "./perf/source.ts";
+import { triage } from "./perf/triage.ts";
 import { wholeProgram } from "./perf/whole-program.ts";
 
 const PROBES: readonly Probe[] = [
@@ -22,6 +23,7 @@ const PROBES: readonly Probe[] = [
   jelly,
   sourceGrowth,
   detection,
+  triage,
 ];
 
 const host = createHost({ read: ["/"], run: ["/"], env: ["PATH"], temp: true });

@@ -5,7 +5,7 @@ import Docker from "dockerode";
 import { digestBytes } from "../../lib/evidence/digest.ts";
 import { DIST, execute, ROOT } from "../support/assay.ts";
 import { type ScratchRepository, scratchRepository } from "../support/repository.ts";
-import { tempFolder } from "../support/temp.ts";
+import { type TempFolder, tempFolder } from "../support/temp.ts";
 
 export const TRUSTED = join(ROOT, "dist");
 export const IMAGE = "assay-tests";
@@ -110,6 +110,31 @@ export async function startEngine() {
       // The engine leaves its network namespace mounted.
       await execute(["umount", folder.join("exec/netns/default")]);
       folder[Symbol.dispose]();
+    },
+  };
+}
+
+export function freePort(): number {
+  const probe = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
+  const { port } = probe;
+  probe.stop(true);
+  return port;
+}
+
+/** A registry in memory, on the loopback address. */
+export async function startRegistry(folder: TempFolder) {
+  const address = `127.0.0.1:${freePort()}`;
+  const settings = folder.write(
+    "registry.yml",
+    JSON.stringify({ version: "0.1", storage: { inmemory: {} }, http: { addr: address } }),
+  );
+  const registry = Bun.spawn(["docker-registry", "serve", settings], { stdout: "ignore", stderr: "ignore" });
+  await until(() => fetch(`http://${address}/v2/`).catch(() => false));
+  return {
+    address,
+    async stop() {
+      registry.kill();
+      await registry.exited;
     },
   };
 }

@@ -5,7 +5,7 @@ import { connect, createServer } from "node:net";
 import { join } from "node:path";
 import { digestBytes } from "../../lib/evidence/digest.ts";
 import { distAssay, execute, ROOT } from "../support/assay.ts";
-import { IMAGE, readableRepository, startEngine, TRUSTED, until } from "./engine.ts";
+import { IMAGE, readableRepository, startEngine, startRegistry, TRUSTED, until } from "./engine.ts";
 
 const MIB = 2 ** 20;
 let engine: Awaited<ReturnType<typeof startEngine>>;
@@ -367,17 +367,9 @@ test("an image with a volume of its own is refused before it starts, and an unre
 });
 
 test("an image from a registry is pinned by its digest there", async () => {
-  const probe = Bun.listen({ hostname: "127.0.0.1", port: 0, socket: { data() {} } });
-  const address = `127.0.0.1:${probe.port}`;
-  probe.stop(true);
-  const settings = engine.folder.write(
-    "registry.yml",
-    JSON.stringify({ version: "0.1", storage: { inmemory: {} }, http: { addr: address } }),
-  );
-  const registry = Bun.spawn(["docker-registry", "serve", settings], { stdout: "ignore", stderr: "ignore" });
+  const { address, stop } = await startRegistry(engine.folder);
   try {
     copyFileSync(join(ROOT, "README.md"), engine.folder.join("small"));
-    await until(() => fetch(`http://${address}/v2/`).catch(() => false));
     expect(
       await engine.cli(
         'tar -C "$1" -c small | docker import - "$2" && docker push "$2"',
@@ -386,7 +378,7 @@ test("an image from a registry is pinned by its digest there", async () => {
       ),
     ).toMatchObject({ status: 0 });
   } finally {
-    registry.kill();
+    await stop();
   }
   const { image } = JSON.parse((await engine.launch("profile", "--image", `${address}/small:1`)).stdout);
   expect(image).toMatch(new RegExp(`^${address}/small@sha256:`));

@@ -2,15 +2,14 @@
 import { expect, test } from "bun:test";
 import { appendFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import Ajv from "ajv/dist/2020";
-import addFormats from "ajv-formats";
 import { toOpenVex } from "../../lib/reach/openvex.ts";
 import { COHORTS } from "../bench/samples.ts";
 import { CLAIMS } from "../reach/claims.ts";
 import { DIST, distAssay, execute } from "../support/assay.ts";
 import { NOT_HOSTED } from "../support/bench-project.ts";
-import { runExample, testData } from "../support/data.ts";
+import { runExample } from "../support/data.ts";
 import { scratchRepository } from "../support/repository.ts";
+import { openVexErrors } from "../support/schemas.ts";
 import { tempFolder } from "../support/temp.ts";
 
 async function bench(cwd: string, runner: string) {
@@ -38,17 +37,11 @@ test("sha256sum passes a bundle, and cosign verifies one that openssl sealed", a
 test("the sidecar's export, and every kind of statement, fit OpenVEX's schema", async () => {
   using folder = tempFolder();
   const { bundle } = await bench(folder.path, folder.path);
-  const ajv = addFormats(
-    new Ajv({ strict: false, formats: { iri: (text) => URL.canParse(text) && !/\s/.test(text) } }),
-  );
-  const validate = ajv.compile(
-    JSON.parse(readFileSync(testData("standards/openvex/openvex_json_schema.json"), "utf8")),
-  );
   const every = toOpenVex({ author: "a", timestamp: "2030-01-02T03:04:05Z", claims: CLAIMS.map(([, claim]) => claim) });
   for (const document of [every, JSON.parse(readFileSync(join(bundle, "sidecar.openvex.json"), "utf8"))]) {
-    expect([validate(document), validate.errors]).toEqual([true, null]);
+    expect(openVexErrors(document)).toBeNull();
   }
-  expect(validate({ ...every, statements: [] })).toBe(false);
+  expect(openVexErrors({ ...every, statements: [] })).not.toBeNull();
 });
 
 test("the objdump script of the docs is benchmarked beside Assay, and its unsafe suppressions show", async () => {

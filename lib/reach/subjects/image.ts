@@ -77,7 +77,7 @@ function open(request: SubjectRequest, contents: Contents, product: Product, set
   const assumptions: Assumption[] = [
     {
       code: "image-configuration",
-      message: `Only this is run, with the image's own environment and files, and nothing by \`exec\` or from a mount: ${shown}.`,
+      message: `Only this is run, with the image's own environment and files, and nothing by docker exec or from a mount: ${shown}.`,
     },
     ...(lifted.length > 0
       ? [

@@ -1,0 +1,84 @@
+import { expect, test } from "bun:test";
+import { basename } from "node:path";
+import { Contents } from "../../lib/image/contents.ts";
+import { Starts } from "../../lib/image/starts.ts";
+import { filesOf, link } from "../support/image.ts";
+import { PROGRAMS, SCRIPTS } from "./scripts.ts";
+
+const BINARY = "\x7fELF\0";
+const TOOLS = ["dash", "env", "nice", "timeout", "xargs", "cat", "busybox", "gosu", "tini"];
+
+async function follow(command: string[], files = {}, environment = []) {
+  const programs = Object.fromEntries([...PROGRAMS, ...TOOLS].map((name) => [`usr/bin/${name}`, BINARY]));
+  const contents = new Contents(
+    await filesOf({ ...programs, bin: link("usr/bin"), "usr/bin/sh": link("dash") }, files),
+  );
+  const launches = [];
+  const starts = new Starts(contents, (launch) => void launches.push(launch) ?? []);
+  starts.follow([command], environment, "/srv");
+  const names = new Set(launches.map(({ path }) => basename(path)));
+  const codes = [...new Set(starts.blindSpots.values().map(({ code }) => code))].join(" ");
+  return {
+    launches,
+    used: [...starts.used.keys()],
+    programs: PROGRAMS.filter((name) => names.has(name))
+      .sort()
+      .join(" "),
+    codes,
+  };
+}
+
+test.each(SCRIPTS.map(([script, programs, codes = ""]) => [script, programs, codes]))(
+  "%j starts %j",
+  async (script, programs, codes) => {
+    expect(await follow(["/entry.sh", "serve", "-p", "80"], { "entry.sh": `#!/bin/sh\n${script}\n` })).toMatchObject({
+      programs,
+      codes,
+    });
+  },
+);
+
+test.each([
+  [["serve"], "serve", ""],
+  [["/bin/sh", "-c", "migrate && serve"], "migrate serve", ""],
+  [["tini", "-g", "--", "gosu", "nobody", "serve"], "serve", ""],
+  [["busybox", "sh", "-ec", "serve"], "serve", ""],
+  [["nice", "--unheard-of", "serve"], "", "unknown-program"],
+  [["sh"], "", "computed-start"],
+  [["sh", "-lc", "serve"], "serve", "computed-start"],
+  [["missing"], "", "missing-program"],
+])("the command %j starts %j", async (command, programs, codes) => {
+  expect(await follow(command)).toMatchObject({ programs, codes });
+});
+
+test("interpreters, sourced files, relative paths and the links on the way are followed", async () => {
+  const { programs, used, codes } = await follow(["./start"], {
+    "srv/start": '#!/usr/bin/env sh\n. /etc/defaults\ncd "$(cat place)"\n./next\nexec "$APP"\n',
+    "etc/defaults": "APP=serve\n",
+    "opt/deep/next": "tool\n",
+  });
+  expect([programs, codes]).toEqual(["serve tool", ""]);
+  expect(used).toEqual(
+    expect.arrayContaining(["/srv/start", "/etc/defaults", "/opt/deep/next", "/bin", "/usr/bin/sh"]),
+  );
+});
+
+test("a script's exports and the image's environment reach the loader", async () => {
+  const script = '#!/bin/sh\nexport LD_LIBRARY_PATH="/opt/lib:$LD_LIBRARY_PATH"\nexec "$APP"\n';
+  const { launches } = await follow(["/entry.sh"], { "entry.sh": script }, ["APP=serve", "LD_PRELOAD=/a.so /b.so"]);
+  expect(launches.at(-1)).toMatchObject({
+    path: "/usr/bin/serve",
+    libraryPath: ["/opt/lib"],
+    preloads: ["/a.so", "/b.so"],
+  });
+});
+
+test("a multi-call program is what its name says", async () => {
+  const files = { "usr/bin/ash": link("busybox"), "usr/bin/mkdir": link("busybox"), "usr/bin/find": link("busybox") };
+  const { launches } = await follow(["ash", "-c", "mkdir a; find ."], files);
+  expect(launches.map(({ command, isFollowed }) => [command.words[0], isFollowed])).toEqual([
+    ["ash", true],
+    ["mkdir", true],
+    ["find", false],
+  ]);
+});
