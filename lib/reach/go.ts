@@ -8,6 +8,9 @@ import { isGo } from "../native/go/build-info.ts";
 import { type Unread, withProgram } from "../native/go/program.ts";
 import { identify } from "../native/identify.ts";
 
+/** The native analysis's blind spots over the executable's own code, for which `cgo` stands. */
+const SUBSUMED = ["runtime-tables", "undecodable-instruction", "unknown-code", "data-bounds"];
+
 /** What a report needs of an analysis. */
 export type Answers = Pick<
   NativeAnalysis,
@@ -44,7 +47,7 @@ export function goAnswers(go: GoAnalysis, native: Answers | undefined): Answers 
   const isGoCode = (address: string): boolean => functions.functionAt(Number(address)) >= 0;
   const isOwnNode = (id: string): boolean => id.startsWith(`${elf.name}:`) && isGoCode(id.slice(elf.name.length + 1));
   const isReplaced = ({ code, message }: { code: string; message: string }): boolean =>
-    code === "runtime-tables" && message.startsWith(`${elf.name} `);
+    SUBSUMED.includes(code) && message.startsWith(`${elf.name} `);
 
   const answer = (sink: string): Answer => {
     const own = go.answer(sink);
@@ -52,7 +55,10 @@ export function goAnswers(go: GoAnalysis, native: Answers | undefined): Answers 
     const other = native?.answer(sink);
     if (other?.outcome === "conditionally_reachable") {
       const cgo = go.blindSpots.filter(({ code }) => code === "cgo");
-      return { ...other, reasons: other.reasons.flatMap((reason) => (isReplaced(reason) ? cgo : [reason])) };
+      return {
+        ...other,
+        reasons: [...new Set(other.reasons.flatMap((reason) => (isReplaced(reason) ? cgo : [reason])))],
+      };
     }
     // No C function has a dot in its name, and what a user types for Go code is never absent.
     if (other && other.outcome !== "no_analysis" && (other.outcome !== "absent" || !sink.includes("."))) return other;

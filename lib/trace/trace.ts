@@ -13,9 +13,13 @@ export const Address = z.string().regex(/^0x[0-9a-f]+$/);
 const inObject = { object: z.string(), address: Address };
 const inFile = { file: z.string(), line: z.int().positive() };
 
-/** `fields`, placed in native code or in source. */
+/** `fields`, placed in native code, in source, or in native code whose source line is known. */
 function located<Shape extends z.ZodRawShape>(fields: Shape) {
-  return z.union([z.object({ ...fields, ...inObject }), z.object({ ...fields, ...inFile })]);
+  return z.union([
+    z.object({ ...fields, ...inObject, ...inFile }),
+    z.object({ ...fields, ...inObject }),
+    z.object({ ...fields, ...inFile }),
+  ]);
 }
 
 /** Where a path starts. `kind` says why that code runs: `program`, `export`, `initialiser` and so on. */

@@ -101,6 +101,8 @@ export class Absence {
     const types = found?.types.get(typeName) ?? [];
     if (member === undefined)
       return types.length > 0 || found?.receivers.has(symbol) ? `${key}.${symbol} is a type` : undefined;
+    if (found?.functions.has(member) && key.split("/").at(-1) === typeName)
+      return `${symbol} may mean ${key}.${member}`;
     return this.hasMember(types, member)
       ? `${key}.${symbol} is a field, an interface's method or a promoted method`
       : undefined;

@@ -77,10 +77,7 @@ export class GoAnalysis {
     const starts = entries.length > 0 ? hosts.map((host) => ({ host, step: Steps.declared })) : this.ownEntries();
     this.graph = new GoGraph(program, [...starts, ...this.otherRoots()]);
     this.witnesses = new Witnesses(program, this.graph);
-    this.entries = starts.map(({ host, step }) => ({
-      kind: step.name,
-      ...this.witnesses.describe({ host, call: OWN }),
-    }));
+    this.entries = starts.map(({ host, step }) => this.witnesses.entryAt(host, step));
 
     const { file, dynamic, name } = program.elf;
     const libraries = dynamic.names(DT.NEEDED);
@@ -89,7 +86,7 @@ export class GoAnalysis {
       this.catalogue.packages.has("runtime/cgo") ||
       program.functions.functionAt(file.entry) < 0;
     const needs = libraries.length > 0 ? ` and needs ${libraries.join(", ")}` : "";
-    const message = `${name} holds C code${needs}; calls between Go and C are not followed, so all of that code and whatever it imports may run`;
+    const message = `${name} holds C code${needs}; any of that code may run, and may call whatever it imports and any Go function that is exported to it`;
     this.blindSpots = [...(this.hasC ? [{ code: "cgo", message }] : []), ...this.absence.blindSpots];
   }
 

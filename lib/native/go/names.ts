@@ -43,9 +43,9 @@ export function unescapePath(path: string): string {
   return path.includes("%") ? path.replace(/(?:%[0-9a-f]{2})+/gi, fromHex) : path;
 }
 
-/** The import path of a vendored package, as its source writes it. */
+/** The import path of a vendored package, or of one in a frozen FIPS 140 module, as its source writes it. */
 export function withoutVendor(importPath: string): string {
-  return importPath.replace(/^(?:.*\/)?vendor\//, "");
+  return importPath.replace(/^(?:.*\/)?vendor\//, "").replace(/^(crypto\/internal\/fips140)\/v\d[^/]*/, "$1");
 }
 
 /** Whether it is a copy that comes with Go, of a package from elsewhere. */

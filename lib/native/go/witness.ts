@@ -1,7 +1,7 @@
 /** A path through a Go executable as people read it: with source lines, and with each inlined call as a hop of its own. */
 import type { Path } from "../../graph/answer.ts";
 import { type Link, NONE, type Step } from "../../graph/solver.ts";
-import type { Hop } from "../../trace/trace.ts";
+import type { Entry, Hop } from "../../trace/trace.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import { hex } from "../reader.ts";
 import { Steps } from "../references/steps.ts";
@@ -36,21 +36,14 @@ export class Witnesses {
     const hops = links.flatMap((link, index) =>
       this.steps.getOrInsertComputed(link.node, () => this.describeStep(links, index)),
     );
-    const entry = { kind: links[0]!.step.name, ...this.describe({ host: links[0]!.node, call: OWN }) };
+    const entry = this.entryAt(links[0]!.node, links[0]!.step);
     const blindSpots = [...new Set(links.flatMap(({ step }) => BLIND_STEPS.get(step) ?? []))];
     return { path: { entry, hops: [...hops, ...this.inlinedHops(copy)] }, blindSpots };
   }
 
-  describe(copy: Copy): { function: string; object: string; address: string } {
-    const { functions, elf } = this.program;
-    const position = functions.declaration(copy);
-    const start = (copy.call === OWN ? undefined : functions.startOf(copy)) ?? functions.starts[copy.host]!;
-    return {
-      function: unescapePath(functions.name(copy)),
-      object: elf.name,
-      address: hex(start),
-      ...(position?.file !== GENERATED && position),
-    };
+  entryAt(host: number, { name: kind }: Step): Entry {
+    const { function: name, object, address } = this.describe({ host, call: OWN });
+    return { kind, function: name, object, address };
   }
 
   /** For each function that another leads to, the step by which its best witness enters it. */
@@ -90,6 +83,18 @@ export class Witnesses {
         ? { ...this.describe({ host: node, call: OWN }), ...how }
         : { function: label, object: elf.name, address, data: true, ...how },
     ];
+  }
+
+  private describe(copy: Copy): { function: string; object: string; address: string } {
+    const { functions, elf } = this.program;
+    const position = functions.declaration(copy);
+    const start = (copy.call === OWN ? undefined : functions.startOf(copy)) ?? functions.starts[copy.host]!;
+    return {
+      function: unescapePath(functions.name(copy)),
+      object: elf.name,
+      address: hex(start),
+      ...(position?.file !== GENERATED && position),
+    };
   }
 
   private labelOf(node: number): string | undefined {
