@@ -4,6 +4,10 @@ import { parseQuery } from "../../lib/native/names/locate.ts";
 import { nameMatcher, nearMatches } from "../../lib/native/names/matching.ts";
 
 const PARSE = "_ZN3xml6Parser5parseEPKcm";
+const GROW = "_ZN8smallvec5inner17SmallVec$LT$A$GT$4grow17hf3fe89c7d55826c9E";
+const GROW_V0 = "_RNvMNtCshmHSgW3rvcD_8smallvec5innerINtB2_8SmallVecAhj4_E4growB4_";
+const DROP =
+  "_ZN76_$LT$smallvec..inner..SmallVec$LT$A$GT$$u20$as$u20$core..ops..drop..Drop$GT$4drop17hac6ef4166ff32e6aE";
 
 test("demangles, keeping a clone's suffix and whatever it cannot read", () => {
   expect([PARSE, `${PARSE}.cold`, "inflate", "_Zzz"].map(demangle)).toEqual([
@@ -36,6 +40,21 @@ test.each([
   ["hidden", "_ZN12_GLOBAL__N_16hiddenEv"],
   ["title", "_Z5titleB5cxx11v"],
   ["demo::parse", "_ZN4demo5parse17h0123456789abcdefE"],
+  ["smallvec::inner::SmallVec::grow", GROW],
+  ["smallvec::inner::SmallVec::grow", `${GROW}.llvm.123`],
+  ["smallvec::inner::SmallVec::grow", GROW_V0],
+  ["smallvec::inner::SmallVec::grow", "_RNCNvMNtCshmHSgW3rvcD_8smallvec5innerINtB4_8SmallVecTmhEE4grow0B6_"],
+  ["smallvec::SmallVec::grow", GROW],
+  ["SmallVec<A>::grow", GROW_V0],
+  ["<smallvec::inner::SmallVec<[u8; 4]>>::grow", GROW_V0],
+  ["smallvec::inner::SmallVec::drop", DROP],
+  ["<smallvec::inner::SmallVec<A> as Drop>::drop", DROP],
+  ["core::ops::drop::Drop::drop", DROP],
+  [
+    "smallvec::inner::SmallVec::far",
+    "_ZN8smallvec5other52_$LT$impl$u20$smallvec..inner..SmallVec$LT$A$GT$$GT$3far17h8c0927cede64fc40E",
+  ],
+  ["smallvec::inner::SmallVec::far", "_RINvMNtCshmHSgW3rvcD_8smallvec5otherINtNtB5_5inner8SmallVecAhj4_E3farFhEhEB5_"],
 ])("%s means %s", (typed, symbol) => {
   expect(nameMatcher(typed)(symbol)).toBeDefined();
 });
@@ -48,6 +67,10 @@ test.each([
   ["xml::Parser::parse(int)", PARSE],
   ["Box<long>::get", "_ZNK3BoxIiE3getEv"],
   ["Box::Box", "_ZN3BoxD1Ev"],
+  ["arrayvec::SmallVec::grow", GROW],
+  ["smallvec::IntoIter::grow", GROW_V0],
+  ["smallvec::grow", GROW_V0],
+  ["smallvec::inner::SmallVec", GROW_V0],
 ])("%s does not mean %s", (typed, symbol) => {
   expect(nameMatcher(typed)(symbol)).toBeUndefined();
 });

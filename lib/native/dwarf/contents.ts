@@ -3,6 +3,7 @@ import { Cursor } from "../elf/dwarf-cursor.ts";
 import { hex } from "../reader.ts";
 import type { Range } from "../sorted.ts";
 import { AT, TAG } from "./constants.ts";
+import type { Abbreviation } from "./forms.ts";
 import { spansOf } from "./spans.ts";
 import type { Entry, Reference, Unit } from "./units.ts";
 
@@ -103,9 +104,9 @@ export function readContents(unit: Unit, isCode: (address: number) => boolean): 
       levels.pop();
       continue;
     }
-    const { tag, attributes, hasChildren } = abbreviation;
+    const { tag, hasChildren } = abbreviation;
     const level = levels.at(-1) ?? {};
-    contents.hasTypes ||= attributes.includes(AT.type) || attributes.includes(AT.prototyped);
+    contents.hasTypes ||= showsTypes(abbreviation, level);
     if (tag === TAG.formal_parameter) level.subprogram?.parameters.push(offset);
     let inner: Level | undefined;
     if (READ.has(tag)) inner = visit(unit.readEntry(cursor, abbreviation), offset, level);
@@ -116,4 +117,10 @@ export function readContents(unit: Unit, isCode: (address: number) => boolean): 
   const hasRest = cursor.file.bytes.subarray(cursor.offset, unit.end).some((byte) => byte !== 0);
   if (levels.length > 0 || !(cursor.offset <= unit.end) || hasRest) throw damaged("does not end where its entries do");
   return contents;
+}
+
+/** Even minimal information declares the functions that are called, so declarations show nothing. */
+function showsTypes({ tag, attributes }: Abbreviation, { subprogram }: Level): boolean {
+  if (attributes.includes(AT.declaration) || subprogram?.entry.number(AT.declaration)) return false;
+  return tag === TAG.formal_parameter || attributes.includes(AT.type) || attributes.includes(AT.prototyped);
 }

@@ -8,9 +8,9 @@ import type { Definition } from "../dwarf/definitions.ts";
 import { sourceLines } from "../dwarf/source-lines.ts";
 import { hex } from "../reader.ts";
 import type { Image } from "../references/image.ts";
-import { sourceSymbol } from "./demangle.ts";
+import { demangle, sourceSymbol } from "./demangle.ts";
 import type { Described } from "./described.ts";
-import { nameMatcher, nearMatches, search } from "./matching.ts";
+import { type Match, nameMatcher, nearMatches, search } from "./matching.ts";
 
 /** A single colon: two belong to a C++ name, and one inside brackets to an ABI tag. */
 const QUALIFIED = /^([^:[(<]+):(?!:)(.+)$/s;
@@ -123,12 +123,15 @@ function locateAddress(scope: readonly Described[], address: number): Location {
 function locateName(scope: readonly Described[], typed: string, called: string | undefined): Location {
   const [, name = typed, version] = VERSIONED.exec(typed) ?? [];
   const matches = nameMatcher(name);
+  // A definition's plain name has no parameters, so its symbol must tell overloads apart wherever it can.
+  const fitsOverload = ({ item, name: matched }: Match<Definition>): boolean =>
+    !name.includes("(") || item.symbols.has(matched) || [...item.symbols].every((each) => demangle(each) === each);
   const found = scope.map((object) => ({
     object,
     symbols: search(object.names.byName, matches).filter(
       ({ item }) => version === undefined || item.version === version,
     ),
-    defined: object.consult(({ names }) => (version === undefined ? search(names, matches) : [])),
+    defined: object.consult(({ names }) => (version === undefined ? search(names, matches).filter(fitsOverload) : [])),
   }));
   const hasExact = found.some(({ symbols, defined }) =>
     [...symbols, ...(defined.value ?? [])].some(({ exact }) => exact),
