@@ -51,8 +51,10 @@ export function goAnswers(go: GoAnalysis, native: Answers | undefined): Answers 
 
   const answer = (sink: string): Answer => {
     const own = go.answer(sink);
-    if (own) return own;
+    if (own && (own.outcome === "reachable" || !/^\w+$/.test(sink) || sink.startsWith("0x"))) return own;
+    // A bare name may mean a C function as well.
     const other = native?.answer(sink);
+    if (own) return other?.outcome === "reachable" ? other : own;
     if (other?.outcome === "conditionally_reachable") {
       const cgo = go.blindSpots.filter(({ code }) => code === "cgo");
       return {
@@ -62,7 +64,7 @@ export function goAnswers(go: GoAnalysis, native: Answers | undefined): Answers 
     }
     // No C function has a dot in its name, and what a user types for Go code is never absent.
     if (other && other.outcome !== "no_analysis" && (other.outcome !== "absent" || !sink.includes("."))) return other;
-    const message = `the tables of ${elf.name} hold no ${sink}; it may be misspelt, or left out by the linker, which only an advisory for the linked version can tell apart`;
+    const message = `the tables of ${elf.name} hold no ${sink}; it may be misspelt or not linked, and only an advisory can tell which`;
     const elsewhere = other?.outcome === "no_analysis" ? other : undefined;
     return {
       outcome: "no_analysis",

@@ -30,6 +30,7 @@ const STEPS: Record<string, string> = {
   "implicit-call": "implicitly calls",
   callback: "passes on",
   dispatch: "may dispatch to",
+  reflection: "may reflect on",
   reference: "holds",
   load: "may load",
   "blind-spot": "might reach",
@@ -47,6 +48,7 @@ const ENTRIES: Record<string, string> = {
   lookup: "loader looks up",
   resolver: "loader runs",
   boundary: "system may call",
+  "c-callback": "C may call",
   "blind-spot": "might reach",
 };
 

@@ -39,7 +39,7 @@ const TABLES: Assumption[] = [
 const NO_FOLDED_COPIES: Assumption = {
   code: "no-folded-copies",
   message:
-    "The function was not inlined so that no instruction of its own is left, as can happen to one that only returns a constant, a field or a simple expression.",
+    "The function was not inlined without a trace, as one that only returns a constant, a field or a simple expression can be.",
 };
 
 export class Absence {

@@ -172,7 +172,11 @@ const REPLACED: Record<string, string> = {
 const replacements = Object.entries(REPLACED).map(([path, by]) => `${path} => ${by}\n`);
 
 export const FILES: Record<string, string> = {
-  "go.mod": `module example.com/app\n\ngo 1.18\n\n${MODULES.map((path) => `require ${path} v1.2.3\n`).join("")}${replacements.map((line) => `replace ${line}`).join("")}`,
+  "go.mod": [
+    "module example.com/app\n\ngo 1.18\n\n",
+    ...MODULES.map((path) => `require ${path} v1.2.3\n`),
+    ...replacements.map((line) => `replace ${line}`),
+  ].join(""),
   "main.go": MAIN,
   "vendor/modules.txt": [
     ...MODULES.map((path) => {
