@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { combine, type Permissions } from "../lib/host/grants.ts";
 import type { Host } from "../lib/host/host.ts";
 import { outputPermissions, requireFreeOutput } from "../lib/host/output-folder.ts";
-import { isFolder, realPath } from "../lib/host/paths.ts";
+import { realPath } from "../lib/host/paths.ts";
 import { field } from "../lib/host/peek.ts";
 import { collect, Exit, type ExitStatus, nonEmpty } from "../lib/host/script.ts";
 import { INSTALL_VARIABLES } from "../lib/reach/request.ts";
@@ -45,7 +45,7 @@ export function triagePermissions(request: unknown, folder = ".", output?: strin
   ];
   return combine(
     { read, env: INSTALL_VARIABLES },
-    targets.some(isFolder) ? PARSER_PERMISSIONS : {},
+    PARSER_PERMISSIONS,
     output === undefined ? {} : outputPermissions(output),
   );
 }

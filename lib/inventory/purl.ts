@@ -67,7 +67,7 @@ export function purlCovers(pattern: Purl, purl: Purl): boolean {
 
 /**
  * A purl as VEX must spell it for scanners to match: with no qualifier, since they differ in those, and in both of the
- * ways in which they write an epoch and the version of Go's standard library.
+ * ways in which they write an epoch, a Go module's capitals and the version of Go's standard library.
  */
 export function spellingsOf(text: string): string[] {
   const purl = parsePurl(text);
@@ -80,5 +80,7 @@ export function spellingsOf(text: string): string[] {
   const release = type === "golang" && name === "stdlib" ? version.replace(/^(go|v)/, "") : undefined;
   const at = (each: string): string => `${stem}@${encodeURIComponent(each)}`;
   if (release) return [at(`v${release}`), at(release)];
-  return [at(version), ...(epoch ? [`${at(rest)}?epoch=${epoch}`] : [])];
+  const lowered =
+    type === "golang" && stem !== stem.toLowerCase() ? [at(version).replace(stem, stem.toLowerCase())] : [];
+  return [at(version), ...lowered, ...(epoch ? [`${at(rest)}?epoch=${epoch}`] : [])];
 }

@@ -72,9 +72,16 @@ export const traceDigest = (trace: ReachTrace): Digest => digests.getOrInsertCom
 
 const listed = <Item>(items: Item | readonly Item[] | undefined): Item[] => [items ?? []].flat() as Item[];
 
-function productsOf({ target, package: purls }: Claim, isUnscoped: boolean): Statement["products"] {
+/**
+ * `package` makes each package the product. Trivy applies such a statement to that package's dependencies too, unless
+ * it has subcomponents, so `package-alone` lists the package as its own.
+ */
+type Form = "target" | "package" | "package-alone";
+
+function productsOf({ target, package: purls }: Claim, form: Form): Statement["products"] {
   const packages = listed(purls).map((purl) => ({ "@id": purl }));
-  if (isUnscoped && packages.length > 0) return packages;
+  if (form !== "target" && packages.length > 0)
+    return form === "package" ? packages : packages.map((each) => ({ ...each, subcomponents: packages }));
   const hex = target.digest.slice("sha256:".length);
   const ids = target.ids?.length ? target.ids : [genericId(target)];
   return ids.map((id) => ({
@@ -98,14 +105,14 @@ export function isProven({ target, outcome, coverage, trace }: Omit<Claim, "vuln
   );
 }
 
-function statementOf(claim: Claim, isUnscoped: boolean): Statement {
+function statementOf(claim: Claim, form: Form): Statement {
   const { vulnerability, target, outcome, coverage, reasons, assumptions = [] } = claim;
   const traces = listed(claim.trace);
   const evidence = traces.map((trace) => `, trace ${traceDigest(trace)}`).join("");
-  const scope = isUnscoped ? `\nValid only for ${target.name} (${target.digest}).` : "";
+  const scope = form !== "target" ? `\nValid only for ${target.name} (${target.digest}).` : "";
   const common = {
     vulnerability,
-    products: productsOf(claim, isUnscoped),
+    products: productsOf(claim, form),
     status_notes: `${outcome}, coverage ${coverage}${evidence}${scope}\n${sentences(reasons)}`.trim(),
   };
   if (outcome === "reachable") {
@@ -138,7 +145,10 @@ export function toOpenVex({
   /** Makes each package the product, for scanners that match no other form. */
   isUnscoped?: boolean;
 }): OpenVex {
-  const all = claims.map((claim) => statementOf(claim, isUnscoped));
+  const open = new Set(claims.filter((claim) => !isProven(claim)).map(({ vulnerability }) => vulnerability.name));
+  const formOf = (claim: Claim): Form =>
+    isProven(claim) && open.has(claim.vulnerability.name) ? "package-alone" : "package";
+  const all = claims.map((claim) => statementOf(claim, isUnscoped ? formOf(claim) : "target"));
   const statements = [...new Map(all.map((statement) => [JSON.stringify(statement), statement])).values()];
   const id = `urn:assay:vex:${digestJson({ author, timestamp, statements })}`;
   return { "@context": CONTEXT, "@id": id, author, timestamp, version: 1, statements };

@@ -172,6 +172,8 @@ test("a third of the packages are cleared, and the running service touches none 
   };
   const used = async (names) =>
     (await Promise.all(names.map(async (name) => ((await usesAny(name)) ? [name] : [])))).flat();
-  expect(await used(["coreutils", "dash", "libssl3", "nginx"])).toHaveLength(4);
+  expect(await used(["coreutils", "libssl3", "nginx"])).toHaveLength(3);
+  // The kernel opens a script's interpreter, with no call to trace.
+  expect(cleared).not.toContain("dash");
   expect(await used(cleared)).toEqual([]);
 });

@@ -45,12 +45,30 @@ const image = async (script, files = {}) =>
     Cmd: ["service"],
   });
 
-const folder = tempFolder({
+const APP = {
   "app/package.json": JSON.stringify({ bin: "cli.js" }),
   "app/cli.js": 'require("text").escape(process.argv[2]);\n',
   ...npm("text", "exports.escape = (text) => text;\nexports.template = (text) => text;\n"),
   ...npm("unused", "exports.run = () => {};\n"),
   ...npm("fixed", "", "9.0.0"),
+};
+const INTERPRETED = {
+  ...APP,
+  "usr/bin/node": PACKAGES.tool["usr/bin/tool"],
+  "opt/python3.12": PACKAGES.tool["usr/bin/tool"],
+  "srv/main.py": "import used\n",
+  ...Object.fromEntries(
+    ["used", "idle"].flatMap((name) => [
+      [`usr/lib/python3.12/site-packages/${name}.py`, ""],
+      [`usr/lib/python3.12/site-packages/${name}-1.0.dist-info/METADATA`, `Name: ${name}\nVersion: 1.0\n`],
+      [`usr/lib/python3.12/site-packages/${name}-1.0.dist-info/RECORD`, `${name}.py,,\n`],
+    ]),
+  ),
+};
+
+const folder = tempFolder({
+  ...APP,
+  "node.tar": await image("cd /app\nexec node --no-warnings cli.js", INTERPRETED),
   ...Object.fromEntries([
     advisory("A-1", "npm", "text", ["escape", "template"], {
       summary: "Escapes too little",
@@ -62,6 +80,8 @@ const folder = tempFolder({
     advisory("A-4", "npm", "text"),
     advisory("A-5", "npm", "unused"),
     advisory("A-6", "npm", "fixed"),
+    advisory("Y-used", "PyPI", "used"),
+    advisory("Y-idle", "PyPI", "idle"),
     ...Object.keys(PACKAGES).map((name) => advisory(`P-${name}`, "Alpine:v3.20", `${name}-source`)),
     advisory("P-other-release", "Alpine:v3.19", "record-source"),
   ]),
@@ -157,6 +177,10 @@ test.concurrent.each([
   ["computed.tar --advisories feed --assume no-other-programs", { cleared: "P-record P-tool" }],
   ["unknown.tar --advisories feed --assume no-other-programs", { cleared: "" }],
   ["unknown.tar --advisories feed --entry tool", { cleared: "P-parse P-record P-service P-shell" }],
+  ["node.tar --advisories feed", { affected: "CVE-2020-1", cleared: "A-2 A-5" }],
+  ["node.tar --advisories feed --entry /opt/python3.12\t/srv/main.py", { affected: "", cleared: "Y-idle" }],
+  ["node.tar --findings osv.json --entry node\t-r\tunused\t/app/cli.js", { open: "A-5", cleared: "" }],
+  ["node.tar --findings osv.json --entry node\t/app/cli.js --entry node", { open: "A-5", cleared: "" }],
   ["root --advisories feed", { cleared: "" }],
   ["root --advisories feed --entry /usr/bin/service", { cleared: "P-record P-shell P-tool" }],
   // A proof about one program says nothing of the others.

@@ -1,4 +1,4 @@
-/** The packages that an image's Go programs are built from. A program that is never started runs none of them. */
+/** The packages of an image's application, and those that its Go programs are built from. One that is never started runs none. */
 import { posix } from "node:path";
 import { AssayError } from "../../error.ts";
 import type { Contents } from "../../image/contents.ts";
@@ -8,14 +8,16 @@ import { type Reason, suppresses } from "../../trace/vocabulary.ts";
 import type { SinkResult } from "../documents.ts";
 import type { InstalledPackage, NamedFunction, Subject, SubjectRequest } from "../subject.ts";
 import { toResult, weakest } from "../verdict.ts";
+import type { Application } from "./application.ts";
 import { openGo } from "./go.ts";
-import { objectIn, type Usage } from "./installed.ts";
+import { objectIn, type Usage, unknownLoads } from "./installed.ts";
 
 /** A Go program holds its whole runtime. */
 const MIN_BYTES = 500_000;
 
 interface Copy {
-  path: string;
+  /** Undefined for the application. */
+  path: string | undefined;
   subject: Subject;
   own: InstalledPackage;
 }
@@ -28,6 +30,7 @@ export class EmbeddedPackages {
   constructor(
     request: SubjectRequest,
     contents: Contents,
+    application: Application,
     private readonly usage: Usage,
     private readonly digests: ReachTrace["digests"],
   ) {
@@ -46,6 +49,9 @@ export class EmbeddedPackages {
         return [];
       }
     });
+    const { subject, unlisted } = application;
+    this.unlisted.push(...unlisted);
+    if (subject) copies.push(...subject.packages.map((own) => ({ path: undefined, subject, own })));
     this.copies = Map.groupBy(copies, ({ own }) => own.purl);
     this.packages = Array.from(this.copies.values(), ([first]) => (first as Copy).own);
   }
@@ -58,14 +64,23 @@ export class EmbeddedPackages {
   private inProgram({ path, subject, own }: Copy, named: NamedFunction | undefined): SinkResult {
     const { usage, digests } = this;
     const isStarted =
-      usage.used.has(path) || usage.runs.some(({ loaded, modules }) => loaded.has(path) || modules.has(path));
+      path === undefined ||
+      usage.used.has(path) ||
+      usage.runs.some(({ loaded, modules }) => loaded.has(path) || modules.has(path));
     const sink = named ? `${named.importPath ?? own.name}:${named.name}` : `${own.name}:*`;
-    if (!isStarted && usage.unknowns.length === 0) {
+    if (path !== undefined && !isStarted && usage.unknowns.length === 0) {
       const reasons = [{ code: "never-started", message: `${posix.basename(path)} is never started` }];
       return toResult(sink, { outcome: "present_unreached", reasons, assumptions: usage.assumptions }, digests);
     }
     const { trace, ...result } = named ? subject.answerFunction(own, named) : subject.answerPackage(own);
-    // What cannot run in a program cannot, whoever starts that.
+    // Another interpreter could load the application's packages.
+    const interpreters = usage.runs.filter((run) => unknownLoads(run).some(({ code }) => code === "interpreter"));
+    const others = usage.unknowns.filter(
+      ({ code }) => code !== "interpreter" || new Set(interpreters.map(({ name }) => name)).size > 1,
+    );
+    if (path === undefined && suppresses(result.outcome) && others.length > 0)
+      return toResult(sink, { outcome: "conditionally_reachable", reasons: others }, digests);
+    // What cannot run in a Go program cannot, whoever starts that.
     if (suppresses(result.outcome))
       return {
         ...result,

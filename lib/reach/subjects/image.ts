@@ -1,6 +1,6 @@
 /**
  * A container image, or an unpacked root, as a subject. Its proofs cover every program that its commands may start.
- * Its packages are its distribution's, and the modules of its Go programs.
+ * Its packages are its distribution's, its application's, and the modules of its Go programs.
  */
 import { posix } from "node:path";
 import { digestJson } from "../../evidence/digest.ts";
@@ -15,6 +15,7 @@ import { ANALYZER_DIGEST } from "../../trace/analyzer.ts";
 import { type Assumption, distinctReasons, type Reason } from "../../trace/vocabulary.ts";
 import type { InstalledPackage, Product, Subject, SubjectRequest } from "../subject.ts";
 import { toResult } from "../verdict.ts";
+import { openApplication } from "./application.ts";
 import { EmbeddedPackages } from "./embedded.ts";
 import { InstalledCode, type Usage } from "./installed.ts";
 import { Processes } from "./processes.ts";
@@ -30,7 +31,7 @@ const NO_DATABASE: Reason = {
 /** What one process assumes, and the image's own assumptions replace. */
 const PER_PROCESS = new Set(["entry-points", "own-process", "loader-environment"]);
 
-export function openImage(request: SubjectRequest, image: Image): Subject {
+export function openImage(request: SubjectRequest, image: Image): Promise<Subject> {
   const { reference, manifests, digest } = image;
   const repository = reference?.replace(/@.*|:[^/]*$/, "");
   // A tag may come to mean another image, so it is no name for this one.
@@ -46,13 +47,18 @@ export function openImage(request: SubjectRequest, image: Image): Subject {
   );
 }
 
-export function openRoot(request: SubjectRequest, files: RootedView): Subject {
+export function openRoot(request: SubjectRequest, files: RootedView): Promise<Subject> {
   const contents = new Contents(files);
   const product: Product = { kind: "root", name: posix.basename(request.target), digest: contents.digest() };
   return open(request, contents, product, { commands: [], environment: [], workingFolder: "/" });
 }
 
-function open(request: SubjectRequest, contents: Contents, product: Product, settings: Settings): Subject {
+async function open(
+  request: SubjectRequest,
+  contents: Contents,
+  product: Product,
+  settings: Settings,
+): Promise<Subject> {
   const { environment, workingFolder } = settings;
   const commands =
     request.entries.length > 0 ? request.entries.map((entry) => wordsOf(entry, contents)) : settings.commands;
@@ -97,11 +103,12 @@ function open(request: SubjectRequest, contents: Contents, product: Product, set
   const digests = {
     analyzer: ANALYZER_DIGEST,
     facts: digestJson([ELF_FACT_PACK, PROGRAM_FACT_PACK]),
-    configuration: digestJson({ commands, assume: [...new Set(request.assume)].sort() }),
+    configuration: digestJson({ commands, mode: request.mode, assume: [...new Set(request.assume)].sort() }),
     target: product.digest,
     input: product.digest,
   };
-  const embedded = new EmbeddedPackages(request, contents, usage, digests);
+  const application = await openApplication(request, contents, installed, processes.launches);
+  const embedded = new EmbeddedPackages(request, contents, application, usage, digests);
   const isSystem = (each: InstalledPackage): boolean => code.packages.has(each);
   const isListed = installed.packages.length + installed.unsupported.length > 0 || !installed.distribution;
   return {

@@ -17,8 +17,8 @@ const MARKS_OF_A_ROOT = ["/etc/os-release", "/usr/lib/os-release", "/var/lib/dpk
 const DECLARABLE: Record<Subject["product"]["kind"], Declared[]> = {
   program: ["system-boundary", "no-inlined-copies", "no-other-programs"],
   source: ["local-imports", "no-other-programs"],
-  root: ["no-other-programs", "no-inlined-copies"],
-  image: ["no-other-programs", "no-inlined-copies"],
+  root: ["no-other-programs", "no-inlined-copies", "local-imports"],
+  image: ["no-other-programs", "no-inlined-copies", "local-imports"],
 };
 
 const isRoot = (folder: RootedView): boolean => MARKS_OF_A_ROOT.some((path) => folder.kind(path) !== undefined);
@@ -50,7 +50,22 @@ export async function openSubject(request: SubjectRequest, files: FileView): Pro
   const bytes = found?.kind === "file" ? files.read(found.path) : undefined;
   const isArchive = bytes !== undefined && isTar(bytes);
   expect(isArchive ? "image" : "program");
-  return isArchive
-    ? openImage(request, await readImageArchive(name, bytes))
-    : (openGo(request, files) ?? openProgram(request, files));
+  if (isArchive) return openImage(request, await readImageArchive(name, bytes));
+  const go = openGo(request, files);
+  if (!go) return openProgram(request, files);
+  return go.blindSpots.some(({ code }) => code === "cgo") && request.entries.length === 0
+    ? joined(go, openProgram(request, files))
+    : go;
+}
+
+/** A Go program's modules, and the packages of the C libraries that it loads. */
+function joined(go: Subject, system: Subject): Subject {
+  const modules = new Set(go.packages);
+  return {
+    ...go,
+    packages: [...go.packages, ...system.packages],
+    unlisted: [...go.unlisted, ...system.unlisted],
+    answerPackage: (each) => (modules.has(each) ? go : system).answerPackage(each),
+    answerFunction: (each, named) => (modules.has(each) ? go : system).answerFunction(each, named),
+  };
 }

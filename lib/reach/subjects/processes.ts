@@ -20,6 +20,7 @@ export class Processes {
   /** Why a program may load or start anything. */
   readonly unknowns: Reason[] = [];
 
+  readonly launches: Launch[] = [];
   private readonly root: Root;
   private readonly sites = new Map<string, StartSite[]>();
 
@@ -34,6 +35,7 @@ export class Processes {
   readonly launch = (launch: Launch): Command[] => {
     const { path, command, preloads, libraryPath, isFollowed } = launch;
 
+    this.launches.push(launch);
     const sites = this.sites.getOrInsertComputed(JSON.stringify([path, preloads, libraryPath]), () =>
       this.analyse(launch),
     );
