@@ -3,6 +3,7 @@
  * Each only withholds a proof, so each errs towards finding one.
  */
 import { type Catalogue, isFromGcc } from "../dwarf/catalogue.ts";
+import { AT } from "../dwarf/constants.ts";
 import type { Copy } from "../dwarf/contents.ts";
 import type { Definition } from "../dwarf/definitions.ts";
 import type { Unit } from "../dwarf/units.ts";
@@ -16,6 +17,10 @@ import { type Range, within } from "../sorted.ts";
 
 /** The suffixes of gcc's specialised copies, which it marks as it does inlining. */
 const CLONE = /\.(?:constprop|isra|part)\./;
+/** Bytes of arithmetic that a caller's instructions could absorb. More would keep an instruction, and so a record. */
+const TINY = 32;
+/** From this version, clang marks each function that it optimised. */
+const MARKS_OPTIMISED = 11;
 
 export class Hints {
   private readonly references = new Map<number, Float64Array>();
@@ -47,6 +52,8 @@ export class Hints {
       units.some((unit) => this.liveIn(unit).length > 0)
     )
       return "the compiler says that it was inlined, and not where";
+    if (this.mayDissolve(definition, units))
+      return "it is so small that an inlined copy may have no instruction of its own";
     const merged = this.mergedInto(definition, units);
     return merged === undefined
       ? undefined
@@ -67,6 +74,23 @@ export class Hints {
       .unitsOf(definition)
       .flatMap((unit) => this.liveShapes(unit).get(definition.shape) ?? [])
       .find((twin) => twin.wasInlined || definition.isExternal || (twin.isExternal && twin.symbols.size > 0));
+  }
+
+  /** gcc says whether it inlined a function at all. Other compilers say so only if a copy kept an instruction. */
+  private mayDissolve({ copies, wasInlined }: Definition, units: Unit[]): boolean {
+    const isTiny = ({ size, calls, spans }: Copy): boolean =>
+      size <= TINY && !calls && this.targetsIn(spans).size === 0;
+    if (copies.length === 0 || !copies.every(isTiny)) return false;
+    return units.some(
+      (unit) => (isFromGcc(unit) ? wasInlined : this.mayBeOptimised(unit)) && this.liveIn(unit).length > 0,
+    );
+  }
+
+  private mayBeOptimised(unit: Unit): boolean {
+    const [, version = 0] = /clang version (\d+)/.exec(unit.root.string(AT.producer) ?? "") ?? [];
+    if (Number(version) < MARKS_OPTIMISED || unit.version < 4) return true;
+    const { copies } = this.catalogue.info.contentsOf(unit);
+    return copies.some(({ entry }) => entry.number(AT.call_all_calls) ?? entry.number(AT.GNU_all_call_sites));
   }
 
   /**

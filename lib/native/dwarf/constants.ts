@@ -47,8 +47,10 @@ export const AT = {
   addr_base: 0x73,
   rnglists_base: 0x74,
   dwo_name: 0x76,
+  call_all_calls: 0x7a,
   call_origin: 0x7f,
   MIPS_linkage_name: 0x2007,
+  GNU_all_call_sites: 0x2117,
   GNU_dwo_name: 0x2130,
 } as const;
 

@@ -39,6 +39,10 @@ export interface Copy {
   origin: Reference;
   /** Empty if the linker discarded it. An inlined copy's may all be of no length. */
   spans: Range[];
+  /** In bytes, discarded or not. */
+  size: number;
+  /** Whether a call is recorded in it. */
+  calls: boolean;
   /** The copy that it was inlined into. */
   caller: Copy | undefined;
   /** The copy that is not inlined and holds it. Undefined if it is that one. */
@@ -71,7 +75,8 @@ export function readContents(unit: Unit, isCode: (address: number) => boolean): 
   const copyOf = (entry: Entry, origin: Reference, claimed: Range[], caller?: Copy): Copy => {
     const host = caller?.host ?? caller;
     const spans = host?.spans.length === 0 ? [] : claimed.filter(({ start }) => isCode(start));
-    const copy = { entry, origin, spans, caller, host };
+    const size = claimed.reduce((sum, { start, end }) => sum + end - start, 0);
+    const copy = { entry, origin, spans, size, calls: false, caller, host };
     contents.copies.push(copy);
     return copy;
   };
@@ -91,6 +96,7 @@ export function readContents(unit: Unit, isCode: (address: number) => boolean): 
         if (!origin) throw damaged("has an inlined copy of no function");
         return { scope, copy: copyOf(entry, origin, spansOf(entry) ?? [], copy) };
       }
+      copy.calls = true;
       if (origin) contents.calls.push({ callee: origin, caller: copy });
     }
     return { scope, copy };

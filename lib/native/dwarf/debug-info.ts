@@ -100,6 +100,12 @@ export class DebugInfo {
   readonly contentsOf = (unit: Unit): Contents =>
     this.contents.getOrInsertComputed(unit, () => readContents(unit, this.isCode));
 
+  /** Whether a word occurs anywhere that a name could. It costs far less than reading every unit. */
+  mentions(word: string): boolean {
+    const files = this.shared ? [this.file, this.shared] : [this.file];
+    return ["str", "line_str", "info"].some((kind) => files.some((file) => file.debug(kind).bytes.includes(word)));
+  }
+
   linesOf(unit: Unit): LineTable {
     return this.tables.getOrInsertComputed(unit, () => new LineTable(unit, this.isCode));
   }

@@ -131,11 +131,9 @@ function locateName(scope: readonly Described[], typed: string, called: string |
     symbols: search(object.names.byName, matches).filter(
       ({ item }) => version === undefined || item.version === version,
     ),
-    defined: object.consult(({ names }) => (version === undefined ? search(names, matches).filter(fitsOverload) : [])),
+    defined: version === undefined ? object.definitions(matches).filter(fitsOverload) : [],
   }));
-  const hasExact = found.some(({ symbols, defined }) =>
-    [...symbols, ...(defined.value ?? [])].some(({ exact }) => exact),
-  );
+  const hasExact = found.some(({ symbols, defined }) => [...symbols, ...defined].some(({ exact }) => exact));
   const counts = ({ exact }: { exact: boolean }): boolean => exact || !hasExact;
 
   const holdings = found.flatMap(({ object, symbols, defined }): Holding[] => {
@@ -144,7 +142,7 @@ function locateName(scope: readonly Described[], typed: string, called: string |
       .filter(counts)
       .map(({ item: { range, address, name, exported } }) => ({ image, range, address, symbol: name, exported }));
     const named = new Map(
-      (defined.value ?? [])
+      defined
         .filter(counts)
         .toReversed()
         .map(({ item, name }) => [item, name]),
@@ -166,15 +164,16 @@ function locateName(scope: readonly Described[], typed: string, called: string |
     ];
   });
   if (holdings.length > 0) return { kind: "name", scope, isNarrowed: called !== undefined, holdings };
-  const lists = scope.flatMap((object) => [
-    object.names.byName.names,
-    object.consult(({ names }) => names.names).value ?? [],
-  ]);
+  const defined = scope.map((object) => object.consult(({ names }) => names.names));
+  const lists = [
+    ...scope.map(({ names }) => names.byName.names),
+    ...defined.flatMap(({ value }) => (value ? [value] : [])),
+  ];
   return failure(
     "not-located",
     `no symbol of ${called ?? "the analysed objects"} names a function ${typed}; it may be misspelt, stripped or inlined`,
     nearMatches(name, ...lists),
-    found.map(({ defined }) => defined),
+    defined,
   );
 }
 

@@ -99,17 +99,36 @@ export function search<Item>(index: NameIndex<Item>, matches: Matcher): Match<It
   });
 }
 
-const vocabularies = new WeakMap<readonly string[], [word: string, symbols: string[]][]>();
+interface Word {
+  word: string;
+  letters: number;
+  symbols: string[];
+}
+
+const vocabularies = new WeakMap<readonly string[], Word[]>();
+
+/** A bit for each letter that a word holds. Each one that another word lacks takes an edit. */
+function lettersOf(word: string): number {
+  let letters = 0;
+  for (let at = 0; at < word.length; at++) letters |= 1 << word.charCodeAt(at);
+  return letters;
+}
+
+function countBits(bits: number): number {
+  let count = 0;
+  for (let rest = bits; rest !== 0; rest &= rest - 1) count++;
+  return count;
+}
 
 /** The words of some symbols, in lower case, each with the symbols that hold it. */
-function vocabularyOf(symbols: readonly string[]): [word: string, symbols: string[]][] {
+function vocabularyOf(symbols: readonly string[]): Word[] {
   return vocabularies.getOrInsertComputed(symbols, () => {
     const words = new Map<string, string[]>();
     for (const symbol of new Set(symbols.map(sourceSymbol))) {
       for (const word of isMangled(symbol) ? identifiers(symbol) : [symbol])
         words.getOrInsertComputed(word.toLowerCase(), () => []).push(symbol);
     }
-    return [...words];
+    return Array.from(words, ([word, symbols]) => ({ word, letters: lettersOf(word), symbols }));
   });
 }
 
@@ -117,10 +136,16 @@ function vocabularyOf(symbols: readonly string[]): [word: string, symbols: strin
 export function nearMatches(typed: string, ...lists: (readonly string[])[]): string[] {
   const wanted = parseSignature(typed).plain.split("::").at(-1)!.toLowerCase();
   const limit = Math.max(2, Math.floor(wanted.length / 4));
+  const own = lettersOf(wanted);
   const scores = new Map<string, number>();
   for (const list of lists) {
-    for (const [word, symbols] of vocabularyOf(list)) {
-      const edits = Math.abs(word.length - wanted.length) > limit ? Infinity : distance(wanted, word);
+    for (const { word, letters, symbols } of vocabularyOf(list)) {
+      const isFar =
+        Math.abs(word.length - wanted.length) > limit ||
+        countBits(own & ~letters) > limit ||
+        countBits(letters & ~own) > limit;
+      if (isFar && (own & ~letters) !== 0) continue;
+      const edits = isFar ? Infinity : distance(wanted, word);
       const isNear = edits <= limit && edits < wanted.length;
       if (!isNear && !(wanted.length >= 4 && word.includes(wanted))) continue;
       const score = isNear ? edits : limit + word.length - wanted.length;

@@ -59,6 +59,22 @@ test("an export that its library inlines is reachable, under any alias and whate
   });
 });
 
+test.each([
+  ["gcc -O0", "reachable", "cleared"],
+  ["clang -O0", "reachable", "cleared"],
+  ["gcc -O2", "undecided", "cleared"],
+  ["clang -O2", "undecided", "undecided"],
+])("%s: arithmetic that dissolves into its caller is not cleared", async (compiler, twice, unused) => {
+  using folder = workspace({
+    "small.c": `int twice(int count) { return 2 * count; }
+      int unused(int count) { return 3 * count; }
+      int dead(int count) { return twice(count); }
+      int main(int argc, char **argv) { return twice(argc) / 2 - 1; }`,
+  });
+  await run(folder, `${compiler} -g small.c -o program`, "./program");
+  expect(verdicts(folder.join("program"), ["twice", "unused"])).toEqual({ twice, unused });
+});
+
 /** Few and alike, so that optimisers and linkers merge them. Each has an effect. */
 const BODIES = [
   "puts(text);",
@@ -113,5 +129,5 @@ test.each([
     ).toEqual([]);
     cleared += proven.length;
   }
-  expect(cleared).toBeGreaterThan(20);
+  expect(cleared).toBeGreaterThan(10);
 });

@@ -29,9 +29,10 @@ test.each(matrix)("%s", async (compiler) => {
   using folder = workspace();
   const printed = await run(folder, `${compiler} copies.c other.c -o program`, "./program");
   for (const line of printed.trim().split("\n")) expect(EXPECTED[line.split(" ")[0] ?? ""]).toBe("reachable");
-  // A line that the linker discarded is in no table.
+  // A discarded line is in no table, and of a small discarded function clang leaves too little to rule out inlining.
+  const isLost = (sink: string): boolean => sink.includes(":") || compiler.startsWith("clang");
   const sinks = SINKS.filter(
-    (sink) => !(compiler.includes("gc-sections") && sink.includes(":") && EXPECTED[sink] === "cleared"),
+    (sink) => !(compiler.includes("gc-sections") && EXPECTED[sink] === "cleared" && isLost(sink)),
   );
   expect(EXPECTED).toMatchObject(verdicts(folder.join("program"), sinks));
   const [dead] = ask(folder.join("program"), ["dead"]);
