@@ -110,7 +110,7 @@ test("the scorecard", () => {
     gt-0015/sink-001         privilege-gate   reachable                MISS: false positive  _start > main > parse_record > store_field
     gt-0016/sink-001         auth-gate        reachable                MISS: false positive  _start > main > parse_record > store_field
     gt-0017/sink-001         cfi-prevented    reachable                MISS: false positive  _start > main > apply_action ~> store_field
-    gt-0018/sink-001         dce-eliminated   no_analysis              MISS: undecided       not-located, system-boundary
+    gt-0018/sink-001         dce-eliminated   absent                   correct               no-code
     gt-0019/sink-001         exception-only   reachable                MISS: false positive  _start > main > parse_record > store_field
     gt-0020/sink-001         test-code-only   present_unreached        correct               no-live-reference
     js-imports-01/sink-001   reachable        reachable                correct               cli.js > node_modules/forms/index.js > node_modules/records/index.js
@@ -150,11 +150,11 @@ test("the scorecard", () => {
     Precision             83.3%   30/36  68.1% to 92.1%
     Recall                100.0%  30/30  88.6% to 100.0%
     F1                    90.9%
-    Dead sinks proven     91.3%   21/23  73.2% to 97.5%
+    Dead sinks proven     95.6%   22/23  79.0% to 99.2%
     Gates named           0.0%    0/5    0.0% to 43.4%
     Deterministic replay  100.0%  74/74  95.0% to 100.0%
 
-    Answers: correct 67, undecided 1, wrong reason 0, wrong witness 0, false positive 6, unsafe suppression 0
+    Answers: correct 68, undecided 0, wrong reason 0, wrong witness 0, false positive 6, unsafe suppression 0
 
     Time to first path …
 

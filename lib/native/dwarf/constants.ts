@@ -103,7 +103,7 @@ export const FORM = {
   GNU_strp_alt: 0x1f21,
 } as const;
 
-export const UT = { compile: 1, type: 2, partial: 3, skeleton: 4, split_compile: 5, split_type: 6 } as const;
+export const UT = { compile: 1, type: 2, partial: 3, split_type: 6 } as const;
 
 export const LANG = { Mips_Assembler: 0x8001 } as const;
 
