@@ -258,8 +258,12 @@ export class Walk {
     if (isPartial || isOverwritten) this.unknown("changed-elsewhere", "may be changed by other code", trail);
     for (const option of options) {
       const { term, facts } = option;
-      const isEmpty = facts?.kind === "test" && facts.test === term && !facts.holds;
-      this.follow(isEmpty ? NONE : term, this.towards(option, trail));
+      const failed = facts?.kind === "test" && !facts.holds ? facts.test : undefined;
+      const next = this.towards(option, trail);
+      // `escapes[text[at]] || text[at]` keeps only what the table lets pass.
+      if (failed?.kind === "member" && failed.key && readAlike(failed.key, term))
+        this.doubtfully(next, "table", (doubted) => this.follow(term, doubted));
+      else this.follow(failed === term ? NONE : term, next);
     }
   }
 
@@ -287,3 +291,6 @@ export class Walk {
     else this.unknown("unresolved-value", "comes from an expression that is not followed", trail);
   }
 }
+
+const readAlike = (a: Term, b: Term): boolean =>
+  a.kind === "member" && b.kind === "member" && a.key !== undefined && a.object === b.object && a.key === b.key;
