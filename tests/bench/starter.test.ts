@@ -125,7 +125,7 @@ test("the scorecard", () => {
     js-semantic-02/sink-001  no-caller        present_unreached        correct               no-live-reference
     js-semantic-03/sink-001  opaque           conditionally_reachable  correct               cli.js > main ~> storeField
     js-semantic-04/sink-001  unanalysable     no_analysis              correct               not-located
-    js-semantic-05/sink-001  reachable        reachable                correct               src/cli.ts > main > value ~> changed > storeField
+    js-semantic-05/sink-001  reachable        reachable                correct               src/cli.ts > main > value > changed > storeField
     js-semantic-06/sink-001  reachable        reachable                correct               cli.js > main ~> onSave > storeField
     js-semantic-07/sink-001  no-caller        present_unreached        correct               no-live-reference
     js-semantic-08/sink-001  no-caller        present_unreached        correct               no-live-reference
