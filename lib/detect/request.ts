@@ -2,7 +2,7 @@
 import { dirname, resolve } from "node:path";
 import { findRepository, gitPermissions } from "../host/git-layout.ts";
 import { combine, type Permissions } from "../host/grants.ts";
-import { realPath } from "../host/paths.ts";
+import { installationOf, isFolder, programOnPath, realPath } from "../host/paths.ts";
 import { field, peek, strings } from "../host/peek.ts";
 
 /** Files, but for `family`. */
@@ -20,6 +20,12 @@ export interface ExtensionAccess extends Required<Omit<Permissions, "write" | "t
   scripts: string[];
 }
 
+/** A program that is installed apart from the system, as by conda, has its own. */
+function librariesOf(program: string): string[] {
+  const found = programOnPath(program);
+  return found ? ["lib", "ssl"].map((name) => resolve(installationOf(realPath(found)), name)).filter(isFolder) : [];
+}
+
 /** From a declaration that need not have been checked. */
 export function accessOf(file: string, declaration: unknown): ExtensionAccess {
   const folder = dirname(realPath(file));
@@ -33,7 +39,7 @@ export function accessOf(file: string, declaration: unknown): ExtensionAccess {
   return {
     command,
     scripts,
-    read: [...scripts, ...list("read").map((path) => resolve(folder, placed(path)))],
+    read: [...scripts, ...librariesOf(command[0] ?? ""), ...list("read").map((path) => resolve(folder, placed(path)))],
     run: [...command.slice(0, 1), ...list("run").map(program)],
     env: ["PATH", ...list("env")],
     net: field(declaration, "net") === true,

@@ -59,3 +59,9 @@ export function programOnPath(program: string, cwd?: string): string | undefined
 }
 
 export const isFolder = (path: string): boolean => inspect(realPath(path))?.isDirectory() ?? false;
+
+/** The folder that holds a toolchain's libraries and helpers. */
+export function installationOf(toolchain: string): string {
+  const prefix = dirname(dirname(toolchain));
+  return basename(dirname(toolchain)) === "bin" && prefix !== dirname(prefix) ? prefix : toolchain;
+}

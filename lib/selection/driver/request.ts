@@ -1,11 +1,11 @@
 /** Where a run of the driver reads and writes, and the grants that follow. It is loaded before the sandbox exists. */
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { AssayError } from "../../error.ts";
 import { gitPermissions } from "../../host/git-layout.ts";
 import { combine, type Permissions } from "../../host/grants.ts";
 import { ownProgram } from "../../host/machine.ts";
 import { outputPermissions } from "../../host/output-folder.ts";
-import { covers, inspect, programOnPath, realPath } from "../../host/paths.ts";
+import { covers, inspect, installationOf, programOnPath, realPath } from "../../host/paths.ts";
 import { field, peek } from "../../host/peek.ts";
 
 export const MODES = ["run", "freeze", "shadow", "qualify"] as const;
@@ -111,12 +111,6 @@ export function placesOf(request: Request): Places {
     selector: existing(request.selector ?? sibling("assay-select")),
     dependencies: request.dependencies === undefined ? installed : realPath(request.dependencies),
   };
-}
-
-/** The folder that holds a toolchain's libraries and helpers. */
-function installationOf(toolchain: string): string {
-  const prefix = dirname(dirname(toolchain));
-  return basename(dirname(toolchain)) === "bin" && prefix !== dirname(prefix) ? prefix : toolchain;
 }
 
 /** A grant for a checkout within the runtime folder would have the sandbox make that folder. */
