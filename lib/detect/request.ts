@@ -2,7 +2,7 @@
 import { dirname, resolve } from "node:path";
 import { findRepository, gitPermissions } from "../host/git-layout.ts";
 import { combine, type Permissions } from "../host/grants.ts";
-import { installationOf, isFolder, programOnPath, realPath } from "../host/paths.ts";
+import { inspect, installationOf, isFolder, programOnPath, realPath } from "../host/paths.ts";
 import { field, peek, strings } from "../host/peek.ts";
 
 /** Files, but for `family`. */
@@ -26,6 +26,13 @@ function librariesOf(program: string): string[] {
   return found ? ["lib", "ssl"].map((name) => resolve(installationOf(realPath(found)), name)).filter(isFolder) : [];
 }
 
+/** Node reads the nearest one above a script, and fails if it may not. */
+function manifestAbove(folder: string): string[] {
+  const path = resolve(folder, "package.json");
+  if (inspect(path)) return [path];
+  return dirname(folder) === folder ? [] : manifestAbove(dirname(folder));
+}
+
 /** From a declaration that need not have been checked. */
 export function accessOf(file: string, declaration: unknown): ExtensionAccess {
   const folder = dirname(realPath(file));
@@ -39,7 +46,12 @@ export function accessOf(file: string, declaration: unknown): ExtensionAccess {
   return {
     command,
     scripts,
-    read: [...scripts, ...librariesOf(command[0] ?? ""), ...list("read").map((path) => resolve(folder, placed(path)))],
+    read: [
+      ...scripts,
+      ...manifestAbove(folder),
+      ...librariesOf(command[0] ?? ""),
+      ...list("read").map((path) => resolve(folder, placed(path))),
+    ],
     run: [...command.slice(0, 1), ...list("run").map(program)],
     env: ["PATH", ...list("env")],
     net: field(declaration, "net") === true,
