@@ -66,3 +66,9 @@ export function absolute(path: string): string {
   const climbed = parts.lastIndexOf("..") + 1;
   return climbed === 0 ? resolve(path) : resolve(realPath(parts.slice(0, climbed).join(sep)), ...parts.slice(climbed));
 }
+
+/** The folder that holds a toolchain's libraries and helpers. */
+export function installationOf(toolchain: string): string {
+  const prefix = dirname(dirname(toolchain));
+  return basename(dirname(toolchain)) === "bin" && prefix !== dirname(prefix) ? prefix : toolchain;
+}

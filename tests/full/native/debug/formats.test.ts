@@ -112,7 +112,7 @@ test.each(["link", "build id"])("another build's file is refused when a %s leads
   expect(result?.reasons.map(({ message }) => message).join()).toContain("does not describe this build");
 });
 
-test.skipIf(!Bun.which("dwz")).each(["", "--dwarf-5"])("dwz %s: the shared file is read, and needed", async (flag) => {
+test.each(["", "--dwarf-5"])("dwz %s: the shared file is read, and needed", async (flag) => {
   using folder = workspace();
   await run(
     folder,
