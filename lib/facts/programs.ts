@@ -43,6 +43,8 @@ const ProgramFacts = z.strictObject({
   inertApplets: NameSet,
   /** Programs that start the command in their arguments, and no other. */
   launchers: byName(Launcher),
+  /** The dynamic loader's names. Run as a command, it is the launcher `ld.so`. */
+  loaders: Whole,
   /** Programs and libraries that run code which is not analysed, and which may load any library. */
   interpreters: Whole,
   /** A library package's files that do nothing unless a person, a debugger or that library reads them. */

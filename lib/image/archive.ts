@@ -81,8 +81,8 @@ export async function readImage(name: string, layout: RootedView): Promise<Image
   const digests = rootfs.diff_ids ?? [];
   if (digests.length !== layers.length)
     throw damagedImage(`${name} has ${layers.length} layers, and its configuration names ${digests.length}`);
-  const files = new LayeredFiles();
   const allowance = new Allowance();
+  const files = new LayeredFiles(allowance);
   for (const [at, path] of layers.entries()) {
     const layer = `layer ${at + 1} of ${name}`;
     const { entries, digest } = await readTar(layer, read(path), allowance);

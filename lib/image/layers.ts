@@ -5,12 +5,13 @@
 import { posix } from "node:path";
 import type { FileKind, FileView } from "../file-view.ts";
 import { childPath, PathResolver } from "../rooted-view.ts";
-import { damagedImage, type TarEntry } from "./tar.ts";
+import { Allowance, damagedImage, type TarEntry } from "./tar.ts";
 
 const WHITEOUT = ".wh.";
 const OPAQUE = ".wh..wh..opq";
 /** Linux's own limit. */
 const MAX_PATH = 4096;
+const MAX_DEPTH = 128;
 
 type Folder = { kind: "directory"; children: Map<string, Node> };
 type Node = Folder | { kind: "file"; chunks: Uint8Array[] } | { kind: "link"; target: string } | { kind: "other" };
@@ -21,10 +22,14 @@ export class LayeredFiles implements FileView {
   private readonly top = newFolder();
   private readonly paths = new PathResolver(this);
 
+  /** Hard links, and folders that have no entry, are paid for from the allowance, since they cost as much to analyse. */
+  constructor(private readonly allowance = new Allowance()) {}
+
   apply(layer: string, entries: readonly TarEntry[]): void {
     const placed = entries.map((entry) => {
       if (entry.name.length > MAX_PATH) throw damagedImage(`${layer} holds a path of over ${MAX_PATH} bytes`);
       const path = posix.resolve("/", entry.name);
+      if (path.split("/").length > MAX_DEPTH) throw damagedImage(`${layer} holds a path of over ${MAX_DEPTH} parts`);
       return { entry, folder: posix.dirname(path), name: posix.basename(path) };
     });
     // A whiteout hides only what lies beneath this layer, wherever in the layer it stands.
@@ -36,7 +41,7 @@ export class LayeredFiles implements FileView {
     }
     for (const { entry, folder, name } of placed) {
       if (name === "" || name.startsWith(WHITEOUT)) continue;
-      const { children } = this.folderAt(folder);
+      const { children } = this.folderAt(layer, folder);
       if (entry.type !== "directory" || children.get(name)?.kind !== "directory")
         children.set(name, this.nodeOf(layer, entry));
     }
@@ -68,12 +73,18 @@ export class LayeredFiles implements FileView {
     const { dir, base } = posix.parse(posix.resolve("/", linkname ?? ""));
     const folder = this.paths.follow(dir);
     const node = folder && this.at(childPath(folder.path, base));
+    if (node?.kind === "file")
+      this.allowance.spend(
+        layer,
+        node.chunks.reduce((sum, { length }) => sum + length, 0),
+        0,
+      );
     if (node && node.kind !== "directory") return node;
     throw damagedImage(`${layer} makes ${name} a hard link to ${linkname}, which is no file of the image`);
   }
 
   /** Makes what is missing of it. */
-  private folderAt(path: string): Folder {
+  private folderAt(layer: string, path: string): Folder {
     let [folder, real] = [this.top, "/"];
     for (const part of path.split("/").filter(Boolean)) {
       real = childPath(real, part);
@@ -81,6 +92,7 @@ export class LayeredFiles implements FileView {
       const followed = node?.kind === "link" ? this.paths.follow(real) : undefined;
       if (followed?.kind === "directory") [node, real] = [this.at(followed.path), followed.path];
       if (node?.kind !== "directory") {
+        this.allowance.spend(layer, 0, 1);
         node = newFolder();
         folder.children.set(part, node);
       }

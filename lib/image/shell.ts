@@ -6,6 +6,7 @@ import { type Assignment, parse, type Command as Simple, type SyntaxNode } from 
 import { PROGRAM_FACTS } from "../facts/programs.ts";
 import { type Command, type Word, type Words, withoutFirst } from "./command.ts";
 import { bounded, expand, MAX_ALTERNATIVES, type Scope, textsOf } from "./expansion.ts";
+import { perhapsUnset } from "./loader-settings.ts";
 
 const MAX_STEPS = 200_000;
 const MAX_DEPTH = 24;
@@ -210,8 +211,7 @@ export class Shell {
     }
     // A function of that name may not have been defined on this path.
     if (!skipsFunctions && this.functions.has(name)) this.call(name, rest);
-    if (name === "exec")
-      this.start(/^(?:--|-[cl]+|-a)$/.test(first ?? "") ? withoutFirst(rest, first === "-a" ? 2 : 1) : rest, true);
+    if (name === "exec") this.exec(rest);
     else if (name === "command" || name === "builtin") {
       if (!/^-p?[vV]$/.test(first ?? "")) this.dispatch(first?.startsWith("-") ? withoutFirst(rest) : rest, true);
     } else if (name === "." || name === "source") this.source(rest);
@@ -224,6 +224,14 @@ export class Shell {
       this.forget(name, rest);
     else if (REBINDERS.has(name) && first !== undefined && first !== "-r") this.world.computed(`uses ${name}`);
     else if (!PROGRAM_FACTS.builtins.has(name) && !FLOW.has(name) && !REBINDERS.has(name)) this.start(command, false);
+  }
+
+  private exec(command: Words): undefined {
+    const { words } = command;
+    let at = 0;
+    for (; words[at]?.startsWith("-"); at += words[at]?.endsWith("a") ? 2 : 1)
+      if (words[at]?.includes("c")) this.variables = perhapsUnset(this.variables);
+    this.start(withoutFirst(command, at), true);
   }
 
   private start({ words, isOpen }: Words, isSuccessor: boolean): undefined {

@@ -4,9 +4,11 @@
  */
 import { posix } from "node:path";
 import { type Launcher, PROGRAM_FACTS } from "../facts/programs.ts";
+import { namesIn } from "../rooted-view.ts";
 import type { Reason } from "../trace/vocabulary.ts";
 import { type Command, type Variables, variablesOf, type Word, withoutFirst } from "./command.ts";
 import type { Contents } from "./contents.ts";
+import { type LoaderSettings, loaderSettings, perhapsUnset } from "./loader-settings.ts";
 import { Shell } from "./shell.ts";
 
 /** Docker's, and what `execvp` uses without one. */
@@ -15,13 +17,14 @@ const MAX_COMMANDS = 20_000;
 const MAX_SCRIPT_BYTES = 2 ** 20;
 /** Linux's own limit on scripts that name scripts as their interpreters. */
 const MAX_INTERPRETERS = 4;
+const HOOK_FOLDER = /(?<![\w.}/-])\/[\w./-]{1,200}\.d(?![\w.-])/g;
+/** `#!` or ELF's mark, in hex. */
+const RUNNABLE = /^(?:2321|7f454c46)/;
 
 /** A program in machine code, as it is started. */
-export interface Launch {
+export interface Launch extends LoaderSettings {
   path: string;
   command: Command;
-  preloads: string[];
-  libraryPath: string[];
   /** It is a shell or a launcher, whose own calls of `execve` start only what has been followed here. */
   isFollowed: boolean;
 }
@@ -132,37 +135,65 @@ export class Starts {
     const isByName = isMultiCall && posix.basename(named) !== own;
     const command = { ...given, ...(isMultiCall && !isByName && withoutFirst(given)) };
     const name = isMultiCall ? posix.basename(isByName ? named : (command.words[0] ?? "")) : own;
-    const launcher = PROGRAM_FACTS.launchers.get(name);
+    const isLoader = [own, posix.basename(named)].some((each) => PROGRAM_FACTS.loaders.test(each));
+    const launcher = PROGRAM_FACTS.launchers.get(isLoader ? "ld.so" : name);
     const isShell = PROGRAM_FACTS.shells.has(name);
     if (isShell) this.shell({ ...command, by: name });
     else if (launcher) this.launched({ ...command, by: name }, launcher);
     const isFollowed = isShell || launcher !== undefined || (isMultiCall && PROGRAM_FACTS.inertApplets.has(name));
 
-    const [preloads, libraryPath] = ["LD_PRELOAD", "LD_LIBRARY_PATH"].map((variable) => {
-      const values = command.variables.get(variable) ?? [];
-      if (values.includes(undefined))
-        this.blind("loader-environment", `${given.by} gives ${variable} a computed value`);
-      return values.map((value) => value?.split(/[:; ]/).filter(Boolean) ?? []);
-    }) as [string[][], string[][]];
-    if (command.variables.get("LD_AUDIT")?.some((value) => value !== ""))
-      this.blind("loader-environment", `${given.by} sets LD_AUDIT`);
-    for (const each of preloads)
-      for (const folders of libraryPath)
-        for (const started of this.launch({ path, command, preloads: each, libraryPath: folders, isFollowed }))
-          this.add(started);
+    const { settings, unknowns } = loaderSettings(command.variables);
+    for (const what of unknowns) this.blind("loader-environment", `${given.by} ${what}`);
+    const started = settings.flatMap((each) => [...this.launch({ path, command, ...each, isFollowed })]);
+    for (const each of started) this.add(each);
+    if (!PROGRAM_FACTS.interpreters.test(name) && started.some(({ words }) => words.includes(undefined)))
+      this.mentioned({ ...command, by: name });
+  }
+
+  /**
+   * What starts a computed name most often starts one from its arguments, as `su`, `chroot` and `find` do. These are
+   * followed, so that they count even where the blind spot is lifted.
+   */
+  private mentioned(command: Command): undefined {
+    const words = command.words.slice(1).flatMap((word) => word?.split(/[\s;&|()'"]+/).filter(Boolean) ?? [undefined]);
+    const { variables } = command;
+    for (const [at, word] of words.entries()) {
+      if (word === undefined) continue;
+      this.hooks(word, command);
+      if (this.locate(word, variables).some((path) => this.isRunnable(path)))
+        this.add({ ...command, words: words.slice(at), isSuccessor: false });
+    }
+  }
+
+  /** Follows the scripts in each folder of hooks that the text names, such as `/docker-entrypoint.d`. */
+  private hooks(text: string, command: Command): undefined {
+    for (const folder of new Set(text.match(HOOK_FOLDER))) {
+      for (const path of namesIn(this.contents.files, folder).map((name) => `${folder}/${name}`)) {
+        const isScript = /\.\w*sh$/.test(path) && this.contents.fileAt(path) !== undefined;
+        if (isScript || this.isRunnable(path))
+          this.add({ ...command, words: [path], isOpen: false, isSuccessor: false });
+      }
+    }
+  }
+
+  private isRunnable(path: string): boolean {
+    const head = this.contents.fileAt(path) ? this.contents.read(path)?.subarray(0, 4).toHex() : undefined;
+    return RUNNABLE.test(head ?? "");
   }
 
   private launched(command: Command, { flags, valued, operands, assigns, appends }: Launcher): undefined {
     const { words } = command;
-    const variables = new Map(command.variables);
+    let variables = new Map(command.variables);
     let at = 1;
     for (let word = words[at]; word?.startsWith("-"); word = words[at]) {
-      if (word !== "--" && !valued?.test(word) && !flags?.test(word))
-        return this.computed(command, `has the option ${word}, which is not followed`);
+      if (word !== "--" && !valued?.test(word) && !flags?.test(word)) {
+        this.computed(command, `has the option ${word}, which is not followed`);
+        return this.mentioned(command);
+      }
       at += valued?.test(word) ? 2 : 1;
       if (word === "--") break;
       // Without an environment, the C library's own search path applies.
-      if (assigns && /^-(?:i|-ignore.*)?$/.test(word)) variables.set("PATH", [undefined]);
+      if (assigns && /^-(?:i|-ignore.*)?$/.test(word)) variables = perhapsUnset(variables).set("PATH", [undefined]);
     }
     for (; assigns && words[at]?.includes("="); at++)
       for (const [name, value] of variablesOf([words[at] as string])) variables.set(name, value);
@@ -215,7 +246,15 @@ export class Starts {
       !first.has(name) || Bun.deepEquals(first.get(name), values) ? values : [undefined];
     const variables = new Map(Array.from(command.variables, ([name, values]) => [name, settle(name, values)]));
     const invocation = { ...command, variables };
-    const computed = (what: string): undefined => this.computed({ ...invocation, isSuccessor: false }, what);
+    let hasComputed = false;
+    const computed = (what: string): undefined => {
+      hasComputed = true;
+      this.computed({ ...invocation, isSuccessor: false }, what);
+    };
+    const start = (started: Command): undefined => {
+      hasComputed ||= started.words[0] === undefined;
+      this.add(started);
+    };
     const notFollowed = (what: string): undefined => this.blind("unread-script", `${command.by} ${what}`);
     const sources = (name: string, at: Command): string[] => {
       const paths = this.scriptsCalled(name, at.variables);
@@ -223,6 +262,7 @@ export class Starts {
       return paths.map((path) => this.textOf(path, at));
     };
 
-    new Shell({ start: (started) => this.add(started), sources, computed, notFollowed }, invocation).run(text);
+    new Shell({ start, sources, computed, notFollowed }, invocation).run(text);
+    if (hasComputed) this.hooks(text.replace(/^\s*#.*/gm, ""), invocation);
   }
 }

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { digestBytes } from "../../lib/evidence/digest.ts";
 import { readImage, readImageArchive } from "../../lib/image/archive.ts";
 import { Contents } from "../../lib/image/contents.ts";
+import { LayeredFiles } from "../../lib/image/layers.ts";
 import { Allowance, MAX_BYTES, MAX_ENTRIES, readTar } from "../../lib/image/tar.ts";
 import { imageArchive } from "../../scripts/dev/image.ts";
 import { FOLDER, filesOf, hardLink, layer, link } from "../support/image.ts";
@@ -162,4 +163,18 @@ test("layers share one limit of bytes, padding too, and one of entries", async (
   await expect(nearly(MAX_BYTES - 4_000_000, 0)).rejects.toThrow("4 GiB");
   await expect(nearly(0, MAX_ENTRIES - 1)).rejects.toThrow("entries");
   expect((await nearly(MAX_BYTES - 9_000_000, MAX_ENTRIES - 2)).entries).toHaveLength(2);
+});
+
+test("hard links and implied folders count against the limits, and a path has a greatest depth", async () => {
+  const apply = async (entries, bytes, count) => {
+    const allowance = new Allowance();
+    allowance.spend("the earlier layers", bytes, count);
+    new LayeredFiles(allowance).apply(
+      "a layer",
+      (await readTar("a layer", await layer(entries), new Allowance())).entries,
+    );
+  };
+  await expect(apply({ a: "12345", b: hardLink("a"), c: hardLink("a") }, MAX_BYTES - 9, 0)).rejects.toThrow("4 GiB");
+  await expect(apply({ "a/b/c/d": "1" }, 0, MAX_ENTRIES - 2)).rejects.toThrow("entries");
+  await expect(apply({ [`${"a/".repeat(200)}b`]: "1" }, 0, 0)).rejects.toThrow("over 128 parts");
 });

@@ -6,7 +6,19 @@ import { filesOf, link } from "../support/image.ts";
 import { PROGRAMS, SCRIPTS } from "./scripts.ts";
 
 const BINARY = "\x7fELF\0";
-const TOOLS = ["dash", "env", "nice", "timeout", "xargs", "cat", "busybox", "gosu", "tini"];
+const TOOLS = [
+  "dash",
+  "env",
+  "nice",
+  "timeout",
+  "xargs",
+  "cat",
+  "busybox",
+  "gosu",
+  "tini",
+  "su",
+  "ld-linux-x86-64.so.2",
+];
 
 async function follow(command: string[], files = {}, environment = []) {
   const programs = Object.fromEntries([...PROGRAMS, ...TOOLS].map((name) => [`usr/bin/${name}`, BINARY]));
@@ -14,7 +26,10 @@ async function follow(command: string[], files = {}, environment = []) {
     await filesOf({ ...programs, bin: link("usr/bin"), "usr/bin/sh": link("dash") }, files),
   );
   const launches = [];
-  const starts = new Starts(contents, (launch) => void launches.push(launch) ?? []);
+  const starts = new Starts(contents, (launch) => {
+    launches.push(launch);
+    return launch.path.endsWith("/su") ? [{ ...launch.command, words: [undefined], isSuccessor: false }] : [];
+  });
   starts.follow([command], environment, "/srv");
   const names = new Set(launches.map(({ path }) => basename(path)));
   const codes = [...new Set(starts.blindSpots.values().map(({ code }) => code))].join(" ");
@@ -43,7 +58,11 @@ test.each([
   [["/bin/sh", "-c", "migrate && serve"], "migrate serve", ""],
   [["tini", "-g", "--", "gosu", "nobody", "serve"], "serve", ""],
   [["busybox", "sh", "-ec", "serve"], "serve", ""],
-  [["nice", "--unheard-of", "serve"], "", "unknown-program"],
+  [["nice", "--unheard-of", "serve"], "serve", "unknown-program"],
+  [["ld-linux-x86-64.so.2", "/usr/bin/serve"], "serve", ""],
+  [["ld-linux-x86-64.so.2", "--preload", "/a.so", "/usr/bin/serve"], "serve", "unknown-program"],
+  [["su", "-c", "migrate;serve -p 80", "nobody"], "migrate serve", "computed-start"],
+  [["sh", "-c", "exec -cl -a idle serve"], "serve", ""],
   [["sh"], "", "computed-start"],
   [["sh", "-lc", "serve"], "serve", "computed-start"],
   [["missing"], "", "missing-program"],
@@ -68,8 +87,39 @@ test("a script's exports and the image's environment reach the loader", async ()
   const { launches } = await follow(["/entry.sh"], { "entry.sh": script }, ["APP=serve", "LD_PRELOAD=/a.so /b.so"]);
   expect(launches.at(-1)).toMatchObject({
     path: "/usr/bin/serve",
-    libraryPath: ["/opt/lib"],
+    libraryPath: ["/opt/lib", "/srv"],
     preloads: ["/a.so", "/b.so"],
+  });
+});
+
+test.each([
+  ["LD_LIBRARY_PATH=/opt/lib", "exec serve", ["/opt/lib"]],
+  ["LD_LIBRARY_PATH=/opt/lib", "exec env -i serve", ["/opt/lib", ""]],
+  ["LD_LIBRARY_PATH=/opt/lib", "exec -c serve", ["/opt/lib", ""]],
+  ["LD_LIBRARY_PATH=my lib", "exec serve", ["/srv/my lib"]],
+  ["LD_PRELOAD=./a.so b.so", "exec serve", ["/srv/./a.so b.so"]],
+])("with %s, %j gives the loader %j", async (variable, script, expected) => {
+  const { launches } = await follow(["sh", "-c", script], {}, [variable]);
+  const own = launches.filter(({ path }) => path.endsWith("/serve"));
+  expect(own.map(({ preloads, libraryPath }) => [...preloads, ...libraryPath].join(" "))).toEqual(expected);
+});
+
+test("a relative path for the loader is a blind spot where the working folder is not known", async () => {
+  const { codes } = await follow(["sh", "-c", 'cd "$(cat place)"; LD_PRELOAD=./a.so serve']);
+  expect(codes).toBe("loader-environment");
+});
+
+test("a script that runs computed names may run the hooks in the folders that it names", async () => {
+  const files = {
+    "entry.sh": '#!/bin/sh\n# /unused.d\nfor hook in /entry.d/*; do "$hook"; done\nexec "$@"\n',
+    "entry.d/10-migrate": "#!/bin/sh\nmigrate\n",
+    "entry.d/20-tool.envsh": "tool\n",
+    "entry.d/README": "idle\n",
+    "unused.d/a.sh": "idle\n",
+  };
+  expect(await follow(["/entry.sh", "serve"], files)).toMatchObject({
+    programs: "migrate serve tool",
+    codes: "computed-start",
   });
 });
 

@@ -37,6 +37,15 @@ test("dpkg's packages have their sources, and their files where those really lie
   ]);
 });
 
+test("checksums of manuals alone do not say which files a package holds", async () => {
+  const root = await filesOf({
+    "etc/services": "ssh 22/tcp",
+    "var/lib/dpkg/status.d/netbase": "Package: netbase\nVersion: 1\n",
+    "var/lib/dpkg/status.d/netbase.md5sums": "0123456789abcdef0123456789abcdef  usr/share/doc/netbase/copyright\n",
+  });
+  expect(readInstalled(root).packages.map((each) => each.files())).toEqual([undefined]);
+});
+
 test("a distroless image lists each package apart", async () => {
   const root = await filesOf({
     ...DEBIAN,

@@ -4,7 +4,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { imageArchive } from "../../scripts/dev/image.ts";
 import { before, record, scored } from "../inventory/documents.ts";
 import { assay } from "../support/assay.ts";
-import { layer, link } from "../support/image.ts";
+import { hardLink, layer, link } from "../support/image.ts";
 import { tempFolder } from "../support/temp.ts";
 import { sample, withString } from "./samples.ts";
 
@@ -126,6 +126,7 @@ const folder = tempFolder({
   }),
   "image.tar": await image('exec "$@"'),
   "tool.tar": await image('tool\nexec "$@"'),
+  "linked.tar": await image("/opt/run", { "opt/run": hardLink("usr/bin/tool") }),
   "computed.tar": await image('"$(cat next)"\nexec "$@"'),
   "unknown.tar": await image('exec "$(cat next)"'),
   "rpm.tar": await image('exec "$@"', { "var/lib/rpm/rpmdb.sqlite": "x" }),
@@ -173,6 +174,7 @@ test.concurrent.each([
   ],
   ["image.tar --advisories feed", { open: "P-musl P-parse P-service P-shell P-themes", cleared: "P-record P-tool" }],
   ["tool.tar --advisories feed", { cleared: "P-record" }],
+  ["linked.tar --advisories feed", { cleared: "P-parse P-record P-service" }],
   ["computed.tar --advisories feed", { cleared: "" }],
   ["computed.tar --advisories feed --assume no-other-programs", { cleared: "P-record P-tool" }],
   ["unknown.tar --advisories feed --assume no-other-programs", { cleared: "" }],

@@ -1,4 +1,5 @@
 /** dpkg's database: `status` with `info/*.list`, and distroless images' `status.d` with its `*.md5sums`. */
+import { PROGRAM_FACTS } from "../../facts/programs.ts";
 import { namesIn, type RootedView, readText } from "../../rooted-view.ts";
 import type { PackageRecord } from "./record.ts";
 
@@ -43,7 +44,11 @@ function readPaths(root: RootedView, stems: string[]): string[] | undefined {
   for (const extension of ["list", "md5sums"]) {
     for (const stem of stems) {
       const lines = readText(root, `${DATABASE}/${stem}.${extension}`)?.split("\n").filter(Boolean);
-      if (lines) return extension === "list" ? lines : lines.map((line) => line.replace(/^\S+ [ *]?(\.?\/)?/, "/"));
+      if (!lines) continue;
+      if (extension === "list") return lines;
+      // Checksums leave out configuration files, which may be all that the package is for.
+      const paths = lines.map((line) => line.replace(/^\S+ [ *]?(\.?\/)?/, "/"));
+      return paths.every((path) => PROGRAM_FACTS.documentation.test(path)) ? undefined : paths;
     }
   }
   return undefined;

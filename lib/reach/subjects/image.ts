@@ -78,7 +78,12 @@ async function open(
     code: "unreadable-folder",
     message: `${folder} could not be listed`,
   }));
-  const unknowns = distinctReasons([...(commands.length > 0 ? [] : [NO_ENTRY]), ...blind, ...processes.unknowns]);
+  const unknowns = distinctReasons([
+    ...(commands.length > 0 ? [] : [NO_ENTRY]),
+    ...blind,
+    ...closed,
+    ...processes.unknowns,
+  ]);
   const shown = commands.map((words) => words.join(" ")).join("; ");
   const assumptions: Assumption[] = [
     {
@@ -114,11 +119,7 @@ async function open(
   return {
     product,
     entries: processes.runs.flatMap(({ analysis }) => analysis.entries.filter(({ kind }) => kind === "program")),
-    blindSpots: distinctReasons([
-      ...unknowns,
-      ...closed,
-      ...processes.runs.flatMap(({ analysis }) => analysis.blindSpots()),
-    ]),
+    blindSpots: distinctReasons([...unknowns, ...processes.runs.flatMap(({ analysis }) => analysis.blindSpots())]),
     packages: [...code.packages.keys(), ...embedded.packages],
     unlisted: [...(isListed ? installed.unsupported : [NO_DATABASE]), ...embedded.unlisted],
     answerPackage: (each) =>

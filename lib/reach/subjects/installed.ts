@@ -129,10 +129,13 @@ export class InstalledCode {
     { runs: [Run, Set<string>][]; modules: string[]; idle: string[] }
   >();
   private readonly assumptions: Assumption[];
+  /** What is in use and belongs to no package. */
+  private readonly strays: string[];
+  private readonly copies = new Map<SystemPackage, Answer | undefined>();
 
   constructor(
     private readonly root: RootedView,
-    { packages, distribution }: Installed,
+    { packages, distribution, ownersOf }: Installed,
     private readonly usage: Usage,
     /** Whether only the packages that are in use belong to the target. */
     isShared: boolean,
@@ -143,6 +146,8 @@ export class InstalledCode {
     for (const [path, by] of usage.used) this.users.getOrInsert(path, `is used by ${by}`);
     for (const { name, modules } of usage.runs)
       for (const path of modules) this.users.getOrInsert(path, `may be loaded by ${name}, under a computed name`);
+    const loaded = new Set(isShared ? [] : usage.runs.flatMap((run) => [...run.loaded.keys(), ...run.modules]));
+    this.strays = [...loaded].filter((path) => path !== "" && ownersOf(path).length === 0);
     const names = new Set([...this.users.keys()].map((path) => basename(path)));
     this.packages = new Map(
       packages.map((own) => {
@@ -158,11 +163,14 @@ export class InstalledCode {
   }
 
   answerPackage(installed: InstalledPackage): Answer {
-    const files = this.packages.get(installed)?.files();
-    if (!files) return unlisted(installed);
+    const own = this.packages.get(installed);
+    const files = own?.files();
+    if (!own || !files) return unlisted(installed);
     const userOf = (path: string): string | undefined => this.users.get(path) ?? this.users.get(this.target(path));
     const used = files.find((path) => this.users.has(path)) ?? files.find(userOf);
     if (used) return open("package-in-use", `${basename(used)} ${userOf(used)}, and no function is named`);
+    const copied = this.copied(own);
+    if (copied) return copied;
     if (this.usage.unknowns.length > 0) return { outcome: "conditionally_reachable", reasons: this.usage.unknowns };
     const other = files.find((path) => !this.isCleared(path));
     const what = this.usage.coversPrograms ? "scripts or data" : "programs, scripts or data";
@@ -193,6 +201,18 @@ export class InstalledCode {
       const reasons = [{ code: "never-loaded", message: `${basename(unloaded)}, which exports it, is never loaded` }];
       located.push({ outcome: "present_unreached", reasons, assumptions: [NO_COPY] });
     }
+    const copied = this.copied(own);
+    if (copied) located.push(copied);
+    // A program that does not load the library may have been linked with the same code, and stripped.
+    const [apart] =
+      runs.find(
+        ([{ analysis }, within], at) =>
+          within.has(analysis.graph.process.target.elf.path) && isMissing(answers[at] as Answer),
+      ) ?? [];
+    if (apart && located.length > 0)
+      located.push(
+        open("may-be-inlined", `${apart.name} is of the same package, and may hold a copy of ${name} that has no name`),
+      );
     const answer = weakest(located);
     if (!answer) {
       const suggestions = [...new Set(answers.flatMap((each) => ("suggestions" in each && each.suggestions) || []))];
@@ -212,6 +232,22 @@ export class InstalledCode {
       ...answer,
       assumptions: [...new Map([...this.assumptions, ...relied].map((each) => [each.message, each])).values()],
     };
+  }
+
+  /** A hard link or a copy has the bytes of one of its files, and a file that was moved has the name of a missing one. */
+  private copied(own: SystemPackage): Answer | undefined {
+    return this.copies.getOrInsertComputed(own, () => {
+      const files = own.files() ?? [];
+      const stray = this.strays.find((path) => {
+        const name = basename(path);
+        if (own.mayHold(new Set([name])) && !files.some((each) => basename(each) === name)) return true;
+        const bytes = this.objectAt(path)?.file.bytes;
+        return bytes && files.some((each) => this.objectAt(this.target(each))?.file.bytes.equals(bytes));
+      });
+      return stray
+        ? open("package-in-use", `${stray}, a copy of one of its files, ${this.users.get(stray)}`)
+        : undefined;
+    });
   }
 
   private holdingsOf(files: readonly string[]) {

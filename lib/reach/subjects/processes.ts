@@ -3,6 +3,7 @@ import { posix } from "node:path";
 import { AssayError } from "../../error.ts";
 import type { Command } from "../../image/command.ts";
 import type { Contents } from "../../image/contents.ts";
+import { perhapsUnset } from "../../image/loader-settings.ts";
 import type { Launch } from "../../image/starts.ts";
 import { NativeAnalysis } from "../../native/analysis.ts";
 import { ElfObject } from "../../native/elf/object.ts";
@@ -39,8 +40,8 @@ export class Processes {
     const sites = this.sites.getOrInsertComputed(JSON.stringify([path, preloads, libraryPath]), () =>
       this.analyse(launch),
     );
-    // It may have changed its working folder.
-    const variables = new Map(command.variables).set("PWD", [undefined]);
+    // It may have changed its working folder, and may pass on another environment.
+    const variables = perhapsUnset(command.variables).set("PWD", [undefined]);
     return sites.flatMap(({ object, words: [name, ...rest], isOpen, searchesPath }) => {
       if (isFollowed && (!object || object.elf.path === path)) return [];
       const first = name === undefined || searchesPath || name.includes("/") ? name : `./${name}`;
@@ -64,8 +65,8 @@ export class Processes {
         return [];
       }
       const folders = libraryPath.flatMap((folder) => root.inside(folder)?.path ?? []);
-      if (libraryPath.some((folder) => !folder.startsWith("/") || folder.includes("$")))
-        this.unknowns.push({ code: "loader-environment", message: `${name} is given a relative LD_LIBRARY_PATH` });
+      if (libraryPath.some((folder) => folder.includes("$")))
+        this.unknowns.push({ code: "loader-environment", message: `${name}'s LD_LIBRARY_PATH has a $ in it` });
       const search = new LibrarySearch(root, posix.dirname(path), folders);
       const process = new Process(new ElfObject(name, path, bytes), root, search, false, { ...libraries, preloads });
       const analysis = new NativeAnalysis(process, { entries: [], assumeNoInlinedCopies: this.assumeNoInlinedCopies });
