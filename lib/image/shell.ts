@@ -2,7 +2,7 @@
  * The commands that a shell script may run. Every branch is taken, so conditions are ignored. Variables and arguments
  * are followed as far as they are literal; a command whose name is anything else is reported as computed.
  */
-import { type Assignment, parse, type Command as Simple, type SyntaxNode } from "unbash";
+import { type Assignment, parse, type Command as Simple, type SyntaxNode, type Word as Written } from "unbash";
 import { PROGRAM_FACTS } from "../facts/programs.ts";
 import { type Command, type Word, type Words, withoutFirst } from "./command.ts";
 import { bounded, expand, MAX_ALTERNATIVES, type Scope, textsOf } from "./expansion.ts";
@@ -158,7 +158,10 @@ export class Shell {
 
   private simple(node: Simple): undefined {
     this.perhaps(() => this.parts(node));
-    const written = [...(node.name ? [node.name] : []), ...node.suffix.filter((each) => each.type === "Word")];
+    const written = this.withoutComputedSettings([
+      ...(node.name ? [node.name] : []),
+      ...node.suffix.filter((each) => each.type === "Word"),
+    ]);
     const commands = this.scopes().flatMap((scope) => expand(written, scope));
     const assignments = [...node.prefix, ...node.suffix].filter((each) => each.type === "Assignment");
     const assignAll = (): void => {
@@ -180,6 +183,22 @@ export class Shell {
       if (commands.length > 1) this.perhaps(runAll);
       else runAll();
     }
+  }
+
+  /** Takes `env NAME="$(computed)" COMMAND` as an assignment, so that the command is still known. */
+  private withoutComputedSettings(written: readonly Written[]): Written[] {
+    const first = written[0]?.value === "exec" ? 1 : 0;
+    let isSetting = /^(?:\/[\w/]*\/)?env$/.test(written[first]?.text ?? "");
+    return written.filter((word, at) => {
+      if (at <= first) return true;
+      const name = /^(\w+)=/.exec(word.text)?.[1];
+      isSetting &&= name !== undefined;
+      const fields = isSetting ? this.scopes().flatMap((scope) => expand([word], scope)) : [];
+      if (!name || fields.some(({ isOpen }) => isOpen) || !fields.some(({ words }) => words.includes(undefined)))
+        return true;
+      this.assign(name, [undefined]);
+      return false;
+    });
   }
 
   private shift(commands: readonly Words[]): undefined {

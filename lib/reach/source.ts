@@ -120,8 +120,8 @@ function locateEntry(entry: string, tree: SourceTree, root: string): string {
   });
 }
 
-export function answer(sink: string, analyses: readonly SourceAnalysis[]): Answer {
-  const best = weakest(analyses.flatMap((analysis) => analysis.answer(sink) ?? []));
+export function answer(sink: string, analyses: readonly SourceAnalysis[], version?: string): Answer {
+  const best = weakest(analyses.flatMap((analysis) => analysis.answer(sink, version) ?? []));
   return (
     best ?? {
       outcome: "no_analysis",

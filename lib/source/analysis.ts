@@ -48,9 +48,9 @@ export class SourceAnalysis {
         if (!routine.isImplicit) yield { routine, outcome: this.outcomeOf(routine) };
   }
 
-  /** Undefined when the sink names nothing in this language. */
-  answer(sink: string): Answer | undefined {
-    const found = this.locate(sink);
+  /** Undefined when the sink names nothing in this language. `version` narrows it to those copies of a package. */
+  answer(sink: string, version?: string): Answer | undefined {
+    const found = this.locate(sink, version);
     const { routines, files, doubt, isWhole } = found;
     if (routines.length === 0 && !doubt && !isWhole) return undefined;
     if (this.project.entries.length === 0) {
@@ -91,9 +91,11 @@ export class SourceAnalysis {
       .map(({ name }) => sink.slice(0, sink.lastIndexOf(":") + 1) + name);
   }
 
-  private locate(sink: string): Located {
+  private locate(sink: string, version?: string): Located {
     const { tree, root } = this.workspace;
-    return this.located.getOrInsertComputed(sink, () => locate(sink, this.project, tree, root));
+    return this.located.getOrInsertComputed(`${sink}\0${version}`, () =>
+      locate(sink, this.project, tree, root, version),
+    );
   }
 
   private subjectOf(routine: Routine): Routine {

@@ -69,7 +69,7 @@ export interface Project {
    */
   solve(graph: CallGraph): void;
   /** Undefined when no such package is installed. With no name it only lists the files. */
-  exported(packageName: string, name: string | undefined): Exported | undefined;
+  exported(packageName: string, name: string | undefined, version?: string): Exported | undefined;
   /** The packages that the target holds or requires. One may be listed several times. */
   dependencies(): Dependency[];
   /** What every proof relies on. Asked after `solve`. */

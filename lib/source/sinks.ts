@@ -61,7 +61,7 @@ function atLine(module: Module, line: number): Located {
   return { routines: [...declared, ...(declared.every(isAnonymous) ? enclosing : [])], nearby: [] };
 }
 
-export function locate(sink: string, project: Project, tree: SourceTree, root: string): Located {
+export function locate(sink: string, project: Project, tree: SourceTree, root: string, version?: string): Located {
   const colon = sink.lastIndexOf(":");
   if (colon < 0) {
     const word = lastPart(sink);
@@ -73,7 +73,8 @@ export function locate(sink: string, project: Project, tree: SourceTree, root: s
   }
   const [place, what] = [sink.slice(0, colon), sink.slice(colon + 1)];
   const isLine = /^\d+$/.test(what);
-  const exported = isLine || /^[./]/.test(place) ? undefined : project.exported(place, what === "*" ? undefined : what);
+  const exported =
+    isLine || /^[./]/.test(place) ? undefined : project.exported(place, what === "*" ? undefined : what, version);
   if (exported) return { ...exported, nearby: exported.names, ...(what === "*" && { isWhole: true }) };
   const modules = filesNamed(place.replaceAll("\\", "/"), project, tree, root).map((path) => project.module(path));
   if (what === "*") return { routines: modules.map(({ top }) => top), nearby: [] };

@@ -18,6 +18,18 @@ const npm = (name, text, version = "1.0.0") => ({
   [`app/node_modules/${name}/index.js`]: text,
 });
 
+const goTree = (name, more) => ({
+  [`${name}/go.mod`]: "module app\ngo 1.22\nrequire example.com/net v1.0.0\n",
+  [`${name}/main.go`]: `package main\nimport "example.com/net/url"\n${more}\nfunc main() { url.Parse() }\n`,
+  [`${name}/vendor/modules.txt`]: "# example.com/net v1.0.0\n## explicit\nexample.com/net/url\n",
+  [`${name}/vendor/example.com/net/url/url.go`]: "package url\nfunc Parse() {}\n",
+});
+function goAdvisory(id, module, path) {
+  const made = record(id, "Go", module, before("9.0.0"));
+  made.affected[0].ecosystem_specific = { imports: [{ path, symbols: ["Parse"] }] };
+  return [`go-feed/${id}.json`, JSON.stringify(made)];
+}
+
 const MUSL = "/lib/ld-musl-x86_64.so.1";
 const onMusl = (path) => withString(sample(path), "/lib64/ld-linux-x86-64.so.2", MUSL);
 const LIBRARY = sample("basic/gt-0013/librecord.so");
@@ -59,7 +71,7 @@ const INTERPRETED = {
   "srv/main.py": "import used\n",
   ...Object.fromEntries(
     ["used", "idle"].flatMap((name) => [
-      [`usr/lib/python3.12/site-packages/${name}.py`, ""],
+      [`usr/lib/python3.12/site-packages/${name}.py`, "def run(): pass\n"],
       [`usr/lib/python3.12/site-packages/${name}-1.0.dist-info/METADATA`, `Name: ${name}\nVersion: 1.0\n`],
       [`usr/lib/python3.12/site-packages/${name}-1.0.dist-info/RECORD`, `${name}.py,,\n`],
     ]),
@@ -68,6 +80,23 @@ const INTERPRETED = {
 
 const folder = tempFolder({
   ...APP,
+  "versions/package.json": JSON.stringify({ bin: "cli.js" }),
+  "versions/cli.js": 'require("text").escape();\nrequire("old").run();\n',
+  "versions/node_modules/text/package.json": JSON.stringify({ name: "text", version: "9.0.0" }),
+  "versions/node_modules/text/index.js": "exports.escape = () => {};\nexports.template = () => {};\n",
+  "versions/node_modules/old/package.json": JSON.stringify({ name: "text", version: "1.0.0" }),
+  "versions/node_modules/old/index.js": "function template() {}\nexports.run = () => template();\n",
+  "escape.json": advisory("A-7", "npm", "text", ["escape"])[1],
+  "rangeless.json": JSON.stringify({ id: "A-8", affected: [{ package: { ecosystem: "npm", name: "text" } }] }),
+  "uninstalled/package.json": JSON.stringify({ bin: "cli.js" }),
+  "uninstalled/cli.js": APP["app/cli.js"],
+  ...goTree("vendored", ""),
+  ...goTree("incomplete", 'import _ "example.com/other"'),
+  ...Object.fromEntries([
+    goAdvisory("G-used", "example.com/net", "example.com/net/url"),
+    goAdvisory("G-left-out", "example.com/net", "example.com/net/html"),
+    goAdvisory("G-standard", "stdlib", "net/http"),
+  ]),
   "node.tar": await image("cd /app\nexec node --no-warnings cli.js", INTERPRETED),
   ...Object.fromEntries([
     advisory("A-1", "npm", "text", ["escape", "template"], {
@@ -81,6 +110,8 @@ const folder = tempFolder({
     advisory("A-5", "npm", "unused"),
     advisory("A-6", "npm", "fixed"),
     advisory("Y-used", "PyPI", "used"),
+    advisory("Y-named", "PyPI", "used", ["used.run"]),
+    advisory("Y-misspelt", "PyPI", "used", ["Runner.run"]),
     advisory("Y-idle", "PyPI", "idle"),
     ...Object.keys(PACKAGES).map((name) => advisory(`P-${name}`, "Alpine:v3.20", `${name}-source`)),
     advisory("P-other-release", "Alpine:v3.19", "record-source"),
@@ -166,6 +197,11 @@ test.each([
 test.concurrent.each([
   ["app --advisories feed", { affected: "CVE-2020-1", open: "A-3 A-4", cleared: "A-2 A-5" }],
   ["app --advisories feed --overlay overlay.json", { open: "A-3", cleared: "A-2 A-4 A-5" }],
+  // Each version has its own answer, under any name.
+  ["versions --advisories feed/A-2.json --advisories escape.json", { affected: "A-2", open: "A-7", cleared: "" }],
+  ["app --advisories rangeless.json", { open: "A-8" }],
+  ["vendored --advisories go-feed", { affected: "G-used", open: "G-standard", cleared: "G-left-out" }],
+  ["incomplete --advisories go-feed", { open: "G-left-out G-standard" }],
   ["app --findings grype.json", { affected: "", open: "A-2 A-5", cleared: "" }],
   ["app --findings grype.json --advisories feed", { affected: "", open: "A-5", cleared: "A-2" }],
   [
@@ -180,7 +216,7 @@ test.concurrent.each([
   ["unknown.tar --advisories feed --assume no-other-programs", { cleared: "" }],
   ["unknown.tar --advisories feed --entry tool", { cleared: "P-parse P-record P-service P-shell" }],
   ["node.tar --advisories feed", { affected: "CVE-2020-1", cleared: "A-2 A-5" }],
-  ["node.tar --advisories feed --entry /opt/python3.12\t/srv/main.py", { affected: "", cleared: "Y-idle" }],
+  ["node.tar --advisories feed --entry /opt/python3.12\t/srv/main.py", { affected: "", cleared: "Y-idle Y-named" }],
   ["node.tar --findings osv.json --entry node\t-r\tunused\t/app/cli.js", { open: "A-5", cleared: "" }],
   ["node.tar --findings osv.json --entry node\t/app/cli.js --entry node", { open: "A-5", cleared: "" }],
   ["root --advisories feed", { cleared: "" }],
@@ -189,6 +225,13 @@ test.concurrent.each([
   ["root/usr/bin/service --root root --advisories feed", { cleared: "P-record" }],
 ])("%s gives %j", async (line, expected) => {
   expect(await idsBy(line)).toMatchObject(expected);
+});
+
+test("a dependency that is not installed is named, and is not taken for clean", async () => {
+  expect(await reach("uninstalled --advisories feed")).toMatchObject({
+    status: 3,
+    stdout: expect.stringContaining("imports text, which is not installed"),
+  });
 });
 
 test("a statement is about the image, unless it is unscoped", async () => {

@@ -70,7 +70,10 @@ export async function openApplication(
     const subject = await openSource({ ...request, ...places }, contents.files);
     const isRead = (folder: string): boolean =>
       isPython ? sites.includes(folder) : folder === posix.join(target, "node_modules");
-    return { subject, unlisted: unlistedBut(isRead, `they are no dependencies of ${script}`) };
+    return {
+      subject,
+      unlisted: [...subject.unlisted, ...unlistedBut(isRead, `they are no dependencies of ${script}`)],
+    };
   } catch (error) {
     if (!(error instanceof AssayError)) throw error;
     return { unlisted: unlistedBut(() => false, error.message) };

@@ -1,6 +1,6 @@
 /**
  * A source tree as a subject. Its packages are those that are installed for it, and the modules that its Go builds
- * select. An answer covers every installed copy of a package, whatever its version.
+ * select. An answer covers every copy of that version of an npm package, and of any version of another.
  */
 import { basename } from "node:path";
 import type { FileView } from "../../file-view.ts";
@@ -8,11 +8,14 @@ import type { Answer } from "../../graph/answer.ts";
 import { ecosystemNamed } from "../../inventory/ecosystems.ts";
 import { purlOf } from "../../inventory/purl.ts";
 import type { SourceAnalysis } from "../../source/analysis.ts";
+import { type BlindSpot, reasonOf } from "../../source/calls/graph.ts";
 import type { Dependency } from "../../source/front-end.ts";
-import type { Assumption } from "../../trace/vocabulary.ts";
+import type { Assumption, Reason } from "../../trace/vocabulary.ts";
 import { analyseSource, answer } from "../source.ts";
 import type { InstalledPackage, NamedFunction, Subject, SubjectRequest } from "../subject.ts";
 import { toResult } from "../verdict.ts";
+
+const INSTALLED = /[\\/](?:node_modules|(?:site|dist)-packages)[\\/]/;
 
 interface Place {
   analysis: SourceAnalysis;
@@ -20,7 +23,7 @@ interface Place {
 }
 
 /** Advisories often put a module's name before its function's: `yaml.load`, `lodash.template`. */
-function sinksOf({ sink, name: own, ecosystem }: Dependency, { name, importPath }: NamedFunction): string[] {
+function sinksOf({ sink, name: own }: Dependency, { name, importPath }: NamedFunction): string[] {
   if (importPath !== undefined)
     return [`${importPath.startsWith(own) ? sink + importPath.slice(own.length) : importPath}:${name}`];
   const dotted = name.replaceAll("::", ".");
@@ -28,14 +31,7 @@ function sinksOf({ sink, name: own, ecosystem }: Dependency, { name, importPath 
     return [
       dotted.startsWith(`${sink}/`) || dotted.startsWith(`${sink}:`) ? dotted : `${sink}:${dotted.replace(":", ".")}`,
     ];
-  const dot = dotted.indexOf(".");
-  const isPrefixed = dotted.startsWith(`${own}.`);
-  const bare = isPrefixed
-    ? dotted.slice(own.length + 1)
-    : ecosystem === "PyPI" && dot > 0
-      ? dotted.slice(dot + 1)
-      : undefined;
-  return [`${sink}:${dotted}`, ...(bare ? [`${sink}:${bare}`] : [])];
+  return [`${sink}:${dotted}`, ...(dotted.startsWith(`${own}.`) ? [`${sink}:${dotted.slice(own.length + 1)}`] : [])];
 }
 
 /** Code that never imports a package may still start its commands. */
@@ -50,6 +46,33 @@ function withCommands(found: Answer, { name, hasPrograms }: Dependency): Answer 
     message: `${reason.message}; ${name}'s commands are not covered`,
   }));
   return { ...found, reasons, assumptions: [...found.assumptions, assumption] };
+}
+
+const isMissing = ({ code }: { code: string }): boolean => code === "missing-dependency";
+
+/** `go mod vendor` leaves out the packages that nothing imports. An advisory's path is no misspelling. */
+function withUnimported(
+  found: Answer,
+  { graph, assumptions }: SourceAnalysis,
+  { importPath, namedBy }: NamedFunction,
+): Answer {
+  const isLeftOut =
+    importPath !== undefined &&
+    namedBy === "advisory" &&
+    found.outcome === "no_analysis" &&
+    found.reasons.every(isMissing);
+  if (!isLeftOut || graph.everything || graph.unloaded || graph.blindSpots().some(isMissing)) return found;
+  return {
+    outcome: "present_unreached",
+    reasons: [{ code: "never-loaded", message: `nothing imports ${importPath}` }],
+    assumptions,
+  };
+}
+
+/** What the target's own code imports and is not installed has no version to match. Go's modules are listed in any case. */
+function uninstalled({ language, graph }: SourceAnalysis): Reason[] {
+  const isOwn = ({ site }: BlindSpot): boolean => !INSTALLED.test(site.routine.module.path);
+  return language === "go" ? [] : graph.blindSpots().filter(isMissing).filter(isOwn).map(reasonOf);
 }
 
 export async function openSource(request: SubjectRequest, files: FileView): Promise<Subject> {
@@ -71,8 +94,9 @@ export async function openSource(request: SubjectRequest, files: FileView): Prom
   const ask = (installed: InstalledPackage, named: NamedFunction) => {
     const results = (places.get(installed) ?? []).map(({ analysis, dependency }) => {
       const sinks = sinksOf(dependency, named);
-      const [sink = named.name] = [...sinks.filter((each) => analysis.answer(each)), ...sinks];
-      return toResult(sink, withCommands(answer(sink, [analysis]), dependency), digests);
+      const [sink = named.name] = [...sinks.filter((each) => analysis.answer(each, installed.version)), ...sinks];
+      const found = withUnimported(answer(sink, [analysis], installed.version), analysis, named);
+      return toResult(sink, withCommands(found, dependency), digests);
     });
     const [first = toResult(named.name, answer(named.name, []), digests)] = results;
     return results.find(({ trace }) => trace.judgment !== "discharged") ?? first;
@@ -82,7 +106,7 @@ export async function openSource(request: SubjectRequest, files: FileView): Prom
     entries: analyses.flatMap((analysis) => analysis.entries()),
     blindSpots,
     packages: [...places.keys()],
-    unlisted: [],
+    unlisted: analyses.flatMap(uninstalled),
     answerPackage: (installed) => ask(installed, { name: "*", namedBy: "user" }),
     answerFunction: ask,
   };

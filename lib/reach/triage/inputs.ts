@@ -19,7 +19,7 @@ export interface Knowledge {
 
 type Named = [name: string, bytes: Uint8Array];
 
-/** A file of any name, or the JSON files and zip archives beneath a folder. */
+/** One file, or the JSON files and zip archives beneath a folder. */
 function feedFiles(files: FileView, given: string): Named[] {
   const top = realPath(given);
   if (files.kind(top) !== "directory") return [[given, files.read(top)]];

@@ -51,7 +51,9 @@ function adviceOn({ ecosystem: full, name, version, source }: InstalledPackage, 
   return [...names].flatMap(([each, installed]) =>
     feed.about(ecosystem, each).map((entry) => {
       const isElsewhere = release && entry.release && !`${release}.`.startsWith(`${entry.release}.`);
-      return { entry, applies: isElsewhere ? false : installed ? affects(entry.affected, installed) : undefined };
+      const { ranges, versions } = entry.affected;
+      const isKnown = installed !== "" && ranges.length + versions.length > 0;
+      return { entry, applies: isElsewhere ? false : isKnown ? affects(entry.affected, installed) : undefined };
     }),
   );
 }

@@ -141,16 +141,19 @@ function storedBy(
   );
 }
 
-/** `application` is the whole program, once it is solved. */
+/** `application` is the whole program, once it is solved. With a version, only the copies that have it count. */
 export function findExport(
   installation: Installation,
   application: JavaScriptMachine | undefined,
   specifier: string,
   name: string | undefined,
+  version?: string,
 ): Exported | undefined {
   const wanted = packageName(specifier);
   const isWhole = specifier === wanted;
-  const homes = installation.packages.all().flatMap((each) => (each.name === wanted ? [each.folder] : []));
+  const { packages } = installation;
+  const isMeant = (folder: string): boolean => !version || packages.manifest(folder).version === version;
+  const homes = packages.all().flatMap((each) => (each.name === wanted && isMeant(each.folder) ? [each.folder] : []));
   const mains = homes.flatMap((home) => installation.exposedBy(home, `.${specifier.slice(wanted.length)}`));
   if (homes.length === 0 || (!isWhole && mains.length === 0)) return undefined;
   const isInside = (path: string): boolean =>

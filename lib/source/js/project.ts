@@ -75,8 +75,8 @@ export class JavaScriptProject implements Project {
     });
   }
 
-  exported(specifier: string, name: string | undefined): Exported | undefined {
-    return findExport(this.installation, this.machine, specifier, name);
+  exported(specifier: string, name: string | undefined, version?: string): Exported | undefined {
+    return findExport(this.installation, this.machine, specifier, name, version);
   }
 
   dependencies(): Dependency[] {

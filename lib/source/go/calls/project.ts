@@ -68,10 +68,11 @@ function filesOf(program: Program, folders: readonly string[]): string[] {
 /** A replacement is listed under its own name. The toolchain, and so the standard library's version, is not known. */
 function dependenciesOf(program: Program): Dependency[] {
   const modules = [...program.builds.values()].flatMap((build) => [...build.modules.values()]);
-  return modules.flatMap(({ path, label = "", version = "", kind }) => {
+  const required = modules.flatMap(({ path, label = "", version = "", kind }): Dependency | [] => {
     const [name = path, used = version] = kind === "installed" ? label.split("@") : [];
     return kind === "main" ? [] : { ecosystem: "Go", name, version: used, sink: path, hasPrograms: false };
   });
+  return [...required, { ecosystem: "Go", name: "stdlib", version: "", sink: "stdlib", hasPrograms: false }];
 }
 
 function assumptionsOf({ tags, mode }: Workspace, { libraries }: Starts): Assumption[] {
