@@ -9,6 +9,7 @@ import { bounded, expand, MAX_ALTERNATIVES, type Scope, textsOf } from "./expans
 import { perhapsUnset } from "./loader-settings.ts";
 
 const MAX_STEPS = 200_000;
+const BYTES_PER_STEP = 16;
 const MAX_DEPTH = 24;
 /** A loop is read this often. What still changes then is computed. */
 const TURNS = 3;
@@ -69,9 +70,16 @@ export class Shell {
 
   private read(text: string): undefined {
     if (this.depth >= MAX_DEPTH) return this.world.notFollowed("nests too deeply");
+    this.steps += text.length / BYTES_PER_STEP;
+    if (this.steps > MAX_STEPS) return this.world.notFollowed("is too long");
     this.depth++;
-    // Its parts are parsed lazily, and all of them once they are serialised.
-    this.visit(JSON.parse(JSON.stringify(parse(text))));
+    try {
+      // Its parts are parsed lazily, and all of them once they are serialised.
+      this.visit(JSON.parse(JSON.stringify(parse(text))));
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      this.world.notFollowed("nests too deeply");
+    }
     this.depth--;
   }
 

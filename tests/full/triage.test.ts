@@ -57,7 +57,7 @@ test.each(["dash", "bash"])("%s starts no program that a script without blind sp
     expect([script, started.filter((name) => !programs.split(" ").includes(name))]).toEqual([script, []]);
     ran += started.length;
   }
-  expect(ran).toBeGreaterThan(SCRIPTS.length);
+  expect(ran).toBeGreaterThan(SCRIPTS.filter(([, , blindSpot]) => !blindSpot).length);
 });
 
 test("in a root with musl, the libraries and programs that run are the ones that stay open", async () => {

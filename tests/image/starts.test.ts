@@ -123,6 +123,13 @@ test("a script that runs computed names may run the hooks in the folders that it
   });
 });
 
+test.each([
+  ["nests too deeply", `echo $((${"1+".repeat(200_000)}1))`],
+  ["reads itself without end", `. /entry.sh; . /entry.sh\n${"# A comment.\n".repeat(30_000)}`],
+])("a script that %s is a blind spot", async (_, script) => {
+  expect((await follow(["/entry.sh"], { "entry.sh": script })).codes).toBe("unread-script");
+});
+
 test("a multi-call program is what its name says", async () => {
   const files = { "usr/bin/ash": link("busybox"), "usr/bin/mkdir": link("busybox"), "usr/bin/find": link("busybox") };
   const { launches } = await follow(["ash", "-c", "mkdir a; find ."], files);

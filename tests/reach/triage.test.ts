@@ -158,6 +158,10 @@ const folder = tempFolder({
   "image.tar": await image('exec "$@"'),
   "tool.tar": await image('tool\nexec "$@"'),
   "linked.tar": await image("/opt/run", { "opt/run": hardLink("usr/bin/tool") }),
+  "own-program.tar": await image("service", {
+    "lib/apk/db/installed": ROOT["lib/apk/db/installed"].replace("P:record", "P:record\nF:usr/bin\nR:service"),
+  }),
+  "store.json": advisory("P-store", "Alpine:v3.20", "record-source", ["store_field"])[1],
   "computed.tar": await image('"$(cat next)"\nexec "$@"'),
   "unknown.tar": await image('exec "$(cat next)"'),
   "rpm.tar": await image('exec "$@"', { "var/lib/rpm/rpmdb.sqlite": "x" }),
@@ -211,6 +215,9 @@ test.concurrent.each([
   ["image.tar --advisories feed", { open: "P-musl P-parse P-service P-shell P-themes", cleared: "P-record P-tool" }],
   ["tool.tar --advisories feed", { cleared: "P-record" }],
   ["linked.tar --advisories feed", { cleared: "P-parse P-record P-service" }],
+  // A package's program may have its own copy of a function in the library that it does not load.
+  ["image.tar --advisories store.json", { cleared: "P-store" }],
+  ["own-program.tar --advisories store.json", { open: "P-store" }],
   ["computed.tar --advisories feed", { cleared: "" }],
   ["computed.tar --advisories feed --assume no-other-programs", { cleared: "P-record P-tool" }],
   ["unknown.tar --advisories feed --assume no-other-programs", { cleared: "" }],

@@ -29,8 +29,9 @@ export async function openSubject(request: SubjectRequest, files: FileView): Pro
     const misfit = request.assume.find((each) => !DECLARABLE[kind].includes(each));
     const hasOwnLibraries = (kind === "root" || kind === "image") && request.libraryPath.length > 0;
     if (misfit === undefined && !hasOwnLibraries) return;
+    const what = kind === "source" ? "source" : kind === "image" ? "an image" : `a ${kind}`;
     throw new AssayError("flag-not-applicable", {
-      message: `${misfit ? `--assume ${misfit}` : "--library-path"} does not apply to ${name}, which is taken for ${kind === "source" ? "source" : kind === "image" ? "an image" : `a ${kind}`}`,
+      message: `${misfit ? `--assume ${misfit}` : "--library-path"} does not apply to ${name}, which is taken for ${what}`,
       hint: "Leave the flag out.",
     });
   };
