@@ -44,15 +44,16 @@ export const osvScanner: Adapter = {
   unsupported: /does not contain spdxVersion|unsupported SPDX|invalid specification version/i,
   broken: /could not (load|find) (db|local database)|extraction failed/i,
   read: (output) =>
-    (output.length === 0 ? [] : (parseDocument(OsvScannerOutput, output, OUTPUT).results ?? [])).flatMap(({ packages }) =>
-      packages.flatMap(({ package: { name, version, ecosystem: named }, groups }) => {
-        const ecosystem = ecosystemNamed(named);
-        const purl = ecosystem ? purlOf({ ecosystem, name, version }) : `${name}@${version}`;
-        return groups.map(({ ids, max_severity }) => ({
-          purl,
-          vulnerability: ids.toSorted()[0] as string,
-          score: Number.parseFloat(max_severity ?? "") || null,
-        }));
-      }),
+    (output.length === 0 ? [] : (parseDocument(OsvScannerOutput, output, OUTPUT).results ?? [])).flatMap(
+      ({ packages }) =>
+        packages.flatMap(({ package: { name, version, ecosystem: named }, groups }) => {
+          const ecosystem = ecosystemNamed(named);
+          const purl = ecosystem ? purlOf({ ecosystem, name, version }) : `${name}@${version}`;
+          return groups.map(({ ids, max_severity }) => ({
+            purl,
+            vulnerability: ids.toSorted()[0] as string,
+            score: Number.parseFloat(max_severity ?? "") || null,
+          }));
+        }),
     ),
 };
