@@ -9,7 +9,7 @@ import type { Answer } from "../../graph/answer.ts";
 import { advisedAs } from "../../inventory/system/distribution.ts";
 import type { Installed, InstalledPackage as SystemPackage } from "../../inventory/system/installed.ts";
 import type { NativeAnalysis } from "../../native/analysis.ts";
-import { SymbolName } from "../../native/elf/exports.ts";
+
 import { ElfObject } from "../../native/elf/object.ts";
 import { identify } from "../../native/identify.ts";
 import type { RootedView } from "../../rooted-view.ts";
@@ -123,6 +123,7 @@ const open = (code: string, message: string): Answer => ({
 export class InstalledCode {
   readonly packages: Map<InstalledPackage, SystemPackage>;
   private readonly users = new Map<string, string>();
+  private readonly exporters = new Map<readonly string[], Map<string, string>>();
   private readonly objects = new Map<string, ElfObject | undefined>();
   private readonly holdings = new Map<
     SystemPackage,
@@ -191,12 +192,12 @@ export class InstalledCode {
     const answers = runs.map(([{ analysis }, within]) => askWithin(analysis, name, within));
     const located = answers.filter((answer) => !isMissing(answer));
     const isAnalysed = (path: string): boolean => runs.some(([{ loaded }]) => loaded.has(path));
-    const module = modules.find((path) => this.exports(path, name) || (isAnalysed(path) && located.length > 0));
+    const module = this.exporter(modules, name) ?? (located.length > 0 ? modules.find(isAnalysed) : undefined);
     if (module)
       located.push(
         open("computed-dlopen", `${basename(module)} may be loaded under a computed name, and is then not analysed`),
       );
-    const unloaded = located.length === 0 ? idle.find((path) => this.exports(path, name)) : undefined;
+    const unloaded = located.length === 0 ? this.exporter(idle, name) : undefined;
     if (unloaded) {
       const reasons = [{ code: "never-loaded", message: `${basename(unloaded)}, which exports it, is never loaded` }];
       located.push({ outcome: "present_unreached", reasons, assumptions: [NO_COPY] });
@@ -271,8 +272,15 @@ export class InstalledCode {
     return (this.usage.coversPrograms || LIBRARY.test(found.path)) && this.objectAt(found.path) !== undefined;
   }
 
-  private exports(path: string, name: string): boolean {
-    return (this.objectAt(this.target(path))?.symbols.definitions(SymbolName.of(name)).length ?? 0) > 0;
+  /** One of these files that exports a name. */
+  private exporter(paths: readonly string[], name: string): string | undefined {
+    const exportsOf = (path: string): [string, string][] => {
+      const symbols = this.objectAt(this.target(path))?.symbols;
+      return Array.from(symbols?.exports() ?? [], (symbol) => [symbols?.table.name(symbol) ?? "", path]);
+    };
+    return this.exporters
+      .getOrInsertComputed(paths, () => new Map(paths.flatMap(exportsOf)))
+      .get(name.replace(/@.*/, ""));
   }
 
   private objectAt(path: string): ElfObject | undefined {
