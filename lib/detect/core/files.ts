@@ -16,8 +16,8 @@ const NO_ENDING = /(?:^|\/)[^./]+$/;
 const MANIFEST = /(?:^|\/)(?:package\.json|[jt]sconfig[^/]*\.json|pyproject\.toml|setup\.cfg)$/;
 const OTHER_LANGUAGE = /\.(?:go|rs|rb|php|java|kt|scala|cs|swift|c|cc|cpp|pl|sh|lua|exs?|vue|svelte|coffee)$/;
 const DEPENDENCY = /(?:^|\/)(?:node_modules|bower_components|site-packages|_?vendor(?:ed)?|third[_-]party|\.yarn)\//;
-const TEST =
-  /(?:^|\/)(?:tests?|__tests__|__mocks__|specs?|e2e|cypress|fixtures)\/|[.-](?:test|spec|cy)\.\w+$|(?:^|\/)(?:test_[^/]*|[^/]*_test|tests?|conftest)\.(?:py|js)$/;
+const TEST_FOLDER = /(?:^|\/)(?:tests?|__tests__|__mocks__|specs?|e2e|cypress|fixtures)\//;
+const TEST_FILE = /[.-](?:test|spec|cy)\.\w+$|(?:^|\/)(?:test_[^/]*|[^/]*_test|tests?|conftest)\.(?:py|js)$/;
 
 /** Whether the core looks at a file's content. */
 export const isRead = (path: string): boolean =>
@@ -37,7 +37,7 @@ export function whyUnread(path: string, bytes: Uint8Array): Reason | undefined {
       ? { code: "other-language", message: "is in a language that is not claimed" }
       : undefined;
   if (DEPENDENCY.test(path)) return { code: "dependency", message: "is a copy of a dependency" };
-  if (TEST.test(path)) return { code: "test", message: "is a test" };
+  if (TEST_FOLDER.test(path) || TEST_FILE.test(path)) return { code: "test", message: "is a test" };
   if (bytes.length > MAX_BYTES) return { code: "too-large", message: `has more than ${MAX_BYTES} bytes` };
   return isMinified(bytes) ? { code: "generated", message: "is minified" } : undefined;
 }

@@ -8,8 +8,10 @@ import { type Fn, instanceOf, type Term } from "./terms.ts";
 
 const MAX_DEPTH = 4;
 /** By a file's path from its package's folder. */
-const NO_LIBRARY =
-  /^(?:docs?|scripts?|tools?|bin|public|static)\/|(?:^|\/)(?:examples?|demos?|benchmarks?|migrations|management)\/|^(?:setup|noxfile|tasks|fabfile)\.py$|^[gG](?:runt|ulp)file|\.config\./;
+const isNoLibrary = (path: string): boolean =>
+  /^(?:docs?|scripts?|tools?|bin|public|static)\/|(?:^|\/)(?:examples?|demos?|benchmarks?|migrations|management)\//.test(
+    path,
+  ) || /^(?:setup|noxfile|tasks|fabfile)\.py$|^[gG](?:runt|ulp)file|\.config\./.test(path);
 /** Where a package's source may start when the file that it names is built, and is not in the repository. */
 const USUAL_MAINS = ["src/index", "lib/index", "source/index", "src/main", "index"];
 const isPrivate = (name: string): boolean => /^(?:_(?!_init__$|_call__$)|#)/.test(name);
@@ -32,7 +34,7 @@ export class Surface {
   private isLeftToUsers(fn: Fn, home: string): boolean {
     const { term, summary } = fn;
     const { dependencies } = this.links.resolver.tree.packages.manifest(home);
-    if (!term.home || NO_LIBRARY.test(posix.relative(home, `/${summary.file}`))) return false;
+    if (!term.home || isNoLibrary(posix.relative(home, `/${summary.file}`))) return false;
     if (Object.keys(dependencies ?? {}).some((name) => FRAMEWORKS.applications.test(name))) return false;
     const holder = term.home;
     // The members of a literal that is passed on are callbacks, and so are those that are set in a call's result.
@@ -61,7 +63,7 @@ export class Surface {
     if (
       home === undefined ||
       fn.parent?.parent ||
-      NO_LIBRARY.test(posix.relative(home, `/${file}`)) ||
+      isNoLibrary(posix.relative(home, `/${file}`)) ||
       names.some(isPrivate) ||
       names.includes("<anonymous>")
     )

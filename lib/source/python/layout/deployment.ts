@@ -7,8 +7,9 @@ import type { Environment } from "./environment.ts";
 
 type Deployed = { kind: "program"; file: string } | { kind: "served"; file: string; attribute: string };
 
-const LAUNCHER =
-  /^(?:Procfile|(?:Docker|Container)file.*|.*\.(?:[Dd]ockerfile|sh|service)|crontab|(?:.*compose.*|serverless|template|app)\.ya?ml|(?:supervisord?|uwsgi)\.(?:conf|ini))$/;
+const isLauncher = (name: string): boolean =>
+  /^(?:Procfile|(?:Docker|Container)file.*|.*\.(?:[Dd]ockerfile|sh|service)|crontab)$/.test(name) ||
+  /^(?:(?:.*compose.*|serverless|template|app)\.ya?ml|(?:supervisord?|uwsgi)\.(?:conf|ini))$/.test(name);
 const CONVENTIONAL =
   /^(?:(app|application)\b[^=\n(.[]*=(?!=)|(?:async +)?def +(app|application|create_app|make_app|lambda_handler)\b)/gm;
 const SCRIPT = /(?<![\w./-])[\w./-]+\.py\b/g;
@@ -36,7 +37,7 @@ export function deployedStarts(
     return ends.map((end) => named.filter((file) => file.endsWith(end))).find(({ length }) => length > 0) ?? [];
   };
   const launchers = folders.flatMap((folder) =>
-    [...tree.names(folder)].filter((name) => LAUNCHER.test(name)).map((name) => join(folder, name)),
+    [...tree.names(folder)].filter(isLauncher).map((name) => join(folder, name)),
   );
   for (const text of launchers.map((path) => tree.text(path) ?? "")) {
     for (const [path] of text.matchAll(SCRIPT))
