@@ -1,6 +1,8 @@
 /** What `assay trace` observes and what it reports. Neither holds a clock or a path of this machine. */
+
 import { z } from "zod";
 import { Digest } from "../evidence/digest.ts";
+import { Count } from "../measure/count.ts";
 import { DetectionDigests, DetectionTrace } from "../trace/trace.ts";
 import { Judgment, Reason } from "../trace/vocabulary.ts";
 import { DetectionCoverage, Finding, Scope } from "./findings.ts";
@@ -9,7 +11,6 @@ import { ObjectId } from "./provenance.ts";
 export const OBSERVATIONS_SCHEMA = "assay.trace-observations/v1";
 export const REPORT_SCHEMA = "assay.trace-report/v1";
 
-const Count = z.int().nonnegative();
 const Place = z.object({ file: z.string(), line: z.int().positive() });
 const Revision = z.object({ commit: ObjectId, tree: ObjectId });
 

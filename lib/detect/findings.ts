@@ -1,9 +1,10 @@
 /** What the detection core says of one tree or one change, before that is bound to its inputs' digests. */
+
 import { z } from "zod";
+import { Count } from "../measure/count.ts";
 import { Entry, Guard, Hop, Witness } from "../trace/trace.ts";
 import { Assumption, Judgment, Reason } from "../trace/vocabulary.ts";
 
-const Count = z.int().nonnegative();
 const Line = z.int().positive();
 const Place = z.object({ file: z.string(), line: Line });
 

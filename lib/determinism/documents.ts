@@ -1,7 +1,9 @@
 /** The documents of a determinism bundle. The summary, the tables and the measurements follow from the first three alone. */
+
 import { z } from "zod";
 import { Digest } from "../evidence/digest.ts";
 import { SBOM_FORMATS } from "../inventory/component.ts";
+import { Count } from "../measure/count.ts";
 import { Gate } from "../measure/gates.ts";
 import { Measurement } from "../measure/measurement.ts";
 import { Rate } from "../measure/rate.ts";
@@ -18,7 +20,6 @@ export const MEASUREMENTS_SCHEMA = "assay.determinism-measurements/v1";
 /** Changes with any rule by which the summary follows from the observations. */
 export const SCORING = "assay.stability/v1";
 
-const Count = z.int().nonnegative();
 const Names = z.array(z.string());
 const Files = z.array(z.tuple([z.string(), Digest]));
 

@@ -18,10 +18,9 @@ export class Contents {
   constructor(readonly files: RootedView) {
     const folders = ["/"];
     for (const folder of folders) {
-      for (const name of unless(
-        () => files.list(folder),
-        () => void this.closed.push(folder),
-      ) ?? []) {
+      const names = ifReadable(() => files.list(folder));
+      if (!names) this.closed.push(folder);
+      for (const name of names ?? []) {
         const entry = files.paths.entry(childPath(folder, name));
         if (entry?.kind === "directory" && !KERNEL_FOLDERS.has(entry.path)) folders.push(entry.path);
         else if (entry?.kind === "file" || entry?.kind === "link") this.entries.push(entry);
@@ -48,10 +47,7 @@ export class Contents {
 
   /** Undefined for a file that is closed to this user. */
   read(path: string): Uint8Array | undefined {
-    return unless(
-      () => this.files.read(path),
-      () => undefined,
-    );
+    return ifReadable(() => this.files.read(path));
   }
 
   digest(): Digest {
@@ -63,11 +59,11 @@ export class Contents {
   }
 }
 
-function unless<Result>(attempt: () => Result, otherwise: () => undefined): Result | undefined {
+function ifReadable<Result>(attempt: () => Result): Result | undefined {
   try {
     return attempt();
   } catch (error) {
-    if (error instanceof AssayError && error.code.startsWith("file-")) return otherwise();
+    if (error instanceof AssayError && error.code.startsWith("file-")) return undefined;
     throw error;
   }
 }

@@ -1,6 +1,8 @@
 /** How each ecosystem orders its versions. */
+
 import { compare as comparePep440, valid as validPep440 } from "@renovatebot/pep440";
 import semver, { type SemVer } from "semver";
+import { byText } from "../order.ts";
 
 /** Negative when `a` is earlier, and undefined when either is not a version. */
 export type Ordering = (a: string, b: string) => number | undefined;
@@ -54,7 +56,6 @@ const APK_SUFFIXES = ["alpha", "beta", "pre", "rc", "", "cvs", "svn", "git", "hg
 const APK_VERSION =
   /^(\d+(?:\.\d+)*)([a-z]?)((?:_(?:alpha|beta|pre|rc|cvs|svn|git|hg|p)\d*)*)(?:~([\da-f]+))?(?:-r(\d+))?$/;
 
-const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 /** A number that is left out comes before zero. */
 const byNumber = (a: string | undefined, b: string | undefined): number => Number(BigInt(a || -1) - BigInt(b || -1));
 

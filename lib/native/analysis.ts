@@ -9,7 +9,7 @@ import { AssayError } from "../error.ts";
 import type { Answer } from "../graph/answer.ts";
 import { NONE, Strength } from "../graph/solver.ts";
 import type { Entry } from "../trace/trace.ts";
-import type { Assumption, Outcome, Reason } from "../trace/vocabulary.ts";
+import { type Assumption, distinctReasons, type Outcome, type Reason } from "../trace/vocabulary.ts";
 import { listAssumptions } from "./assumptions.ts";
 import { Unreached } from "./copies/unreached.ts";
 import { RangeKind } from "./layout/code-map.ts";
@@ -64,12 +64,13 @@ export class NativeAnalysis {
 
   /** Those that live code meets, each once. */
   blindSpots(): Reason[] {
-    const distinct = new Map<string, Reason>();
-    this.graph.specials.forEach((special, node) => {
-      if (special.kind === "blind-spot" && this.graph.solver.strengthOf(node) !== undefined)
-        distinct.set(`${special.reason.code} ${special.reason.message}`, special.reason);
-    });
-    return [...distinct.keys()].sort().map((key) => distinct.get(key)!);
+    const { specials, solver } = this.graph;
+    const met = specials
+      .entries()
+      .flatMap(([node, special]) =>
+        special.kind === "blind-spot" && solver.strengthOf(node) !== undefined ? [special.reason] : [],
+      );
+    return distinctReasons([...met]);
   }
 
   /** Every range of code but the stubs. The outcomes speak of these bytes, not of source functions. */

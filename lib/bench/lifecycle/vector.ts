@@ -1,13 +1,13 @@
 /** The C2 vector, which measures progress. Its parts are compared left to right, the third as an exact fraction. */
+
 import { z } from "zod";
+import { Count } from "../../measure/count.ts";
 import { type Rate, rateOf } from "../../measure/rate.ts";
 import { caseKey } from "../documents.ts";
 import { type Cell, isRight } from "./cells.ts";
 
 /** The four controls of a cohort, by the truth of their cases. */
 export const CONTROLS = ["live", "dead", "opaque", "unanalysable"] as const;
-
-const Count = z.int().nonnegative();
 
 export const Vector = z.object({
   /** Cohorts that have all four controls, are fully captured and get at least one positive right. */

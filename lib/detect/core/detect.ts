@@ -1,5 +1,7 @@
 /** The detection core: pure, and bounded by counts alone, so that equal inputs give equal findings. */
+
 import type { FactPack } from "../../facts/families.ts";
+import { byText } from "../../order.ts";
 import type { Detection, DetectionCoverage, Finding } from "../findings.ts";
 import { Change } from "./change.ts";
 import { type Family, familiesOf } from "./family.ts";
@@ -135,8 +137,6 @@ function judgeRoutes(
 
 const filesOf = (functions: readonly Fn[]): string[] =>
   [...new Set(functions.map(({ summary }) => summary.file))].sort();
-
-const byText = (left: string, right: string): number => (left < right ? -1 : Number(left > right));
 
 const sorted = (findings: Finding[]): Finding[] =>
   findings.sort(

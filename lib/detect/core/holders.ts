@@ -34,10 +34,11 @@ export function fromHolder(walk: Walk, term: Term, trail: Trail): undefined {
   if (term.kind === "object") return fromLiteral(walk, term, trail);
   if (term.kind === "function" && head === undefined) return walk.end({ kind: "harmless", why: "constant" }, trail);
   if (fromFrameworkMember(walk, term, trail)) return;
-  const stores = head === undefined ? [] : resolver.lineage(term).flatMap((each) => storesIn(each, trail));
+  const lineage = resolver.lineage(term);
+  const stores = head === undefined ? [] : lineage.flatMap((each) => storesIn(each, trail));
   for (const store of stores) fromStore(walk, store, trail);
   const isOpen =
-    resolver.lineage(term).some(({ kind }) => kind === "outside") ||
+    lineage.some(({ kind }) => kind === "outside") ||
     (term.kind === "instance" &&
       term.of.kind === "function" &&
       !term.of.invoked &&

@@ -2,7 +2,9 @@
  * The distribution's packages in a root file system, and the files of each.
  * The databases are believed: software that was copied in belongs to no package.
  */
+
 import { PackageURL } from "packageurl-js";
+import { byText } from "../../order.ts";
 import { namesIn, type RootedView } from "../../rooted-view.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import { readApk } from "./apk.ts";
@@ -61,7 +63,7 @@ export function readInstalled(root: RootedView): Installed {
         mayHold: (names) => paths?.some((path) => names.has(path.slice(path.lastIndexOf("/") + 1))) ?? false,
       };
     }),
-  ).sort((a, b) => Number(a.purl > b.purl) - Number(a.purl < b.purl));
+  ).sort((a, b) => byText(a.purl, b.purl));
 
   let owners: Map<string, InstalledPackage[]> | undefined;
   return {

@@ -26,6 +26,8 @@ export class EmbeddedPackages {
   readonly packages: InstalledPackage[];
   readonly unlisted: Reason[] = [];
   private readonly copies: Map<string, Copy[]>;
+  /** Why something other than its own interpreter could load the application's packages. */
+  private readonly otherLoaders: Reason[];
 
   constructor(
     request: SubjectRequest,
@@ -52,6 +54,11 @@ export class EmbeddedPackages {
     const { subject, unlisted } = application;
     this.unlisted.push(...unlisted);
     if (subject) copies.push(...subject.packages.map((own) => ({ path: undefined, subject, own })));
+    const isInterpreter = ({ code }: Reason): boolean => code === "interpreter";
+    const interpreters = new Set(
+      usage.runs.filter((run) => unknownLoads(run).some(isInterpreter)).map(({ name }) => name),
+    );
+    this.otherLoaders = usage.unknowns.filter((reason) => !isInterpreter(reason) || interpreters.size > 1);
     this.copies = Map.groupBy(copies, ({ own }) => own.purl);
     this.packages = Array.from(this.copies.values(), ([first]) => (first as Copy).own);
   }
@@ -68,18 +75,13 @@ export class EmbeddedPackages {
       usage.used.has(path) ||
       usage.runs.some(({ loaded, modules }) => loaded.has(path) || modules.has(path));
     const sink = named ? `${named.importPath ?? own.name}:${named.name}` : `${own.name}:*`;
-    if (path !== undefined && !isStarted && usage.unknowns.length === 0) {
+    if (!isStarted && usage.unknowns.length === 0) {
       const reasons = [{ code: "never-started", message: `${posix.basename(path)} is never started` }];
       return toResult(sink, { outcome: "present_unreached", reasons, assumptions: usage.assumptions }, digests);
     }
     const { trace, ...result } = named ? subject.answerFunction(own, named) : subject.answerPackage(own);
-    // Another interpreter could load the application's packages.
-    const interpreters = usage.runs.filter((run) => unknownLoads(run).some(({ code }) => code === "interpreter"));
-    const others = usage.unknowns.filter(
-      ({ code }) => code !== "interpreter" || new Set(interpreters.map(({ name }) => name)).size > 1,
-    );
-    if (path === undefined && suppresses(result.outcome) && others.length > 0)
-      return toResult(sink, { outcome: "conditionally_reachable", reasons: others }, digests);
+    if (path === undefined && suppresses(result.outcome) && this.otherLoaders.length > 0)
+      return toResult(sink, { outcome: "conditionally_reachable", reasons: this.otherLoaders }, digests);
     // What cannot run in a Go program cannot, whoever starts that.
     if (suppresses(result.outcome))
       return {

@@ -2,7 +2,9 @@
  * From observations to statuses. A finding is cleared only if every answer that bears on it is a complete proof about
  * this target, and affected only if a named function has a path. A package that is merely in use stays undecided.
  */
+
 import { refusal } from "../../evidence/bundle.ts";
+import { byText } from "../../order.ts";
 import { impliedCoverage, type Outcome, type Reason } from "../../trace/vocabulary.ts";
 import type { SinkResult } from "../documents.ts";
 import { type Claim, isProven, type OpenVex, toOpenVex, traceDigest } from "../openvex.ts";
@@ -20,7 +22,6 @@ import { nextSteps } from "./next.ts";
 const FOREIGN: Reason = { code: "incomplete-proof", message: "a trace is not a complete proof about this target" };
 
 const isWhole = ({ sink }: SinkResult): boolean => sink.endsWith(":*");
-const byText = (a: string, b: string): number => Number(a > b) - Number(a < b);
 const distinct = (reasons: Reason[]): Reason[] => [
   ...new Map(reasons.map((reason) => [`${reason.code} ${reason.message}`, reason])).values(),
 ];

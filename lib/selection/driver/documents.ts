@@ -3,6 +3,7 @@
 import { z } from "zod";
 import { COMMIT_ID } from "../../commit-id.ts";
 import { Digest } from "../../evidence/digest.ts";
+import { Count } from "../../measure/count.ts";
 import { Gate } from "../../measure/gates.ts";
 import { Measurement } from "../../measure/measurement.ts";
 import { Rate } from "../../measure/rate.ts";
@@ -19,7 +20,6 @@ export const CAMPAIGN_SCHEMA = "assay.pr-tests.campaign/v1";
 export const QUALIFICATION_SCHEMA = "assay.pr-tests.qualification/v1";
 
 export const Commit = z.string().regex(COMMIT_ID, "expected a full commit id");
-const Count = z.int().nonnegative();
 const RowNumber = z.int().positive();
 const Units = z.array(z.string());
 
