@@ -40,6 +40,11 @@ export const NONE = -1;
 
 const UNSEEN = 0xff;
 
+/** Is told of every edge, whether or not it gives a better witness. */
+export interface EdgeListener {
+  add(from: number, to: number, step: Step, site: number): void;
+}
+
 export class Solver {
   private parent = new Int32Array(0);
   private site = new Float64Array(0);
@@ -56,6 +61,8 @@ export class Solver {
   current: Strength = Strength.exact;
   private cursor = 0;
 
+  constructor(private readonly listener?: EdgeListener) {}
+
   /** Makes `count` consecutive nodes and returns the first. Allowed at any time. */
   allocate(count: number): number {
     const first = this.count;
@@ -66,6 +73,7 @@ export class Solver {
 
   /** Records that `from`, which is reached or `NONE`, references `to`. Edges may be found late. */
   edge(from: number, to: number, step: Step, site: number = NONE): void {
+    this.listener?.add(from, to, step, site);
     if (this.settled[to]) return;
     const strength = Math.max(step.strength, this.current);
     let distance = (from === NONE ? 0 : this.distance[from]!) + step.cost;

@@ -1,6 +1,7 @@
 /** An ELF file as a holder of debug sections. A section is decompressed when it is first asked for. */
 import { inflateSync, zstdDecompressSync } from "node:zlib";
-import { readSections, type Section, SHT } from "../elf/file.ts";
+import type { Section } from "../binary.ts";
+import { readSections, SHT } from "../elf/file.ts";
 import { Reader } from "../reader.ts";
 
 /** The magic number, 64 bits, little-endian. */

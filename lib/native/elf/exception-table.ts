@@ -1,4 +1,5 @@
 /** A function's language-specific data, in the layout that GCC, LLVM and rustc share. */
+import type { Range } from "../sorted.ts";
 import { DwarfCursor, OMITTED } from "./dwarf-cursor.ts";
 import type { ElfFile } from "./file.ts";
 import type { Frame } from "./unwind.ts";
@@ -7,12 +8,14 @@ const WHAT = "an exception table";
 
 export interface ExceptionTable {
   landingPads: Set<number>;
+  /** The code whose exceptions each pad receives. */
+  guarded: (Range & { pad: number })[];
   /** The type descriptions that handlers name, or the words that point to them. Matching calls their methods. */
   types: number[];
 }
 
 export function readExceptionTable(file: ElfFile, frame: Frame): ExceptionTable {
-  if (frame.exceptionTable === 0) return { landingPads: new Set(), types: [] };
+  if (frame.exceptionTable === 0) return { landingPads: new Set(), guarded: [], types: [] };
   const cursor = new DwarfCursor(file, frame.exceptionTable, WHAT);
   const baseEncoding = cursor.u8();
   const base = baseEncoding === OMITTED ? frame.start : cursor.pointer(baseEncoding);
@@ -22,19 +25,23 @@ export function readExceptionTable(file: ElfFile, frame: Frame): ExceptionTable 
   const actions = cursor.uleb() + cursor.address;
 
   const landingPads = new Set<number>();
+  const guarded: ExceptionTable["guarded"] = [];
   const firstActions = new Set<number>();
   while (cursor.address < actions) {
-    cursor.number(siteEncoding);
-    cursor.number(siteEncoding);
+    const start = frame.start + cursor.number(siteEncoding);
+    const end = start + cursor.number(siteEncoding);
     const [pad, action] = [cursor.number(siteEncoding), cursor.uleb()];
-    if (pad !== 0) landingPads.add(base + pad);
+    if (pad !== 0) {
+      landingPads.add(base + pad);
+      guarded.push({ start, end, pad: base + pad });
+    }
     if (action !== 0) firstActions.add(actions + action - 1);
   }
-  if (typesEnd === 0) return { landingPads, types: [] };
+  if (typesEnd === 0) return { landingPads, guarded, types: [] };
   const types = [...typeIndexes(file, firstActions, typesEnd)].map((index) =>
     new DwarfCursor(file, typesEnd - index * cursor.width(typeEncoding), WHAT).pointer(typeEncoding),
   );
-  return { landingPads, types: types.filter((type) => type !== 0) };
+  return { landingPads, guarded, types: types.filter((type) => type !== 0) };
 }
 
 /** Follows each chain of actions, adding to `records` as it goes. A negative filter is a list of types. */

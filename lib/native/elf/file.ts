@@ -2,7 +2,8 @@
  * The headers of a 64-bit little-endian ELF file. Segments are the truth, since the loader reads
  * nothing else; sections only refine them, and may be absent.
  */
-import { hex, Reader } from "../reader.ts";
+import { type Architecture, Binary, type Section, type Segment } from "../binary.ts";
+import type { Reader } from "../reader.ts";
 import type { Range } from "../sorted.ts";
 
 const HEADER_SIZE = 64;
@@ -28,35 +29,16 @@ export const SHT = {
   PREINIT_ARRAY: 16,
 } as const;
 
-/** `start` to `end` is the part that the file backs; zeros follow up to `memoryEnd`. */
-export interface Segment extends Range {
-  type: number;
-  offset: number;
-  memoryEnd: number;
-  writable: boolean;
-  executable: boolean;
-}
-
-export interface Section extends Range {
-  name: string;
-  type: number;
-  offset: number;
-  link: number;
-  /** Whether its bytes are in the running program, at its address. */
-  mapped: boolean;
-  executable: boolean;
-  threadLocal: boolean;
-  compressed: boolean;
-}
-
-export class ElfFile extends Reader {
-  /** Linked for one address, so that pointers need no relocation and look like any other number. */
+export class ElfFile extends Binary {
+  readonly format = "elf";
+  readonly architecture: Architecture = "x86-64";
+  readonly wordSize: 4 | 8 = 8;
   readonly fixed: boolean;
   readonly entry: number;
   readonly segments: Segment[];
   readonly loads: Segment[];
   readonly sections: Section[];
-  /** The lowest and highest addresses that it occupies. */
+
   readonly span: Range;
   readonly interpreter: string | undefined;
 
@@ -93,38 +75,6 @@ export class ElfFile extends Reader {
 
   segment(type: number): Segment | undefined {
     return this.segments.find((segment) => segment.type === type);
-  }
-
-  section(name: string): Section | undefined {
-    return this.sections.find((section) => section.name === name);
-  }
-
-  /** The loaded segment whose file bytes hold this address. */
-  loadAt(address: number): Segment | undefined {
-    const { loads } = this;
-    for (let index = 0; index < loads.length; index++) {
-      if (address >= loads[index]!.start && address < loads[index]!.end) return loads[index];
-    }
-    return undefined;
-  }
-
-  /** The file offset of `size` bytes that the headers place at `address`. */
-  offsetOf(address: number, size: number, what: string): number {
-    const load = this.loadAt(address);
-    if (load && address + size <= load.end) return address - load.start + load.offset;
-    throw this.damaged(`${what} at ${hex(address)} lies outside its segments`);
-  }
-
-  /** The 64-bit word that the file holds for an address; zero where it holds none. */
-  wordAt(address: number): number {
-    const load = this.loadAt(address);
-    return load && address + 8 <= load.end ? this.u64(address - load.start + load.offset) : 0;
-  }
-
-  /** The string at an address that the program cannot write to. */
-  constantString(address: number): string | undefined {
-    const load = this.loadAt(address);
-    return load && !load.writable ? this.string(address - load.start + load.offset) : undefined;
   }
 
   private readSegments(): Segment[] {

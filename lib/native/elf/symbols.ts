@@ -1,4 +1,6 @@
 /** A symbol table, read in place: a name becomes a string only when someone asks for it. */
+
+import type { Section } from "../binary.ts";
 import type { Reader } from "../reader.ts";
 import { type Section, SHT } from "./file.ts";
 import { StringTable } from "./string-table.ts";

@@ -68,7 +68,8 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
     const target = references[at + 2]!;
     if (use === Use.jump && target === image.code.ends[range] && abandonsFrame(image, range, site)) continue;
     const table = use === Use.indexed ? tables?.get(target) : undefined;
-    if (!isStub && !table && recent.repeats(use, target) && !watchedAddresses.includes(target)) continue;
+    if (!graph.record && !isStub && !table && recent.repeats(use, target) && !watchedAddresses.includes(target))
+      continue;
     if (use > Use.jump && image.file.fixed) toTableInCode(graph, image, node, site, use, target);
     switch (use) {
       case Use.call:

@@ -6,6 +6,7 @@ import type { Reason } from "../../trace/vocabulary.ts";
 import type { Loaded, Process } from "../loader/process.ts";
 import { floorIndex } from "../sorted.ts";
 import { Image } from "./image.ts";
+import type { ReferenceRecord } from "./record.ts";
 import { Steps } from "./steps.ts";
 
 export type Special =
@@ -25,7 +26,7 @@ export type Special =
   | { kind: "blind-spot"; reason: Reason; spread: (node: number) => void };
 
 export class ReferenceGraph {
-  readonly solver = new Solver();
+  readonly solver: Solver;
   readonly images: Image[] = [];
   readonly specials = new Map<number, Special>();
 
@@ -36,7 +37,12 @@ export class ReferenceGraph {
   private readonly byKey = new Map<Special["kind"], Map<Image | undefined, Map<string | number, number>>>();
   private readonly demands: ((image: Image) => void)[] = [];
 
-  constructor(readonly process: Process) {
+  /** With a `record`, every reference is kept, so that the search can be made again without some of them. */
+  constructor(
+    readonly process: Process,
+    readonly record?: ReferenceRecord,
+  ) {
+    this.solver = new Solver(record);
     this.adoptObjects();
   }
 

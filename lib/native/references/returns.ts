@@ -30,12 +30,16 @@ function lastCallReturns(graph: ReferenceGraph, image: Image, { references, last
     if (references[at + 1] !== lastSite) continue;
     const use = references[at] as Use;
     if (use !== Use.call && use !== Use.callThrough) return true;
-    const known = verdicts.getOrInsertComputed(image, () => new Map());
-    return known.getOrInsertComputed(references[at + 2]!, (target) =>
-      leadsToReturn(graph, image, use, target, new Set(), depth + 1),
-    );
+    return callReturns(graph, image, use, references[at + 2]!, depth);
   }
   return true;
+}
+
+/** Whether a call to `target`, or through it, may return. */
+export function callReturns(graph: ReferenceGraph, image: Image, use: Use, target: number, depth = 0): boolean {
+  return verdicts
+    .getOrInsertComputed(image, () => new Map())
+    .getOrInsertComputed(target, () => leadsToReturn(graph, image, use, target, new Set(), depth + 1));
 }
 
 /**

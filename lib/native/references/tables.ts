@@ -2,7 +2,7 @@
  * Jump tables. Nothing states their length, so entries are read for as long as they make sense.
  * Reading too many only costs precision.
  */
-import type { Segment } from "../elf/file.ts";
+import type { Segment } from "../binary.ts";
 import type { Image } from "./image.ts";
 import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
 

@@ -32,6 +32,7 @@ export function toNode(graph: ReferenceGraph, image: Image, { node, step, site }
 export function toCode(graph: ReferenceGraph, image: Image, source: Source, address: number): boolean {
   const range = image.code.rangeFrom(address);
   if (range < 0) return false;
+  if (address > image.code.starts[range]!) graph.record?.enter(image.firstRange + range, address, source);
   const isKnown = address <= image.code.starts[range]! || image.sweeper.isSwept(range, address);
   toNode(
     graph,
