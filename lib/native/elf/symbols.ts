@@ -2,7 +2,7 @@
 
 import type { Section } from "../binary.ts";
 import type { Reader } from "../reader.ts";
-import { type Section, SHT } from "./file.ts";
+import { SHT } from "./file.ts";
 import { StringTable } from "./string-table.ts";
 
 export const SYMBOL_SIZE = 24;
