@@ -35,6 +35,17 @@ export const Operand = {
 } as const;
 export type Operand = (typeof Operand)[keyof typeof Operand];
 
+/** One decoder is reused for every instruction; its fields describe the last. */
+export interface InstructionDecoder {
+  readonly flow: Flow;
+  /** Of a direct call or jump: from the end of the instruction to its target. */
+  readonly displacement: number;
+  /** Whether it jumps to an address that may come from a table, and not from one slot as a stub's does. */
+  readonly dispatches: boolean;
+  /** The instruction's length, or 0 if it is undefined or runs past `end`. */
+  decode(bytes: Uint8Array, offset: number, end: number): number;
+}
+
 /** Why a skim keeps an instruction. All but `other` end with their operand, so they need no decoding. */
 export const Note = {
   none: 0,

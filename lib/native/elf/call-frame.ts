@@ -1,6 +1,7 @@
 /** Runs an unwind entry's call frame instructions far enough to say where the caller's frame begins. */
+
+import type { Binary } from "../binary.ts";
 import { DwarfCursor } from "./dwarf-cursor.ts";
-import type { ElfFile } from "./file.ts";
 import type { Frame } from "./unwind.ts";
 
 /** The canonical frame address is `register` plus `offset`. */
@@ -26,7 +27,7 @@ const OTHER_OPERANDS: Record<number, string> = {
 };
 
 /** The rule in force at `address`, or undefined where it is an expression or uses an unknown instruction. */
-export function frameRuleAt(file: ElfFile, frame: Frame, address: number): FrameRule | undefined {
+export function frameRuleAt(file: Binary, frame: Frame, address: number): FrameRule | undefined {
   const { codeAlignment, dataAlignment } = frame.common;
   const saved: FrameRule[] = [];
   let rule: FrameRule = { register: -1, offset: 0 };

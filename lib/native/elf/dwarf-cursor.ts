@@ -1,12 +1,13 @@
 /** Sequential reads of the variable-length numbers and encoded pointers in unwind and debug data. */
+
+import type { Binary } from "../binary.ts";
 import { hex, type Reader } from "../reader.ts";
-import type { ElfFile } from "./file.ts";
 
 export const OMITTED = 0xff;
 const PC_RELATIVE = 0x10;
 
-/** The size of each fixed-width pointer format, by an encoding's low four bits. */
-const WIDTHS: Record<number, number> = { 0: 8, 2: 2, 3: 4, 4: 8, 10: 2, 11: 4, 12: 8 };
+/** The size of each fixed-width pointer format, by an encoding's low four bits. Format 0 is a word. */
+const WIDTHS: Record<number, number> = { 2: 2, 3: 4, 4: 8, 10: 2, 11: 4, 12: 8 };
 
 export class Cursor<File extends Reader = Reader> {
   constructor(
@@ -66,14 +67,14 @@ export class Cursor<File extends Reader = Reader> {
 }
 
 /** Over the bytes at an address. */
-export class DwarfCursor extends Cursor<ElfFile> {
+export class DwarfCursor extends Cursor<Binary> {
   /** Address minus file offset, in this segment. */
   private readonly bias: number;
   /** The file offset at which the segment ends. */
   readonly limit: number;
 
   constructor(
-    file: ElfFile,
+    file: Binary,
     address: number,
     private readonly what: string,
   ) {
@@ -87,7 +88,7 @@ export class DwarfCursor extends Cursor<ElfFile> {
   }
 
   width(encoding: number): number {
-    const width = WIDTHS[encoding & 15];
+    const width = (encoding & 15) === 0 ? this.file.wordSize : WIDTHS[encoding & 15];
     if (width === undefined) throw this.unknown(encoding);
     return width;
   }
@@ -99,7 +100,7 @@ export class DwarfCursor extends Cursor<ElfFile> {
     const width = this.width(encoding);
     const at = this.take(width);
     if (width === 8) return this.file.i64(at);
-    if (width === 4) return format === 3 ? this.file.u32(at) : this.file.i32(at);
+    if (width === 4) return format === 0 || format === 3 ? this.file.u32(at) : this.file.i32(at);
     return format === 2 ? this.file.u16(at) : (this.file.u16(at) << 16) >> 16;
   }
 

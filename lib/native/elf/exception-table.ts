@@ -1,7 +1,8 @@
 /** A function's language-specific data, in the layout that GCC, LLVM and rustc share. */
+
+import type { Binary } from "../binary.ts";
 import type { Range } from "../sorted.ts";
 import { DwarfCursor, OMITTED } from "./dwarf-cursor.ts";
-import type { ElfFile } from "./file.ts";
 import type { Frame } from "./unwind.ts";
 
 const WHAT = "an exception table";
@@ -14,7 +15,7 @@ export interface ExceptionTable {
   types: number[];
 }
 
-export function readExceptionTable(file: ElfFile, frame: Frame): ExceptionTable {
+export function readExceptionTable(file: Binary, frame: Frame): ExceptionTable {
   if (frame.exceptionTable === 0) return { landingPads: new Set(), guarded: [], types: [] };
   const cursor = new DwarfCursor(file, frame.exceptionTable, WHAT);
   const baseEncoding = cursor.u8();
@@ -45,7 +46,7 @@ export function readExceptionTable(file: ElfFile, frame: Frame): ExceptionTable 
 }
 
 /** Follows each chain of actions, adding to `records` as it goes. A negative filter is a list of types. */
-function typeIndexes(file: ElfFile, records: Set<number>, typesEnd: number): Set<number> {
+function typeIndexes(file: Binary, records: Set<number>, typesEnd: number): Set<number> {
   const indexes = new Set<number>();
   for (const record of records) {
     const cursor = new DwarfCursor(file, record, WHAT);

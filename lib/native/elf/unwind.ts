@@ -2,6 +2,7 @@
  * `.eh_frame`: the bounds of functions, which survive `strip`, and what the unwinder runs for each.
  * Code without an entry is not lost: it becomes a gap in the code map.
  */
+import type { Binary } from "../binary.ts";
 import { hex } from "../reader.ts";
 import { DwarfCursor, OMITTED } from "./dwarf-cursor.ts";
 import { type ElfFile, PT } from "./file.ts";
@@ -35,7 +36,11 @@ export interface Frame {
 
 export function readFrames(file: ElfFile): Frame[] {
   const table = locate(file);
-  if (!table) return [];
+  return table ? readFrameTable(file, table) : [];
+}
+
+/** The entries at `start`, up to `size` bytes or `count` entries. Either may be infinite. */
+export function readFrameTable(file: Binary, table: { start: number; size: number; count: number }): Frame[] {
   const cursor = new DwarfCursor(file, table.start, WHAT);
   const limit = Math.min(cursor.limit, cursor.offset + table.size);
   const commons = new Map<number, Common>();

@@ -4,10 +4,10 @@
  * A cut is safe wherever every way across it shows in an instruction. A computed jump does not, so
  * the stretch between two call targets stays whole when it holds one, or anything undecodable.
  */
-import type { ElfFile } from "../elf/file.ts";
-import { endsFlow, Flow, isCall, Operand } from "../instruction.ts";
+import type { Binary } from "../binary.ts";
+import { endsFlow, Flow, type InstructionDecoder, isCall } from "../instruction.ts";
+import { machineOf } from "../machine.ts";
 import { floorIndex, type Range } from "../sorted.ts";
-import { Decoder } from "../x86/decoder.ts";
 
 const FUNCTION_ALIGNMENT = 16;
 
@@ -15,13 +15,12 @@ interface Piece extends Range {
   opaque: boolean;
 }
 
-const decoder = new Decoder();
-
 /** Padding between the pieces belongs to none of them. */
-export function cutGap(file: ElfFile, start: number, end: number): Range[] {
+export function cutGap(file: Binary, start: number, end: number): Range[] {
   const bias = start - file.offsetOf(start, end - start, "code");
+  const { decoder } = machineOf(file);
   const pieces: Piece[] = [];
-  if (isPadding(file.bytes, start - bias, end - bias)) return pieces;
+  if (isPadding(decoder, file.bytes, start - bias, end - bias)) return pieces;
   const called = new Set<number>();
   const branches: Range[] = [];
   let piece: Piece | undefined;
@@ -40,7 +39,7 @@ export function cutGap(file: ElfFile, start: number, end: number): Range[] {
         pieces.push(piece);
       }
       piece.end = next;
-      piece.opaque ||= length === 0 || (flow === Flow.jumpIndirect && decoder.operand !== Operand.relative);
+      piece.opaque ||= length === 0 || decoder.dispatches;
       const target = next + decoder.displacement;
       if (flow === Flow.call) called.add(target);
       else if (flow === Flow.branch)
@@ -53,7 +52,7 @@ export function cutGap(file: ElfFile, start: number, end: number): Range[] {
 }
 
 /** True of nearly every gap, so it is asked first. */
-function isPadding(bytes: Uint8Array, start: number, end: number): boolean {
+function isPadding(decoder: InstructionDecoder, bytes: Uint8Array, start: number, end: number): boolean {
   for (let at = start, length = 0; at < end; at += length) {
     length = decoder.decode(bytes, at, end);
     if (length === 0 || decoder.flow !== Flow.padding) return false;

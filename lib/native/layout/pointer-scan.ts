@@ -3,7 +3,8 @@
  * equal one of its addresses. Packed structures make alignment no guide. Four aligned bytes count
  * when they equal the start of a function.
  */
-import { type ElfFile, MAX_SPAN, SHT } from "../elf/file.ts";
+import type { Binary } from "../binary.ts";
+import { MAX_SPAN, SHT } from "../elf/file.ts";
 import { Fill, type Relocations } from "../elf/relocations.ts";
 import type { Range } from "../sorted.ts";
 import { type CodeMap, RangeKind } from "./code-map.ts";
@@ -12,7 +13,7 @@ const PROGRAM_DATA: readonly number[] = [SHT.PROGBITS, SHT.INIT_ARRAY, SHT.FINI_
 /** These describe code without being a way to it. */
 const UNWIND_DATA = [".eh_frame", ".eh_frame_hdr", ".gcc_except_table"];
 
-export function scanPointers(file: ElfFile, code: CodeMap, relocations: Relocations): void {
+export function scanPointers(file: Binary, code: CodeMap, relocations: Relocations): void {
   const { span } = file;
   const relocated = new Set(relocations.addresses);
   // Only relocations point to these, and without section headers those are scanned too.
@@ -25,7 +26,8 @@ export function scanPointers(file: ElfFile, code: CodeMap, relocations: Relocati
 
   const regions: (Range & { executable: boolean })[] = file.sections.some((section) => section.mapped)
     ? file.sections.filter(
-        ({ mapped, type, name }) => mapped && PROGRAM_DATA.includes(type) && !UNWIND_DATA.includes(name),
+        ({ mapped, type, name }) =>
+          mapped && (file.format !== "elf" || PROGRAM_DATA.includes(type)) && !UNWIND_DATA.includes(name),
       )
     : file.loads;
   for (const { start, end, executable } of [...regions.filter((region) => !region.executable), ...gapsIn(code)]) {

@@ -1,5 +1,5 @@
 /** The constant arguments of a call, where no other way into the code before it could change them. */
-import { type Constant, constantArguments } from "../x86/registers.ts";
+import type { Constant } from "../machine.ts";
 import type { Image } from "./image.ts";
 import { REFERENCE_WORDS, Use } from "./sweep.ts";
 import { offsetTableTargets, switchTables } from "./tables.ts";
@@ -30,8 +30,7 @@ export function argumentsAt(image: Image, site: number): (Constant | undefined)[
   }
 
   const start = labels.reduce((latest, label) => (label > latest && label <= site ? label : latest));
-  const bias = sweeper.biasOf(range);
-  return constantArguments(image.file.bytes, start - bias, site - bias, bias);
+  return sweeper.constantArguments(range, start, site);
 }
 
 /** The address that an argument holds, if it is one of this object's. */

@@ -7,7 +7,7 @@ import { ELF_FACTS, type LoadingFunction } from "../../facts/elf.ts";
 import { NONE } from "../../graph/solver.ts";
 import { SymbolName } from "../elf/exports.ts";
 import { hex } from "../reader.ts";
-import type { Constant } from "../x86/registers.ts";
+import type { Constant } from "../machine.ts";
 import { addressIn, argumentsAt } from "./arguments.ts";
 import { toAllExports, toDefinition, toExports } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";

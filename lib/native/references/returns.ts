@@ -9,12 +9,11 @@ import { Fill } from "../elf/relocations.ts";
 import { endsFlow, isCall } from "../instruction.ts";
 import { ALONE } from "../layout/data-map.ts";
 import { isSystemLibrary } from "../loader/process.ts";
+import { machineOf } from "../machine.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
 import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
 
-/** In DWARF's numbering, with only the return address on the stack. */
-const EMPTY_FRAME = { register: 7, offset: 8 };
 /** Past this many nested calls, a callee is taken to return. */
 const MAX_DEPTH = 16;
 
@@ -49,7 +48,7 @@ export function callReturns(graph: ReferenceGraph, image: Image, use: Use, targe
 export function abandonsFrame({ code, file }: Image, range: number, site: number, isLastCall = false): boolean {
   const frame = code.framesOf(range).at(-1);
   const before = frame && frame.end > site ? frameRuleAt(file, frame, site) : undefined;
-  if (!before || Bun.deepEquals(before, EMPTY_FRAME)) return false;
+  if (!before || Bun.deepEquals(before, machineOf(file).emptyFrame)) return false;
   // Only a compiler writes exception tables, and it ends a function with no call that returns.
   if (isLastCall && frame!.exceptionTable !== 0) return true;
   const next = range + 1 < code.count ? code.framesOf(range + 1)[0] : undefined;

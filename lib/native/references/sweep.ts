@@ -5,87 +5,18 @@
  * conditions. Where that meets bytes that do not decode, the range may hold data, and is followed
  * along its control flow instead.
  */
-import type { ElfFile } from "../elf/file.ts";
-import { endsFlow, Flow, LOWEST_ADDRESS, Note, Operand } from "../instruction.ts";
-import type { CodeMap } from "../layout/code-map.ts";
-import { Decoder } from "../x86/decoder.ts";
-import { Skimmer } from "../x86/skim.ts";
+import type { Binary } from "../binary.ts";
+import { endsFlow, Flow, type InstructionDecoder } from "../instruction.ts";
+import { type CodeReader, type Constant, machineOf, type Ranges, type Stretch } from "../machine.ts";
+import { references, Scan, Use } from "./scan.ts";
 
-export const Use = {
-  call: 0,
-  jump: 1,
-  /** The target is the word that holds the destination. */
-  callThrough: 2,
-  jumpThrough: 3,
-  read: 4,
-  address: 5,
-  /** An immediate in a fixed-address program, which may be an address by chance. */
-  number: 6,
-  /** A base that registers are added to, in a fixed-address program. */
-  indexed: 7,
-  /** A distance from the global offset table, in the medium and large code models. */
-  tableOffset: 8,
-} as const;
-export type Use = (typeof Use)[keyof typeof Use];
-
-export const REFERENCE_WORDS = 3;
-
-const NO_REFERENCES = new Float64Array(0);
-
-/** Gathers one scan's references, so that each scan allocates once. */
-class ReferenceList {
-  private words = new Float64Array(REFERENCE_WORDS << 12);
-  private length = 0;
-
-  push(use: Use, site: number, target: number): void {
-    if (this.length === this.words.length) this.grow();
-    const { words, length } = this;
-    words[length] = use;
-    words[length + 1] = site;
-    words[length + 2] = target;
-    this.length = length + REFERENCE_WORDS;
-  }
-
-  /** Those pushed since the last call. */
-  take(): Float64Array<ArrayBuffer> {
-    // For a few words, `slice` costs more than the copying.
-    const taken = new Float64Array(this.length);
-    for (let index = 0; index < taken.length; index++) taken[index] = this.words[index]!;
-    this.length = 0;
-    return taken;
-  }
-
-  private grow(): void {
-    const words = new Float64Array(this.length * 2);
-    words.set(this.words);
-    this.words = words;
-  }
-}
-
-export class Scan {
-  /** For each reference: its use, the instruction's address and the target. */
-  references = NO_REFERENCES;
-  /** Targets of jumps that stay inside the range. Unless asked for all, a sweep may leave out those that it decoded anyway. */
-  readonly labels: number[] = [];
-  returns = false;
-  /** Whether it jumps to an address that it computes. */
-  dispatches = false;
-  /** The last instruction before the range's end, padding apart, if control gets that far. */
-  lastFlow: Flow = Flow.halt;
-  lastSite = 0;
-  /** The address of the first bytes that did not decode. */
-  undecodable: number | undefined;
-}
+export { REFERENCE_WORDS, Scan, Use } from "./scan.ts";
 
 const State = { unread: 0, clean: 1, dirty: 2 } as const;
-const MAX_INT = 2 ** 31 - 1;
-
-/** Shared, since each scan is finished before the next begins. */
-const skimmer = new Skimmer();
-const references = new ReferenceList();
 
 export class Sweeper {
-  private readonly decoder = new Decoder();
+  private readonly reader: CodeReader;
+  private readonly decoder: InstructionDecoder;
   private readonly states: Uint8Array;
   /** One bit for each byte of code, set where the sweep found an instruction. */
   private readonly boundaries: Uint8Array;
@@ -93,9 +24,12 @@ export class Sweeper {
   private readonly followed = new Set<number>();
 
   constructor(
-    private readonly file: ElfFile,
-    private readonly code: Pick<CodeMap, "count" | "hull" | "starts" | "ends">,
+    private readonly file: Binary,
+    private readonly code: Ranges,
+    offsetTable?: number,
   ) {
+    this.reader = machineOf(file).reader(file, code, offsetTable);
+    this.decoder = this.reader.decoder;
     this.states = new Uint8Array(code.count);
     this.boundaries = new Uint8Array(Math.floor((code.hull.end - code.hull.start) / 8) + 1);
   }
@@ -118,52 +52,14 @@ export class Sweeper {
   }
 
   sweep(range: number, allLabels = false): Scan {
-    const start = this.code.starts[range]!;
-    const end = this.code.ends[range]!;
-    const bias = this.biasOf(range);
-    const first = (start - bias) | 0;
-    const limit = (end - bias) | 0;
-    const stop = skimmer.skim(this.file, first, limit, this.boundaries, (bias - this.code.hull.start) | 0);
-    this.states[range] = stop < limit ? State.dirty : State.clean;
+    const stretch = this.stretchOf(range);
     const scan = new Scan();
-    if (stop < limit) scan.undecodable = stop + bias;
-    else this.findLast(scan, range, bias);
-    this.readNotes(scan, first, limit, bias, allLabels);
+    const stop = this.reader.sweep(scan, stretch, allLabels);
+    this.states[range] = stop < stretch.limit ? State.dirty : State.clean;
+    if (stop < stretch.limit) scan.undecodable = stop + stretch.bias;
+    else this.findLast(scan, range, stretch.bias);
     scan.references = references.take();
     return scan;
-  }
-
-  private readNotes(scan: Scan, first: number, limit: number, bias: number, allLabels: boolean): void {
-    const { boundaries } = this;
-    const { bytes, view, fixed, span } = this.file;
-    const { notes, noteWords } = skimmer;
-    const firstBit = (bias - this.code.hull.start) | 0;
-    for (let word = 0; word < noteWords; word += 3) {
-      const note = notes[word]!;
-      const at = notes[word + 1]!;
-      const next = notes[word + 2]!;
-      if (note <= Note.call) {
-        const distance = note === Note.shortJump ? view.getInt8(next - 1) : view.getInt32(next - 4, true);
-        const target = (next + distance) | 0;
-        const bit = (target + firstBit) | 0;
-        if (target < first || target >= limit) {
-          references.push(note === Note.call ? Use.call : Use.jump, at + bias, next + bias + distance);
-        } else if (allLabels || ((boundaries[bit >>> 3]! >> (bit & 7)) & 1) === 0) scan.labels.push(target + bias);
-        continue;
-      }
-      if (note === Note.other) {
-        this.decoder.decode(bytes, at, limit);
-        this.record(scan, at + bias, next + bias, first + bias, limit + bias);
-        continue;
-      }
-      const value = view.getInt32(next - 4, true);
-      if (note === Note.read) references.push(Use.read, at + bias, next + bias + value);
-      else if (!fixed) continue;
-      else if (note === Note.displacement) {
-        if (Math.abs(value) >= LOWEST_ADDRESS) references.push(Use.indexed, at + bias, value);
-      } else if (value >>> 0 >= span.start && value >>> 0 <= span.end)
-        references.push(Use.number, at + bias, value >>> 0);
-    }
   }
 
   /** Walks back over any padding to the range's last instruction. */
@@ -196,10 +92,11 @@ export class Sweeper {
           break;
         }
         const [site, next] = [address, address + length];
-        this.record(scan, site, next, start, end);
-        if (endsFlow(this.decoder.flow)) break;
+        const { flow } = this.decoder;
+        this.reader.record(scan, site, next, start, end);
+        if (endsFlow(flow)) break;
         if (next > end) references.push(Use.jump, site, next);
-        else if (next === end) [scan.lastFlow, scan.lastSite] = [this.decoder.flow, site];
+        else if (next === end) [scan.lastFlow, scan.lastSite] = [flow, site];
         if (next >= end) break;
         address = next;
       }
@@ -221,33 +118,27 @@ export class Sweeper {
     return this.states[range] === State.dirty || this.isSwept(range, address);
   }
 
-  private record(scan: Scan, site: number, next: number, start: number, end: number): void {
-    const { decoder } = this;
-    const { flow, operand } = decoder;
-    const { fixed, span } = this.file;
-    const target = operand === Operand.relative ? next + decoder.displacement : decoder.displacement;
-    if (flow === Flow.jump || flow === Flow.branch || flow === Flow.call) {
-      if (target >= start && target < end) scan.labels.push(target);
-      else references.push(flow === Flow.call ? Use.call : Use.jump, site, target);
-      return;
-    }
-    if (flow === Flow.return) scan.returns = true;
-    if (operand === Operand.relative || (operand === Operand.absolute && fixed)) {
-      const plain = decoder.takesAddress ? Use.address : Use.read;
-      references.push(
-        flow === Flow.callIndirect ? Use.callThrough : flow === Flow.jumpIndirect ? Use.jumpThrough : plain,
-        site,
-        target,
-      );
-    } else {
-      if (flow === Flow.jumpIndirect) scan.dispatches = true;
-      if (operand === Operand.indexed && fixed) references.push(Use.indexed, site, target);
-    }
-    if (decoder.immediateSize === 0) return;
-    const { immediate } = decoder;
-    if (fixed && immediate >= span.start && immediate <= span.end) references.push(Use.number, site, immediate);
-    // A compiler would have encoded a mere number this small in four bytes.
-    if (decoder.immediateSize === 8 && Math.abs(immediate) <= MAX_INT)
-      references.push(Use.tableOffset, site, immediate);
+  /** Whatever the range could refer to, under any decoding of its bytes. */
+  possibleTargets(range: number): number[] {
+    return this.reader.possibleTargets(this.stretchOf(range));
+  }
+
+  /** The arguments of the call at `site`, given that nothing enters the code between `start` and it. */
+  constantArguments(range: number, start: number, site: number): (Constant | undefined)[] {
+    const bias = this.biasOf(range);
+    return this.reader.constantArguments(start - bias, site - bias, bias);
+  }
+
+  private stretchOf(range: number): Stretch {
+    const { code } = this;
+    const bias = this.biasOf(range);
+    return {
+      range,
+      first: (code.starts[range]! - bias) | 0,
+      limit: (code.ends[range]! - bias) | 0,
+      bias,
+      marks: this.boundaries,
+      firstBit: (bias - code.hull.start) | 0,
+    };
   }
 }

@@ -3,7 +3,7 @@
  * It knows the shape of every opcode but not which vector opcodes exist, so it accepts some that a
  * processor would refuse. APX (REX2 and EVEX map 4) is undecodable.
  */
-import { Flow, LOWEST_ADDRESS, Operand } from "../instruction.ts";
+import { Flow, type InstructionDecoder, LOWEST_ADDRESS, Operand } from "../instruction.ts";
 import { AFTER_0F_FORMS, Form, ONE_BYTE_FORMS, vectorForm, xopForm } from "./opcodes.ts";
 
 const MAX_LENGTH = 15;
@@ -28,8 +28,7 @@ function int32(bytes: Uint8Array, at: number): number {
   return bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24);
 }
 
-/** One decoder is reused for every instruction; its fields describe the last. */
-export class Decoder {
+export class Decoder implements InstructionDecoder {
   flow: Flow = Flow.next;
   operand: Operand = Operand.none;
   displacement = 0;
@@ -54,7 +53,10 @@ export class Decoder {
     return this.opcode === LEA;
   }
 
-  /** The instruction's length, or 0 if it is undefined or runs past `end`. */
+  get dispatches(): boolean {
+    return this.flow === Flow.jumpIndirect && this.operand !== Operand.relative;
+  }
+
   decode(bytes: Uint8Array, offset: number, end: number): number {
     const start = offset | 0;
     let at = start;

@@ -3,13 +3,8 @@
  * An instruction that is not understood makes every register unknown.
  */
 import { Flow, isCall, Operand } from "../instruction.ts";
+import type { Constant } from "../machine.ts";
 import { Decoder } from "./decoder.ts";
-
-/** `number` is an immediate, `address` was computed from the program counter, and `load` is what lies at `value`. */
-export interface Constant {
-  kind: "number" | "address" | "load";
-  value: number;
-}
 
 const ARGUMENT_REGISTERS = [7, 6, 2, 1, 8, 9];
 const CALLER_SAVED = [0, 1, 2, 6, 7, 8, 9, 10, 11];

@@ -1,0 +1,54 @@
+/** All that the engine needs to know of a processor. The rest of it is the same for every architecture and format. */
+import type { Architecture, Binary } from "./binary.ts";
+import type { FrameRule } from "./elf/call-frame.ts";
+import type { InstructionDecoder } from "./instruction.ts";
+import type { CodeMap } from "./layout/code-map.ts";
+import type { Scan } from "./references/scan.ts";
+import { X86_64 } from "./x86/machine.ts";
+
+/** `number` is an immediate, `address` was computed from the program counter, and `load` is what lies at `value`. */
+export interface Constant {
+  kind: "number" | "address" | "load";
+  value: number;
+}
+
+/** A range of code, as the file offsets from `first` up to `limit`. An address is an offset plus `bias`. */
+export interface Stretch {
+  range: number;
+  first: number;
+  limit: number;
+  bias: number;
+  /** A sweep sets bit `offset + firstBit` for each instruction. */
+  marks: Uint8Array;
+  firstBit: number;
+}
+
+export type Ranges = Pick<CodeMap, "count" | "hull" | "starts" | "ends">;
+
+/** Reads one object's code. References go to the shared list, with the instruction that completes each as its site. */
+export interface CodeReader {
+  readonly decoder: InstructionDecoder;
+  /** Reads every instruction in turn. Returns `limit`, or the offset at which decoding failed. */
+  sweep(scan: Scan, stretch: Stretch, allLabels: boolean): number;
+  /** Reads the instruction that `decoder` has just decoded, in the range between two addresses. */
+  record(scan: Scan, site: number, next: number, start: number, end: number): void;
+  /** The addresses that instructions could name, wherever in the stretch they start. */
+  possibleTargets(stretch: Stretch): number[];
+  /** The integer arguments of the call at offset `site`. No jump may enter between offset `start` and it. */
+  constantArguments(start: number, site: number, bias: number): (Constant | undefined)[];
+}
+
+export interface Machine {
+  /** Shared, so its fields last only until the next use. */
+  readonly decoder: InstructionDecoder;
+  /** The unwind rule at a function's first instruction, in DWARF's numbering. */
+  readonly emptyFrame: FrameRule;
+  /** `offsetTable` is the address of the global offset table. */
+  reader(file: Binary, code: Ranges, offsetTable: number | undefined): CodeReader;
+}
+
+const MACHINES: Partial<Record<Architecture, Machine>> = { "x86-64": X86_64 };
+
+export function machineOf({ architecture }: Pick<Binary, "architecture">): Machine {
+  return MACHINES[architecture]!;
+}
