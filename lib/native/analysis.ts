@@ -92,7 +92,7 @@ export class NativeAnalysis {
               : strength === Strength.blind
                 ? "conditionally_reachable"
                 : "reachable",
-          object: image.loaded.elf.path,
+          object: image.loaded.linkable.path,
           start: hex(code.starts[range]!),
           end: hex(code.ends[range]!),
         });
@@ -113,7 +113,7 @@ export class NativeAnalysis {
   /** `within` narrows the search to the objects with those real paths. */
   answer(sink: string, within?: ReadonlySet<string>): Answer {
     const query = parseQuery(sink);
-    const objects = this.objects().filter(({ image }) => within?.has(image.loaded.elf.path) ?? true);
+    const objects = this.objects().filter(({ image }) => within?.has(image.loaded.linkable.path) ?? true);
     const location = locate(objects, query);
     const places = placesIn(location);
     const nodes = places.map(({ image, range }) => image.firstRange + range);
@@ -150,6 +150,7 @@ export class NativeAnalysis {
     const { boundary, objects } = this.graph.process;
     const message = `it may lie in a system library, and those were left out: ${[...boundary].sort().join(", ")}`;
     return [
+      ...(this.graph.hiddenCode ? [this.graph.hiddenCode] : []),
       ...objects.flatMap((object) => object.unavailable),
       ...(boundary.size > 0 ? [{ code: "system-boundary", message }] : []),
     ];
@@ -174,8 +175,8 @@ export class NativeAnalysis {
     }
     const { file, code, loaded } = target;
     const entries: Entry[] = [];
-    const { isProgram, soname } = loaded.elf.dynamic;
-    if (isProgram || file.interpreter !== undefined) {
+    const { isProgram, isStartable, soname } = loaded.linkable;
+    if (isStartable) {
       if (!file.loadAt(file.entry)?.executable)
         throw file.damaged(`its entry point ${hex(file.entry)} is not in its code`);
       root(graph, target, file.entry, Steps.program);

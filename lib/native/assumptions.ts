@@ -1,11 +1,12 @@
 /** What a proof that native code is unreached relies on. */
 import type { Assumption } from "../trace/vocabulary.ts";
+import { isElf } from "./loader/elf-process.ts";
 import { FAR } from "./references/bounds.ts";
 import type { DynamicLoading } from "./references/dynamic-loading.ts";
 import type { ReferenceGraph } from "./references/graph.ts";
 
 export function listAssumptions(graph: ReferenceGraph, { computed }: DynamicLoading, entries: string): Assumption[] {
-  const { boundary, search, target } = graph.process;
+  const { boundary, usedWorkingDirectory, target } = graph.process;
   const list = (items: Iterable<string>): string => [...items].sort().join(", ");
   const loadsModules = [...graph.specials].some(
     ([node, { kind }]) => kind === "glibc-module" && graph.solver.strengthOf(node) !== undefined,
@@ -24,7 +25,7 @@ export function listAssumptions(graph: ReferenceGraph, { computed }: DynamicLoad
     ],
     [true, "own-process", "Programs that the target starts are not covered."],
     [
-      target.elf.dynamic.isProgram && target.elf.file.interpreter === undefined,
+      isElf(target) && target.elf.isProgram && target.elf.file.interpreter === undefined,
       "static-program",
       "Libraries that the static program opens, as glibc does for name services and character sets, are not covered: they bring their own C library.",
     ],
@@ -34,7 +35,7 @@ export function listAssumptions(graph: ReferenceGraph, { computed }: DynamicLoad
       `A table that a symbol bounds is used only through an address within ${FAR} bytes of it, and never through another symbol's.`,
     ],
     [
-      search.usedWorkingDirectory,
+      usedWorkingDirectory,
       "working-directory",
       "The target is started in its own folder, since it names libraries by relative paths.",
     ],

@@ -75,3 +75,36 @@ export function joinOverlaps(starts: readonly number[], ends: readonly number[],
   }
   return joined;
 }
+
+/** Ranges that lie within 4 GiB above `base`, for quick searches. */
+export class SpanSet {
+  private readonly starts: Float64Array;
+  private readonly ends: Float64Array;
+
+  constructor(ranges: readonly Range[], base: number) {
+    const joined = joinOverlaps(
+      ranges.map(({ start }) => start),
+      ranges.map(({ end }) => end),
+      base,
+    );
+    this.starts = new Float64Array(joined.starts);
+    this.ends = new Float64Array(joined.ends);
+  }
+
+  holds(address: number): boolean {
+    return this.starts.length > 0 && this.indexOf(address) >= 0;
+  }
+
+  /** The ranges that lie between two addresses, cut to fit. */
+  between(start: number, end: number): Range[] {
+    const found: Range[] = [];
+    for (let index = floorIndex(this.ends, start) + 1; index < this.starts.length && this.starts[index]! < end; index++)
+      found.push({ start: Math.max(start, this.starts[index]!), end: Math.min(end, this.ends[index]!) });
+    return found;
+  }
+
+  private indexOf(address: number): number {
+    const index = floorIndex(this.starts, address);
+    return index >= 0 && address < this.ends[index]! ? index : -1;
+  }
+}

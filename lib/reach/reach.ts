@@ -3,12 +3,13 @@ import { basename, dirname } from "node:path";
 import { AssayError } from "../error.ts";
 import { digestJson } from "../evidence/digest.ts";
 import { ELF_FACT_PACK } from "../facts/elf.ts";
+import { PROTECTION_FACT_PACK } from "../facts/protection.ts";
 import type { FileView } from "../file-view.ts";
 import { NativeAnalysis } from "../native/analysis.ts";
 import { ElfObject } from "../native/elf/object.ts";
 import { GoAnalysis } from "../native/go/analysis.ts";
 import { identify } from "../native/identify.ts";
-import { Process } from "../native/loader/process.ts";
+import { ElfProcess } from "../native/loader/elf-process.ts";
 import { Root } from "../native/loader/root.ts";
 import { LibrarySearch } from "../native/loader/search.ts";
 import { ANALYZER_DIGEST } from "../trace/analyzer.ts";
@@ -52,7 +53,7 @@ function analyseProcess(request: Request, { root, path, name, bytes }: ReturnTyp
     dirname(path),
     request.libraryPath.map((folder) => locateFolder(root, folder)),
   );
-  const loaded = new Process(
+  const loaded = new ElfProcess(
     new ElfObject(name, path, bytes),
     root,
     search,
@@ -143,7 +144,7 @@ export function digestsOf(
 ): ReachTrace["digests"] {
   return {
     analyzer: ANALYZER_DIGEST,
-    facts: digestJson(ELF_FACT_PACK),
+    facts: digestJson([ELF_FACT_PACK, PROTECTION_FACT_PACK]),
     configuration: digestJson({ entries: entries.toSorted(), assume: [...new Set(assume)].sort() }),
     target: root.digestOf(target),
     input: root.inputDigest(),

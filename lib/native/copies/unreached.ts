@@ -4,7 +4,6 @@
  */
 import type { Answer } from "../../graph/answer.ts";
 import type { Assumption, Reason } from "../../trace/vocabulary.ts";
-import { isSystemLibrary } from "../loader/process.ts";
 import type { Described } from "../names/described.ts";
 import { type Holding, type Located, placesOf } from "../names/locate.ts";
 import { hex } from "../reader.ts";
@@ -39,6 +38,7 @@ export class Unreached {
   /** `isNarrowed` if the sink was asked of certain objects, and not of the whole process. */
   explain(located: Located, isNarrowed: boolean): Answer {
     const { kind, holdings } = located;
+    if (this.graph.hiddenCode) return { outcome: "conditionally_reachable", reasons: [this.graph.hiddenCode] };
     const where = list(holdings);
     const reasons = [{ code: "no-live-reference", message: `no live code or data refers to ${where}` }];
     if (kind === "address") return { outcome: "present_unreached", reasons, assumptions: this.assumptions };
@@ -89,14 +89,17 @@ export class Unreached {
     isNarrowed: boolean,
   ): string | undefined {
     if (headers.length === 0) return undefined;
-    const { boundary, objects } = this.graph.process;
-    const mayBeInSystem = isSystemLibrary(holder.image.name) || headers.some((path) => INSTALLED_HEADER.test(path));
+    const { process } = this.graph;
+    const { boundary, objects } = process;
+    const mayBeInSystem =
+      process.isSystemLibrary(holder.image.name) || headers.some((path) => INSTALLED_HEADER.test(path));
     const isOpaque = (other: Described): boolean => {
       const { value, failure } = this.consult(other, (accountant) => accountant.unexplained());
       return (failure ?? value) !== undefined;
     };
     const name =
-      scope.find((other) => (mayBeInSystem || !isSystemLibrary(other.image.name)) && isOpaque(other))?.image.name ??
+      scope.find((other) => (mayBeInSystem || !process.isSystemLibrary(other.image.name)) && isOpaque(other))?.image
+        .name ??
       (!isNarrowed &&
       ((mayBeInSystem && boundary.size > 0) || objects.some(({ unavailable }) => unavailable.length > 0))
         ? "a library that was not analysed"
@@ -109,7 +112,7 @@ export class Unreached {
 
   private mayAssume({ object, places }: Holding, { isHint }: Account): boolean {
     if (this.assumeNoInlinedCopies) return places.some(({ copy }) => !copy?.host);
-    return !isHint && !object.image.loaded.elf.dynamic.isProgram && places.some(({ exported }) => exported);
+    return !isHint && !object.image.loaded.linkable.isProgram && places.some(({ exported }) => exported);
   }
 
   private consult<Value>(object: Described, use: (accountant: Accountant) => Value) {

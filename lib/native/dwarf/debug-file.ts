@@ -24,7 +24,7 @@ export class DebugFile extends Reader {
 
   constructor(name: string, bytes: Uint8Array, sections?: Section[]) {
     super(name, bytes);
-    if (this.bytes.toString("hex", 0, IDENTIFICATION.length / 2) !== IDENTIFICATION)
+    if (!sections && this.bytes.toString("hex", 0, IDENTIFICATION.length / 2) !== IDENTIFICATION)
       throw this.damaged("it is not a 64-bit ELF file");
     this.sections = sections ?? readSections(this);
   }

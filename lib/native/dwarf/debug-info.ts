@@ -48,12 +48,12 @@ export class Debug {
     root: Root,
     private readonly loaded: Loaded,
   ) {
-    const files = findDebugFiles(root, loaded.elf);
+    const files = findDebugFiles(root, loaded.linkable);
     this.info = "missing" in files ? files.missing : new DebugInfo(loaded.layout.code, files.file, files.shared);
   }
 
   static of(root: Root, loaded: Loaded): Debug {
-    return root.once(`debug ${loaded.elf.name} ${loaded.elf.path}`, () => new Debug(root, loaded));
+    return root.once(`debug ${loaded.linkable.name} ${loaded.linkable.path}`, () => new Debug(root, loaded));
   }
 
   attempt<Value>(use: (info: DebugInfo) => Value): Attempt<Value> {
@@ -61,7 +61,7 @@ export class Debug {
     try {
       return { value: use(this.info) };
     } catch (error) {
-      return { failure: unreadableDebug(error, this.loaded.elf.name) };
+      return { failure: unreadableDebug(error, this.loaded.linkable.name) };
     }
   }
 }

@@ -7,7 +7,7 @@ import { crc32 } from "node:zlib";
 import { AssayError } from "../../error.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import { Cursor } from "../elf/dwarf-cursor.ts";
-import type { ElfObject } from "../elf/object.ts";
+import type { Linkable } from "../linkable.ts";
 import type { Found, Root } from "../loader/root.ts";
 import { DebugFile } from "./debug-file.ts";
 
@@ -25,9 +25,9 @@ interface Opened {
   path: string;
 }
 
-export function findDebugFiles(root: Root, { name, path, file: elf }: ElfObject): DebugFiles {
+export function findDebugFiles(root: Root, { name, path, file: binary }: Linkable): DebugFiles {
   try {
-    const own = new DebugFile(name, elf.bytes, elf.sections);
+    const own = new DebugFile(name, binary.bytes, binary.sections);
     const found = own.hasDwarf ? { file: own, path } : firstFitting(root, separateFiles(root, own, dirname(path)));
     if (!found) return { missing: { code: "no-debug-information", message: `${name} has no debug information` } };
     const link = sharedLink(found.file);

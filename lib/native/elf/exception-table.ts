@@ -13,6 +13,8 @@ export interface ExceptionTable {
   guarded: (Range & { pad: number })[];
   /** The type descriptions that handlers name, or the words that point to them. Matching calls their methods. */
   types: number[];
+  /** Set for a table whose layout is not known, so that it may lead anywhere. */
+  isUnknown?: boolean;
 }
 
 export function readExceptionTable(file: Binary, frame: Frame): ExceptionTable {

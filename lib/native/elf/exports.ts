@@ -93,6 +93,10 @@ export class DynamicSymbols {
     return new SymbolName(this.file.bytes, this.file.need(this.table.nameOffset(symbol), 1, "a symbol's name"));
   }
 
+  provider(symbol: number): string | undefined {
+    return this.versions.provider(symbol);
+  }
+
   isExport(symbol: number): boolean {
     const visibility = this.table.visibility(symbol);
     return (

@@ -1,9 +1,17 @@
 /** A program or shared library, read as far as the loader needs to place it and to bind to it. */
-import { Dynamic } from "./dynamic.ts";
+
+import type { Contents, Linkable } from "../linkable.ts";
+import { DT, Dynamic } from "./dynamic.ts";
+import { type ExceptionTable, readExceptionTable } from "./exception-table.ts";
 import { DynamicSymbols } from "./exports.ts";
 import { ElfFile } from "./file.ts";
+import { readFinalisers, readInitialisers } from "./initialisers.ts";
+import { readOutline } from "./outline.ts";
+import { readRelocations } from "./relocations.ts";
+import { readFullSymbols } from "./symbols.ts";
+import type { Frame } from "./unwind.ts";
 
-export class ElfObject {
+export class ElfObject implements Linkable {
   readonly file: ElfFile;
   readonly dynamic: Dynamic;
   readonly symbols: DynamicSymbols;
@@ -18,5 +26,36 @@ export class ElfObject {
     this.file = new ElfFile(name, bytes);
     this.dynamic = new Dynamic(this.file);
     this.symbols = new DynamicSymbols(this.file, this.dynamic);
+  }
+
+  get isProgram(): boolean {
+    return this.dynamic.isProgram;
+  }
+
+  get isStartable(): boolean {
+    return this.isProgram || this.file.interpreter !== undefined;
+  }
+
+  get soname(): string | undefined {
+    return this.dynamic.soname;
+  }
+
+  get offsetTable(): number | undefined {
+    return this.dynamic.value(DT.PLTGOT) ?? (this.file.section(".got.plt") ?? this.file.section(".got"))?.start;
+  }
+
+  read(): Contents {
+    const { file, dynamic } = this;
+    return {
+      fullSymbols: readFullSymbols(file),
+      relocations: readRelocations(file, dynamic),
+      initialisers: readInitialisers(file, dynamic),
+      finalisers: readFinalisers(file, dynamic),
+      outline: readOutline(file),
+    };
+  }
+
+  exceptionTable(frame: Frame): ExceptionTable {
+    return readExceptionTable(this.file, frame);
   }
 }

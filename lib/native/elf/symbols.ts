@@ -35,6 +35,10 @@ export class SymbolTable {
     return this.names[index];
   }
 
+  initial(index: number): number {
+    return this.file.u8(this.nameOffset(index));
+  }
+
   type(index: number): number {
     return this.file.u8(this.at(index) + 4) & 15;
   }

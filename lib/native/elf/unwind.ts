@@ -4,6 +4,7 @@
  */
 import type { Binary } from "../binary.ts";
 import { hex } from "../reader.ts";
+import type { Range } from "../sorted.ts";
 import { DwarfCursor, OMITTED } from "./dwarf-cursor.ts";
 import { type ElfFile, PT } from "./file.ts";
 
@@ -32,6 +33,30 @@ export interface Frame {
   exceptionTable: number;
   program: number;
   programEnd: number;
+  /** Set where no call frame instructions say it: whether a call at its very end is known not to return. */
+  isClosed?: boolean;
+}
+
+const NO_COMMON: Common = {
+  codeAlignment: 1,
+  dataAlignment: 1,
+  augmented: false,
+  pointerEncoding: 0,
+  exceptionTableEncoding: OMITTED,
+  personality: 0,
+  program: 0,
+  programEnd: 0,
+};
+
+/** An entry of an unwind table that is not DWARF's. */
+export function plainFrame(
+  { start, end }: Range,
+  personality: number,
+  exceptionTable: number,
+  isClosed: boolean,
+): Frame {
+  const common = personality === 0 ? NO_COMMON : { ...NO_COMMON, personality };
+  return { start, end, common, exceptionTable, program: 0, programEnd: 0, isClosed };
 }
 
 export function readFrames(file: ElfFile): Frame[] {

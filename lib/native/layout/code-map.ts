@@ -1,16 +1,18 @@
 /**
  * Divides an object's code into ranges: functions that a symbol or an unwind entry declares, and
- * pieces of the gaps between them. Every byte of code but padding lies in exactly one range.
+ * pieces of the gaps between them. Every byte of code but padding and declared data lies in exactly one range.
  */
-import type { ElfFile } from "../elf/file.ts";
-import { STB, STT, type SymbolTable } from "../elf/symbols.ts";
-import { type Frame, readFrames } from "../elf/unwind.ts";
+import type { Binary } from "../binary.ts";
+import { STB, STT } from "../elf/symbols.ts";
+import type { Frame } from "../elf/unwind.ts";
+import type { Outline, Switch, Symbols } from "../linkable.ts";
 import {
   ceilingIndex,
   countBelow,
   floorIndex,
   joinOverlaps,
   type Range,
+  SpanSet,
   type Spans,
   sortedOrder,
   within,
@@ -20,11 +22,7 @@ import { cutGap } from "./gaps.ts";
 export const RangeKind = { declared: 0, gap: 1, stub: 2 } as const;
 export type RangeKind = (typeof RangeKind)[keyof typeof RangeKind];
 
-const STUB_SECTION = /^\.i?plt(\.|$)/;
 const PAGE_BITS = 8;
-const SMALLEST_STUB_TABLE = 16;
-/** `push` or `jmp` through a slot, after an optional `endbr64` and `bnd`. */
-const STUB_OPENING = /^(f30f1efa)?(f2)?ff[23]5/;
 
 export class CodeMap {
   readonly starts: Float64Array;
@@ -40,12 +38,11 @@ export class CodeMap {
   /** For each range, and one past the last, how many unwind entries start before it. */
   private readonly firstFrames: Int32Array;
 
+  private readonly data: SpanSet;
+  private readonly switches = new Map<number, Switch[]>();
+
   /** `knownEntries` are addresses that the loader calls. */
-  constructor(
-    private readonly file: ElfFile,
-    tables: readonly SymbolTable[],
-    knownEntries: readonly number[],
-  ) {
+  constructor(file: Binary, outline: Outline, tables: readonly Symbols[], knownEntries: readonly number[]) {
     const sections = file.sections.filter((section) => section.mapped && section.executable);
     this.regions = (sections.length > 0 ? sections : file.loads.filter((load) => load.executable))
       .map(({ start, end }) => ({ start, end }))
@@ -54,20 +51,20 @@ export class CodeMap {
     if (this.regions.some((region, index) => index > 0 && region.start < this.regions[index - 1]!.end)) {
       throw file.damaged("its regions of code overlap");
     }
-    const stubTables: Range[] = sections
-      .filter((section) => STUB_SECTION.test(section.name))
-      .map(({ start, end }) => ({ start, end }));
+    const stubs = new SpanSet(outline.stubs, file.span.start);
+    this.data = new SpanSet(outline.data ?? [], file.span.start);
 
-    const frames: Frame[] = [];
-    for (const frame of readFrames(file)) {
-      if (sections.length === 0 && this.opensLikeStubs(frame)) stubTables.push(frame);
-      else if (this.holds(frame.start) && !within(stubTables, frame.start)) frames.push(frame);
-    }
+    const frames = outline.frames.filter((frame) => this.holds(frame.start));
     const frameStarts = frames.map((frame) => frame.start);
     const order = sortedOrder(frameStarts, file.span.start);
     this.frames = frames.map((_, rank) => frames[order[rank]!]!);
 
     const [starts, ends, cuts] = [frameStarts, frames.map((frame) => frame.end), [...knownEntries]];
+    for (const { start, end } of outline.functions ?? []) {
+      if (!this.holds(start) || stubs.holds(start)) continue;
+      starts.push(start);
+      ends.push(end);
+    }
     for (const table of tables) {
       for (let symbol = 1; symbol < table.count; symbol++) {
         const isFunction = table.isFunction(symbol);
@@ -76,19 +73,20 @@ export class CodeMap {
         const start = table.value(symbol);
         if ((!isFunction && !isLabel) || !this.holds(start)) continue;
         if (isLabel || table.size(symbol) === 0) cuts.push(start);
-        else if (!within(stubTables, start)) {
+        else if (!stubs.holds(start)) {
           starts.push(start);
           ends.push(start + table.size(symbol));
         }
       }
     }
-    cuts.push(...stubTables.flatMap((table) => [table.start, table.end]));
+    for (const { start, end } of [...outline.stubs, ...(outline.data ?? [])]) cuts.push(start, end);
     const ranges = coverRegions(
       file,
       this.regions,
       joinOverlaps(starts, ends, file.span.start),
       new Float64Array(cuts).sort(),
-      stubTables,
+      stubs,
+      this.data,
     );
     this.starts = new Float64Array(ranges.starts);
     this.ends = new Float64Array(ranges.ends);
@@ -99,6 +97,21 @@ export class CodeMap {
     this.pages = countBelow(this.starts, pageStarts);
     const sortedStarts = new Float64Array(this.frames.map((frame) => frame.start));
     this.firstFrames = countBelow(sortedStarts, new Float64Array(ranges.starts.concat(Infinity)));
+    for (const each of outline.switches ?? [])
+      this.switches.getOrInsertComputed(this.rangeAt(each.site), () => []).push(each);
+  }
+
+  get hasSwitches(): boolean {
+    return this.switches.size > 0;
+  }
+
+  switchesIn(range: number): readonly Switch[] {
+    return this.switches.get(range) ?? [];
+  }
+
+  /** The cases of the listed `switch` whose table the instruction at `site` reads. */
+  casesAt(site: number): number[] | undefined {
+    return this.switchesIn(this.rangeAt(site)).find((each) => each.site === site)?.cases;
   }
 
   get count(): number {
@@ -106,7 +119,12 @@ export class CodeMap {
   }
 
   holds(address: number): boolean {
-    return address >= this.hull.start && address < this.hull.end && within(this.regions, address);
+    return (
+      address >= this.hull.start &&
+      address < this.hull.end &&
+      within(this.regions, address) &&
+      !this.data.holds(address)
+    );
   }
 
   /** The range that holds the address, or -1. */
@@ -128,22 +146,16 @@ export class CodeMap {
   framesOf(range: number): Frame[] {
     return this.frames.slice(this.firstFrames[range], this.firstFrames[range + 1]);
   }
-
-  /** One unwind entry covers a whole table of stubs, but each stub must be a range of its own. */
-  private opensLikeStubs({ start, end }: Range): boolean {
-    if (end - start < SMALLEST_STUB_TABLE || !this.holds(start)) return false;
-    const at = this.file.offsetOf(start, 1, "code");
-    return STUB_OPENING.test(this.file.bytes.toString("hex", at, at + 7));
-  }
 }
 
 /** The declared ranges, clipped to their regions, with the pieces of each gap between them. */
 function coverRegions(
-  file: ElfFile,
+  file: Binary,
   regions: Range[],
   declared: Spans,
   cuts: Float64Array,
-  stubTables: Range[],
+  stubs: SpanSet,
+  data: SpanSet,
 ): Spans & { kinds: RangeKind[] } {
   const ranges = { starts: [] as number[], ends: [] as number[], kinds: [] as RangeKind[] };
   const add = (start: number, end: number, kind: RangeKind): void => {
@@ -155,8 +167,8 @@ function coverRegions(
     for (let from = start; from < end; ) {
       const cut = ceilingIndex(cuts, from + 1);
       const to = cut < cuts.length ? Math.min(cuts[cut]!, end) : end;
-      for (const piece of cutGap(file, from, to))
-        add(piece.start, piece.end, within(stubTables, from) ? RangeKind.stub : RangeKind.gap);
+      for (const piece of data.holds(from) ? [] : cutGap(file, from, to))
+        add(piece.start, piece.end, stubs.holds(from) ? RangeKind.stub : RangeKind.gap);
       from = to;
     }
   };
@@ -166,7 +178,12 @@ function coverRegions(
     for (; next < declared.starts.length && declared.starts[next]! < region.end; next++) {
       addGap(covered, declared.starts[next]!);
       covered = Math.min(declared.ends[next]!, region.end);
-      add(declared.starts[next]!, covered, RangeKind.declared);
+      let from = declared.starts[next]!;
+      for (const hole of data.between(from, covered)) {
+        if (hole.start > from) add(from, hole.start, RangeKind.declared);
+        from = hole.end;
+      }
+      if (from < covered) add(from, covered, RangeKind.declared);
     }
     addGap(covered, region.end);
   }

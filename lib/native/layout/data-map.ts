@@ -5,9 +5,10 @@
  * object. Any other is loose, and is presumed to be used: cutting data at the addresses that code
  * takes would be unsound, because of member addresses, `container_of` and end pointers.
  */
-import type { ElfFile } from "../elf/file.ts";
+import type { Binary } from "../binary.ts";
 import { Fill, type Relocations } from "../elf/relocations.ts";
-import { STT, type SymbolTable } from "../elf/symbols.ts";
+import { STT } from "../elf/symbols.ts";
+import type { Symbols } from "../linkable.ts";
 import { ceilingIndex, floorIndex, joinOverlaps, type Spans, sortedOrder, within } from "../sorted.ts";
 
 /** What `holders` says of a slot that is in no data object. */
@@ -36,7 +37,7 @@ export class DataMap {
   private readonly typeData: boolean[];
   private readonly namedAt = new Map<number, () => string>();
 
-  constructor(file: ElfFile, tables: readonly SymbolTable[], relocations: Relocations) {
+  constructor(file: Binary, tables: readonly Symbols[], relocations: Relocations) {
     const order = sortedOrder(relocations.addresses, file.span.start);
     this.addresses = new Float64Array(order.length);
     this.fills = new Uint8Array(order.length);
@@ -100,7 +101,7 @@ export class DataMap {
     return this.typeData[object]!;
   }
 
-  private readSymbols(file: ElfFile, tables: readonly SymbolTable[]): { objects: Spans; labels: number[] } {
+  private readSymbols(file: Binary, tables: readonly Symbols[]): { objects: Spans; labels: number[] } {
     const ordinary = file.sections.filter((section) => ORDINARY_DATA.includes(section.name));
     const [starts, ends, labels]: [number[], number[], number[]] = [[], [], []];
     for (const table of tables) {

@@ -1,33 +1,29 @@
 /** Everything about one object that does not depend on the process that loads it. */
-
-import { type Routines, readFinalisers, readInitialisers } from "../elf/initialisers.ts";
-import type { ElfObject } from "../elf/object.ts";
-import { readRelocations } from "../elf/relocations.ts";
-import { readFullSymbols, type SymbolTable } from "../elf/symbols.ts";
+import type { Contents, Linkable, Symbols } from "../linkable.ts";
 import { CodeMap } from "./code-map.ts";
 import { DataMap } from "./data-map.ts";
 import { scanPointers } from "./pointer-scan.ts";
 
-export interface Layout {
+export interface Layout extends Pick<Contents, "initialisers" | "finalisers" | "unread" | "loaderRoutines"> {
   /** The dynamic symbols, and then the full table unless it was stripped. */
-  tables: SymbolTable[];
+  tables: Symbols[];
   code: CodeMap;
   data: DataMap;
-  initialisers: Routines;
-  finalisers: Routines;
 }
 
-export function readLayout({ file, dynamic, symbols }: ElfObject): Layout {
-  const tables = [symbols.table, readFullSymbols(file)].filter((table) => table !== undefined);
-  const relocations = readRelocations(file, dynamic);
-  const [initialisers, finalisers] = [readInitialisers(file, dynamic), readFinalisers(file, dynamic)];
+export function readLayout(linkable: Linkable): Layout {
+  const { file, symbols } = linkable;
+  const { fullSymbols, relocations, outline, findPointers, ...rest } = linkable.read();
+  const tables = [symbols.table, fullSymbols].filter((table) => table !== undefined);
 
   const entries = [file.entry];
-  for (const { functions, arrays } of [initialisers, finalisers]) {
-    entries.push(...functions);
-    for (const { start, end } of arrays) for (let at = start; at < end; at += 8) entries.push(file.wordAt(at));
+  for (const { functions, arrays } of [rest.initialisers, rest.finalisers]) {
+    for (const address of functions) entries.push(address);
+    for (const { start, end } of arrays)
+      for (let at = start; at < end; at += file.wordSize) entries.push(file.wordAt(at));
   }
-  const code = new CodeMap(file, tables, entries);
+  const code = new CodeMap(file, outline, tables, entries);
+  findPointers?.(code);
   if (file.fixed) scanPointers(file, code, relocations);
-  return { tables, code, data: new DataMap(file, tables, relocations), initialisers, finalisers };
+  return { ...rest, tables, code, data: new DataMap(file, tables, relocations) };
 }

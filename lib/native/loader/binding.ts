@@ -4,14 +4,10 @@
  */
 import { Fill } from "../elf/relocations.ts";
 import { STB, STV } from "../elf/symbols.ts";
-import type { Loaded, Process } from "./process.ts";
+import type { ElfLoaded, ElfProcess } from "./elf-process.ts";
+import type { Definition } from "./process.ts";
 
-export interface Definition {
-  object: Loaded;
-  symbol: number;
-}
-
-export function bind(process: Process, from: Loaded, symbol: number, fill: Fill): Definition[] {
+export function bind(process: ElfProcess, from: ElfLoaded, symbol: number, fill: Fill): Definition[] {
   const { symbols, dynamic } = from.elf;
   const { table } = symbols;
   const isMusl = process.search.musl !== undefined;

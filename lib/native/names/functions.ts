@@ -1,6 +1,7 @@
 /** The names that an object's symbol tables give to its code. */
-import { STB, STT, type SymbolTable } from "../elf/symbols.ts";
+import { STB, STT } from "../elf/symbols.ts";
 import { RangeKind } from "../layout/code-map.ts";
+import type { Symbols } from "../linkable.ts";
 import { hex } from "../reader.ts";
 import type { Image } from "../references/image.ts";
 import { findMain } from "../references/roots.ts";
@@ -30,14 +31,14 @@ export class FunctionNames {
 
   constructor(
     private readonly image: Image,
-    tables: readonly SymbolTable[],
+    tables: readonly Symbols[],
   ) {
     const { code, loaded, file } = image;
     this.byRange = new Array(code.count).fill(undefined);
     for (const table of tables) {
       for (let symbol = 1; symbol < table.count; symbol++) this.read(table, symbol);
     }
-    const known = loaded.elf.dynamic.isProgram ? { _start: file.entry, main: findMain(image)?.address } : {};
+    const known = loaded.linkable.isProgram ? { _start: file.entry, main: findMain(image)?.address } : {};
     for (const [name, address] of Object.entries(known)) {
       const range = address === undefined ? -1 : code.rangeAt(address);
       if (range >= 0 && !this.byRange[range])
@@ -73,23 +74,23 @@ export class FunctionNames {
     return [imported === undefined ? `sub_${hex(image.code.starts[range]!).slice(2)}` : `${imported}@plt`];
   }
 
-  private read(table: SymbolTable, symbol: number): void {
+  private read(table: Symbols, symbol: number): void {
     const { code, loaded } = this.image;
-    const { symbols } = loaded.elf;
+    const { symbols } = loaded.linkable;
     const isLabel = table.type(symbol) === STT.NOTYPE && table.hasAddress(symbol);
     const address = table.value(symbol);
     const range = isLabel || table.isFunction(symbol) ? code.rangeAt(address) : -1;
     if (range < 0 || (isLabel && code.kinds[range] === RangeKind.stub)) return;
     const isDynamic = table === symbols.table;
     let name = table.name(symbol);
-    let version = isDynamic ? symbols.versions.name(symbol) : undefined;
+    let version = isDynamic ? symbols.versions?.name(symbol) : undefined;
     // The full table spells a versioned symbol `name@VERSION`.
-    if (name.includes("@")) [name = "", version] = name.split(/@+/);
+    if (symbols.versions && name.includes("@")) [name = "", version] = name.split(/@+/);
     const rank =
       (address === code.starts[range] ? 0 : Flaw.interior) +
       (isLabel ? Flaw.label : 0) +
       (table.binding(symbol) === STB.LOCAL ? Flaw.local : 0) +
-      (isDynamic && symbols.versions.isHidden(symbol) ? Flaw.oldVersion : 0);
+      (isDynamic && symbols.versions?.isHidden(symbol) ? Flaw.oldVersion : 0);
     if (name !== "") this.add({ name, version, address, range, exported: isDynamic && symbols.isExport(symbol), rank });
   }
 

@@ -103,7 +103,7 @@ export function placesOf(image: Image, { info }: Catalogue, { copies }: Definiti
 }
 
 function isCalled({ name, loaded }: Image, object: string): boolean {
-  return [name, loaded.elf.dynamic.soname, basename(loaded.elf.path)].includes(basename(object));
+  return [name, loaded.linkable.soname, basename(loaded.linkable.path)].includes(basename(object));
 }
 
 function locateAddress(scope: readonly Described[], address: number): Location {

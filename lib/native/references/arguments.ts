@@ -23,6 +23,7 @@ export function argumentsAt(image: Image, site: number): (Constant | undefined)[
   for (const [base, { length }] of switchTables(image, range, scan)) {
     for (let index = 0; index < length; index++) labels.push(image.file.wordAt(base + index * 8));
   }
+  for (const { cases } of code.switchesIn(range)) for (const label of cases) labels.push(label);
   for (const label of labels) others.add(code.rangeAt(label));
   for (const other of others) {
     const references = other < 0 || other === range ? [] : sweeper.sweep(other).references;

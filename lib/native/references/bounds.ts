@@ -113,6 +113,6 @@ function addNeighbourhood(graph: ReferenceGraph, image: Image, key: number, firs
 export function keepEverything(graph: ReferenceGraph, image: Image, from: number): void {
   for (let node = image.firstRange; node < image.end; node++) graph.solver.edge(from, node, Steps.link);
   for (const [node, fact] of image.watched) {
-    graph.solver.edge(from, graph.useOf(image, node, fact, undefined), Steps.link);
+    if (fact.does !== "protect") graph.solver.edge(from, graph.useOf(image, node, fact, from), Steps.link);
   }
 }

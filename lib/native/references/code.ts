@@ -1,11 +1,11 @@
 /** What a range of code references: through its instructions, past its end, and through the unwinder. */
 import { NONE } from "../../graph/solver.ts";
-import { readExceptionTable } from "../elf/exception-table.ts";
 import { isCall } from "../instruction.ts";
 import { RangeKind } from "../layout/code-map.ts";
 import { keepIndexed } from "./bounds.ts";
 import { toWord } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
+import { toHandlers } from "./handlers.ts";
 import type { Image } from "./image.ts";
 import { abandonsFrame, fallsThrough } from "./returns.ts";
 import { Steps } from "./steps.ts";
@@ -28,16 +28,7 @@ export function expandRange(graph: ReferenceGraph, image: Image, range: number):
     if (undecodable !== undefined && image.code.kinds[range] === RangeKind.declared)
       unknownInstruction(graph, image, node, undecodable);
   }
-  for (const frame of image.code.framesOf(range)) {
-    if (frame.exceptionTable === 0 && frame.common.personality === 0) continue;
-    const { landingPads, types } = readExceptionTable(image.file, frame);
-    for (const pad of landingPads) toControl(graph, image, { node, step: Steps.landingPad, site: frame.start }, pad);
-    for (const address of frame.common.personality === 0 ? types : [frame.common.personality, ...types]) {
-      const source = { node, step: Steps.unwinder, site: NONE };
-      if (image.data.slotAt(address) < 0 || image.file.fixed) toAddress(graph, image, source, address);
-      toWord(graph, image, node, NONE, address);
-    }
-  }
+  toHandlers(graph, image, range);
 }
 
 /** A way into the middle of a range makes all of it live, and may start instructions of its own. */

@@ -3,7 +3,7 @@ import { NONE, type Step } from "../../graph/solver.ts";
 import { Fill } from "../elf/relocations.ts";
 import { STB, STT } from "../elf/symbols.ts";
 import { ALONE, LOOSE } from "../layout/data-map.ts";
-import type { Definition } from "../loader/binding.ts";
+import type { Definition } from "../loader/process.ts";
 import { floorIndex } from "../sorted.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
@@ -127,7 +127,7 @@ function toSymbol(graph: ReferenceGraph, image: Image, source: Source, slot: num
 }
 
 export function toDefinition(graph: ReferenceGraph, source: Source, { object, symbol }: Definition, addend = 0): void {
-  const { table } = object.elf.symbols;
+  const { table } = object.linkable.symbols;
   if (table.isDefined(symbol) && !table.hasAddress(symbol)) return;
   const image = graph.imageOf(object);
   const address = table.value(symbol);
@@ -145,11 +145,8 @@ export function toExports(
   step: Step = Steps.link,
   wanted?: (name: string) => boolean,
 ): void {
-  const { symbols } = image.loaded.elf;
-  for (const symbol of symbols.exports()) {
-    if (!wanted || wanted(symbols.table.name(symbol)))
-      toDefinition(graph, { node, step, site: NONE }, { object: image.loaded, symbol });
-  }
+  const source = { node, step, site: NONE };
+  for (const definition of graph.process.exportsOf(image.loaded, wanted)) toDefinition(graph, source, definition);
 }
 
 export function toAllExports(graph: ReferenceGraph, node: number): void {
@@ -157,13 +154,16 @@ export function toAllExports(graph: ReferenceGraph, node: number): void {
 }
 
 function toImport(graph: ReferenceGraph, image: Image, source: Source, slot: number): void {
-  const { table, versions } = image.loaded.elf.symbols;
+  const { table } = image.loaded.linkable.symbols;
   const symbol = image.data.symbols[slot]!;
-  const name = table.name(symbol);
+  const { name, library } = graph.process.importOf(image.loaded, symbol);
   const { boundary, objects } = graph.process;
   const isExplained = boundary.size > 0 || objects.some((object) => object.unavailable.length > 0);
   if (isExplained) {
-    const node = graph.special({ kind: "import", name, library: versions.provider(symbol) }, name);
+    const node = graph.special(
+      { kind: "import", name, library },
+      image.file.format === "elf" ? name : `${library} ${name}`,
+    );
     graph.solver.edge(source.node, node, source.step, source.site);
   } else if (table.binding(symbol) !== STB.WEAK) {
     const message = `${image.name} uses ${name}, which no loaded object defines`;

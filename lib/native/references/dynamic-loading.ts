@@ -5,9 +5,9 @@
 import { posix } from "node:path";
 import { ELF_FACTS, type LoadingFunction } from "../../facts/elf.ts";
 import { NONE } from "../../graph/solver.ts";
-import { SymbolName } from "../elf/exports.ts";
-import { hex } from "../reader.ts";
+import { isElf } from "../loader/elf-process.ts";
 import type { Constant } from "../machine.ts";
+import { hex } from "../reader.ts";
 import { addressIn, argumentsAt } from "./arguments.ts";
 import { toAllExports, toDefinition, toExports } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
@@ -28,7 +28,8 @@ export class DynamicLoading {
 
   constructor(
     private readonly graph: ReferenceGraph,
-    private readonly modules: Modules,
+    /** Only for ELF. Elsewhere every object counts as the program's own, so a plug-in may call any export. */
+    private readonly modules: Modules | undefined,
   ) {}
 
   expand(
@@ -67,7 +68,8 @@ export class DynamicLoading {
       graph.blindSpot(node, reason, (spot) => {
         toAllExports(graph, spot);
         // It may be found from another working directory.
-        this.modules.toFiles(
+        if (!isElf(image.loaded)) return;
+        this.modules?.toFiles(
           graph.process.surroundings?.librariesCalled(posix.basename(name)) ?? [],
           image.loaded,
           spot,
@@ -86,12 +88,12 @@ export class DynamicLoading {
   private rebind(node: number): void {
     const { graph } = this;
     graph.eachImage((image) => {
-      if (image.loaded.elf.dynamic.isProgram) return;
+      if (!isElf(image.loaded) || image.loaded.elf.isProgram) return;
       const { symbols } = image.loaded.elf;
       for (let slot = 0; slot < image.data.slotCount; slot++) {
         const symbol = image.data.symbols[slot]!;
         if (symbol === 0) continue;
-        for (const { loaded: object } of graph.images) {
+        for (const object of graph.process.objects.filter(isElf)) {
           const other = object.elf.symbols.lookup(symbols.nameOf(symbol), symbols.versions.name(symbol), true);
           if (other !== 0 && !image.definitions(slot).some((bound) => bound.object === object))
             toDefinition(graph, { node, step: Steps.open, site: NONE }, { object, symbol: other });
@@ -102,13 +104,12 @@ export class DynamicLoading {
 
   private lookUp(node: number, image: Image, name: string): void {
     const { graph } = this;
-    const wanted = SymbolName.of(name);
     graph.eachImage(({ loaded }) => {
-      for (const symbol of loaded.elf.symbols.definitions(wanted)) {
-        toDefinition(graph, { node, step: Steps.lookup, site: NONE }, { object: loaded, symbol });
+      for (const definition of graph.process.definitionsIn(loaded, name)) {
+        toDefinition(graph, { node, step: Steps.lookup, site: NONE }, definition);
       }
     });
-    const fact = loadingFunction(name);
+    const fact = loadingFunction(graph.process, name);
     if (fact)
       graph.solver.edge(node, graph.special({ kind: "loading", image, fact, site: undefined }, name), Steps.link);
   }
@@ -117,14 +118,14 @@ export class DynamicLoading {
     const message = `${image.name} opens libraries by computed name, and they may call back`;
     this.graph.blindSpot(from, { code: "computed-dlopen", message }, (node) => {
       this.toOwnExports(node);
-      this.modules.toPlugIns(image, node);
+      if (isElf(image.loaded)) this.modules?.toPlugIns(image.loaded, node);
     });
   }
 
   private lookUpAny(from: number, image: Image, handle: Constant | undefined): void {
     const { graph } = this;
     const searchesAll = handle?.kind === "number" && GLOBAL_HANDLES.includes(handle.value);
-    if (searchesAll || makesForeignCalls(image)) {
+    if (searchesAll || makesForeignCalls(graph, image)) {
       const message = `${image.name} looks up functions by computed name, in any library`;
       graph.blindSpot(from, { code: "computed-dlsym", message }, (node) => toAllExports(graph, node));
       return;
@@ -152,10 +153,10 @@ export class DynamicLoading {
   }
 }
 
-function makesForeignCalls(image: Image): boolean {
-  const { symbols } = image.loaded.elf;
+function makesForeignCalls({ process }: ReferenceGraph, image: Image): boolean {
+  const { symbols } = image.loaded.linkable;
   return (
     image.data.symbols.some((symbol) => symbol !== 0 && ELF_FACTS.foreignCalls.has(symbols.table.name(symbol))) ||
-    [...ELF_FACTS.foreignCalls].some((name) => symbols.definitions(SymbolName.of(name)).length > 0)
+    [...ELF_FACTS.foreignCalls].some((name) => process.definitionsIn(image.loaded, name).length > 0)
   );
 }

@@ -1,11 +1,12 @@
 /** The nodes of a native process: those of each loaded object, and the special ones made along the way. */
 import type { GlibcModule, LoadingFunction } from "../../facts/elf.ts";
 import type { Starter } from "../../facts/programs.ts";
+import type { Protector } from "../../facts/protection.ts";
 import { NONE, Solver } from "../../graph/solver.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import type { Loaded, Process } from "../loader/process.ts";
 import { floorIndex } from "../sorted.ts";
-import { Image } from "./image.ts";
+import { Image, type Watched } from "./image.ts";
 import type { ReferenceRecord } from "./record.ts";
 import { Steps } from "./steps.ts";
 
@@ -20,6 +21,8 @@ export type Special =
   | { kind: "loading"; image: Image; fact: LoadingFunction; site: number | undefined }
   /** The same for `execve` and its kin, in an image. With no `caller`, it is by code that was not analysed. */
   | { kind: "start"; caller: Image | undefined; fact: Starter; site: number | undefined }
+  /** The same for `mprotect` and its kin: `from` calls the watched node at `site`, or takes its address there. */
+  | { kind: "protect"; image: Image; fact: Protector; watched: number; from: number; site: number; isCall: boolean }
   | { kind: "glibc-module"; image: Image; module: GlibcModule }
   /** A function in a library that was not analysed. */
   | { kind: "import"; name: string; library: string | undefined }
@@ -32,6 +35,8 @@ export class ReferenceGraph {
 
   /** The real paths of what may be loaded under a computed name, and is not analysed. */
   readonly modules = new Set<string>();
+  /** Why the process may run code that its files do not show. Nothing is then unreached. */
+  hiddenCode: Reason | undefined;
   private firstNodes = new Float64Array(0);
   private readonly byLoaded = new Map<Loaded, Image>();
   private readonly byKey = new Map<Special["kind"], Map<Image | undefined, Map<string | number, number>>>();
@@ -92,8 +97,14 @@ export class ReferenceGraph {
     return node;
   }
 
-  /** The node for one use of a watched stub or slot. */
-  useOf(image: Image, watched: number, fact: LoadingFunction | Starter, site: number | undefined): number {
+  /** The node for one use of a watched stub or slot: a call, or anything else that `from` does with it at `place`. */
+  useOf(image: Image, watched: number, fact: Watched, from: number, place = NONE, isCall = false): number {
+    if (fact.does === "protect")
+      return this.special(
+        { kind: "protect", image, fact, watched, from, site: place, isCall },
+        `${watched} ${from} ${place}`,
+      );
+    const site = isCall ? place : undefined;
     return fact.does === "start"
       ? this.special({ kind: "start", caller: image, fact, site }, `${watched} ${site}`)
       : this.special({ kind: "loading", image, fact, site }, site ?? `use ${watched}`);

@@ -1,25 +1,25 @@
 /** One loaded object as nodes of the graph: its ranges of code, then its slots, then its data objects. */
 import { ELF_FACTS, type GlibcModule, type LoadingFunction } from "../../facts/elf.ts";
 import { PROGRAM_FACTS, type Starter } from "../../facts/programs.ts";
-import { DT } from "../elf/dynamic.ts";
-import type { ElfFile } from "../elf/file.ts";
+import { PROTECTION_FACTS, type Protector } from "../../facts/protection.ts";
+import type { Binary } from "../binary.ts";
+import type { ExceptionTable } from "../elf/exception-table.ts";
 import { Fill } from "../elf/relocations.ts";
 import { type CodeMap, RangeKind } from "../layout/code-map.ts";
 import type { DataMap } from "../layout/data-map.ts";
-import { bind, type Definition } from "../loader/binding.ts";
-import type { Loaded, Process } from "../loader/process.ts";
+import type { Definition, Loaded, Process } from "../loader/process.ts";
 import { RecentReferences } from "./recent.ts";
 import { Sweeper, Use } from "./sweep.ts";
 
-const LOADING_FUNCTIONS = new Map(Object.entries(ELF_FACTS.dynamicLoading));
-
-export function loadingFunction(name: string): LoadingFunction | undefined {
-  return LOADING_FUNCTIONS.get(name);
+export function loadingFunction({ conventions }: Process, name: string): LoadingFunction | undefined {
+  return Object.hasOwn(conventions.dynamicLoading, name) ? conventions.dynamicLoading[name] : undefined;
 }
+
+export type Watched = LoadingFunction | Starter | Protector;
 
 export class Image {
   readonly name: string;
-  readonly file: ElfFile;
+  readonly file: Binary;
   readonly code: CodeMap;
   readonly data: DataMap;
   readonly sweeper: Sweeper;
@@ -30,8 +30,8 @@ export class Image {
   readonly sectionStarts: Float64Array;
   /** The base of distances in the medium and large code models. */
   readonly offsetTable: number | undefined;
-  /** The stubs and slots through which it reaches `dlopen` and its kin, and in an image `execve` and its, by node. */
-  readonly watched = new Map<number, LoadingFunction | Starter>();
+  /** The stubs and slots through which it reaches `dlopen`, `mprotect`, in an image `execve`, and their kin, by node. */
+  readonly watched = new Map<number, Watched>();
   /** Their addresses. Each use of one counts, since its arguments differ. */
   readonly watchedAddresses: number[] = [];
   /** The strings whose use makes glibc load a module, by address. */
@@ -47,15 +47,14 @@ export class Image {
     private readonly process: Process,
     allocate: (count: number) => number,
   ) {
-    ({ name: this.name, file: this.file } = loaded.elf);
+    ({ name: this.name, file: this.file } = loaded.linkable);
     ({ code: this.code, data: this.data } = loaded.layout);
     this.sweeper = new Sweeper(this.file, this.code);
     this.recent = new RecentReferences(this.code.count);
     this.firstRange = allocate(this.code.count + this.data.slotCount + this.data.objectCount);
     this.firstSlot = this.firstRange + this.code.count;
     this.firstObject = this.firstSlot + this.data.slotCount;
-    this.offsetTable =
-      loaded.elf.dynamic.value(DT.PLTGOT) ?? (this.file.section(".got.plt") ?? this.file.section(".got"))?.start;
+    this.offsetTable = loaded.linkable.offsetTable;
     this.sectionStarts = new Float64Array(
       this.file.sections.flatMap(({ mapped, start }) => (mapped ? start : [])),
     ).sort();
@@ -75,7 +74,7 @@ export class Image {
   }
 
   glibcModules(): GlibcModule[] {
-    return ELF_FACTS.glibcModules.filter((module) => module.loadedBy.includes(this.loaded.elf.dynamic.soname ?? ""));
+    return ELF_FACTS.glibcModules.filter((module) => module.loadedBy.includes(this.loaded.linkable.soname ?? ""));
   }
 
   /** What a slot's symbol binds to. */
@@ -84,13 +83,35 @@ export class Image {
     if (this.boundAmong !== this.process.objects.length) this.bindings.clear();
     this.boundAmong = this.process.objects.length;
     const key = symbol * 4 + (fill === Fill.call ? 1 : fill === Fill.copy ? 2 : 0);
-    return this.bindings.getOrInsertComputed(key, () => bind(this.process, this.loaded, symbol, fill));
+    return this.bindings.getOrInsertComputed(key, () => this.process.bind(this.loaded, symbol, fill));
   }
 
   /** The name of a slot's symbol, if it has one. */
   symbolName(slot: number): string | undefined {
     const symbol = this.data.symbols[slot];
-    return symbol ? this.loaded.elf.symbols.table.name(symbol) : undefined;
+    return symbol ? this.loaded.linkable.symbols.table.name(symbol) : undefined;
+  }
+
+  /** The C name of what the import slot at an address is bound to. */
+  importAt(address: number): string | undefined {
+    const slot = this.data.slotAt(address);
+    const symbol = slot < 0 ? 0 : this.data.symbols[slot]!;
+    return symbol === 0 ? undefined : this.process.importOf(this.loaded, symbol).name;
+  }
+
+  /** Whether the loader writes any of these bytes, so that the file does not show them. */
+  isRelocated(address: number, size: number = this.file.wordSize): boolean {
+    const { addresses, fills } = this.data;
+    for (let slot = this.data.slotFrom(address - this.file.wordSize + 1); addresses[slot]! < address + size; slot++) {
+      if (fills[slot] !== Fill.guess) return true;
+    }
+    return false;
+  }
+
+  /** A range's landing pads, with the code that each guards. */
+  exceptionTables(range: number): ExceptionTable[] {
+    const { code, loaded } = this;
+    return code.framesOf(range).flatMap((frame) => (frame.exceptionTable ? loaded.linkable.exceptionTable(frame) : []));
   }
 
   /** The slot through which a stub jumps, or -1. */
@@ -100,15 +121,22 @@ export class Image {
   }
 
   private watch(): void {
-    const { table } = this.loaded.elf.symbols;
+    const { table } = this.loaded.linkable.symbols;
     const starters = this.process.surroundings && PROGRAM_FACTS.starters;
     const initials = new Set(
-      [...LOADING_FUNCTIONS.keys(), ...(starters?.keys() ?? [])].map((name) => name.charCodeAt(0)),
+      [
+        ...Object.keys(this.process.conventions.dynamicLoading),
+        ...PROTECTION_FACTS.functions.keys(),
+        ...(starters?.keys() ?? []),
+      ].map((name) => name.charCodeAt(0)),
     );
     for (let slot = 0; slot < this.data.slotCount; slot++) {
       const symbol = this.data.symbols[slot]!;
-      if (symbol === 0 || !initials.has(this.file.u8(table.nameOffset(symbol)))) continue;
-      const fact = loadingFunction(table.name(symbol)) ?? starters?.get(table.name(symbol));
+      if (symbol === 0 || !initials.has(table.initial(symbol))) continue;
+      const fact =
+        loadingFunction(this.process, table.name(symbol)) ??
+        starters?.get(table.name(symbol)) ??
+        PROTECTION_FACTS.functions.get(table.name(symbol));
       if (fact) this.addWatch(this.firstSlot + slot, this.data.addresses[slot]!, fact);
     }
     if (this.watched.size === 0) return;
@@ -119,7 +147,7 @@ export class Image {
     }
   }
 
-  private addWatch(node: number, address: number, fact: LoadingFunction | Starter): void {
+  addWatch(node: number, address: number, fact: Watched): void {
     this.watched.set(node, fact);
     this.watchedAddresses.push(address);
   }

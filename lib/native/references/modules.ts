@@ -13,11 +13,11 @@ import { SymbolName } from "../elf/exports.ts";
 import { ElfObject } from "../elf/object.ts";
 import { readRelocations } from "../elf/relocations.ts";
 import { identify } from "../identify.ts";
+import { type ElfLoaded, type ElfProcess, isElf } from "../loader/elf-process.ts";
 import { unreadable } from "../loader/process.ts";
 import type { Requester } from "../loader/search.ts";
 import { toAllExports, toDefinition, toExports } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
-import { type Image, loadingFunction } from "./image.ts";
 import { findPlugIns, namedPaths } from "./plug-ins.ts";
 import { Steps } from "./steps.ts";
 import { wordsIn } from "./strings.ts";
@@ -28,47 +28,47 @@ export class Modules {
   /** The blind spots over plug-ins. Unlike glibc's modules, those are often bindings that look functions up. */
   private readonly overPlugIns = new Set<number>();
 
-  constructor(private readonly graph: ReferenceGraph) {}
+  constructor(
+    private readonly graph: ReferenceGraph,
+    private readonly process: ElfProcess,
+  ) {}
 
-  toPlugIns(opener: Image, node: number): void {
+  toPlugIns(opener: ElfLoaded, node: number): void {
     this.overPlugIns.add(node);
     this.guarded(node, "a folder of plug-ins", () => {
-      const { files, names } = findPlugIns(this.graph.process, opener.loaded);
-      this.toFiles(files, opener.loaded, node);
-      for (const name of names) this.toImportsOfLibrary(name, opener.loaded, node);
+      const { files, names } = findPlugIns(this.process, opener);
+      this.toFiles(files, opener, node);
+      for (const name of names) this.toImportsOfLibrary(name, opener, node);
     });
-    const { process } = this.graph;
-    this.toFiles(process.surroundings?.plugIns(process, opener.loaded) ?? [], opener.loaded, node);
+    const { process } = this;
+    this.toFiles(process.surroundings?.plugIns(process, opener) ?? [], opener, node);
   }
 
   toFiles(paths: Iterable<string>, opener: Requester, node: number): void {
     for (const path of paths) this.guarded(node, basename(path), () => this.toImportsOf(path, opener, node));
   }
 
-  toGlibcModule(libc: Image, module: GlibcModule, from: number): void {
+  toGlibcModule(libc: ElfLoaded, module: GlibcModule, from: number): void {
     const { graph } = this;
-    const { root, search } = graph.process;
+    const { root, search } = this.process;
     const isLookedUp = (name: string): boolean => module.lookups.test(name);
     graph.eachImage((image) => {
       if (module.files.test(image.name)) toExports(graph, image, from, Steps.lookup, isLookedUp);
     });
-    const message = `${libc.name} may load its ${module.kind} modules, which are not analysed`;
+    const message = `${libc.elf.name} may load its ${module.kind} modules, which are not analysed`;
     graph.blindSpot(from, { code: "glibc-module", message }, (node) =>
       this.guarded(node, `a ${module.kind} module`, () => {
         if (module.folder === undefined) {
-          const folders = [
-            ...search.sharedFolders(),
-            ...[...search.privateFolders(libc.loaded)].map(([folder]) => folder),
-          ];
+          const folders = [...search.sharedFolders(), ...[...search.privateFolders(libc)].map(([folder]) => folder)];
           const names = new Set([...search.cachedNames(), ...folders.flatMap((folder) => root.list(folder))]);
-          for (const name of names) if (module.files.test(name)) this.toImportsOfLibrary(name, libc.loaded, node);
+          for (const name of names) if (module.files.test(name)) this.toImportsOfLibrary(name, libc, node);
           return;
         }
-        const named = namedPaths(libc.loaded.elf).filter((path) => posix.basename(path) === module.folder);
+        const named = namedPaths(libc.elf).filter((path) => posix.basename(path) === module.folder);
         for (const folder of named.map((path) => root.inside(path))) {
           for (const name of folder?.kind === "directory" ? root.list(folder.path) : []) {
             const file = module.files.test(name) ? root.from(folder!.path, name) : undefined;
-            if (file?.kind === "file") this.toImportsOf(file.path, libc.loaded, node);
+            if (file?.kind === "file") this.toImportsOf(file.path, libc, node);
           }
         }
       }),
@@ -92,7 +92,7 @@ export class Modules {
 
   /** A module whose own needs are not installed cannot be loaded, so that is no blind spot. */
   private toImportsOfLibrary(name: string, requester: Requester, node: number): void {
-    const { process } = this.graph;
+    const { process } = this;
     if (process.has(name)) return;
     const { unavailable } = process.read(
       name,
@@ -110,8 +110,8 @@ export class Modules {
     const { graph } = this;
     const isPlugIn = this.overPlugIns.has(node);
     const key = `${isPlugIn} ${path}`;
-    if (this.seen.has(key) || graph.process.objects.some((object) => object.elf.path === path)) return true;
-    const { root, surroundings } = graph.process;
+    if (this.seen.has(key) || this.process.objects.some((object) => object.elf.path === path)) return true;
+    const { root, surroundings } = this.process;
     const read = (): Module | undefined => root.readPart(path, (bytes) => readModule(path, bytes), summarise);
     // In an image, the next program will want it too.
     const module = surroundings ? root.once(`module ${path}`, read) : read();
@@ -124,6 +124,7 @@ export class Modules {
       .filter(({ name, version }) => this.isNewImport(`${name}@${version}`))
       .map(({ name, version }) => ({ name: SymbolName.of(name), version }));
     graph.eachImage(({ loaded }) => {
+      if (!isElf(loaded)) return;
       for (const { name, version } of imports) {
         const symbol = loaded.elf.symbols.lookup(name, version, false);
         if (symbol !== 0) toDefinition(graph, { node, step: Steps.link, site: NONE }, { object: loaded, symbol });
@@ -132,7 +133,7 @@ export class Modules {
     if (isPlugIn && module.looksUp) this.toLookupsOf(module, node);
     const requester = { elf, origins: [dirname(path)], loadedBy };
     for (const needed of needs) this.toImportsOfLibrary(needed, requester, node);
-    if (surroundings && module.imports.some(({ name }) => loadingFunction(name)?.does === "open"))
+    if (surroundings && module.imports.some(({ name }) => ELF_FACTS.dynamicLoading[name]?.does === "open"))
       this.toFiles(surroundings.openedBy(elf), requester, node);
     return true;
   }
@@ -175,6 +176,6 @@ function readModule(path: string, bytes: Uint8Array): Module | undefined {
   const imports = [...new Set(readRelocations(elf.file, elf.dynamic).symbols)]
     .filter((symbol) => symbol !== 0)
     .map((symbol) => ({ name: table.name(symbol), version: versions.name(symbol) }));
-  const looksUp = imports.some(({ name }) => loadingFunction(name)?.does === "lookup");
+  const looksUp = imports.some(({ name }) => ELF_FACTS.dynamicLoading[name]?.does === "lookup");
   return { elf, imports, needs: elf.dynamic.names(DT.NEEDED), looksUp };
 }

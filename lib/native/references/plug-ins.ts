@@ -6,7 +6,7 @@ import { basename, dirname } from "node:path";
 import { AssayError } from "../../error.ts";
 import { ELF_FACTS } from "../../facts/elf.ts";
 import type { ElfObject } from "../elf/object.ts";
-import type { Loaded, Process } from "../loader/process.ts";
+import type { ElfLoaded, ElfProcess } from "../loader/elf-process.ts";
 import type { Found } from "../loader/root.ts";
 import { absolutePathsIn, libraryNamesIn } from "./strings.ts";
 
@@ -21,7 +21,7 @@ export interface PlugIns {
   names: Set<string>;
 }
 
-export function findPlugIns({ objects, root, search }: Process, opener: Loaded): PlugIns {
+export function findPlugIns({ objects, root, search }: ElfProcess, opener: ElfLoaded): PlugIns {
   const users = new Set([opener]);
   for (const user of users) for (const object of objects) if (object.dependencies.includes(user)) users.add(object);
   const shared = search.sharedFolders();

@@ -2,13 +2,10 @@
  * Whether control can run off the end of a range into the next. That is in doubt only after a call,
  * and is ruled out only by the unwind table or by a callee that has no way to return.
  */
-import { ELF_FACTS } from "../../facts/elf.ts";
 import { frameRuleAt } from "../elf/call-frame.ts";
-import { readExceptionTable } from "../elf/exception-table.ts";
 import { Fill } from "../elf/relocations.ts";
 import { endsFlow, isCall } from "../instruction.ts";
 import { ALONE } from "../layout/data-map.ts";
-import { isSystemLibrary } from "../loader/process.ts";
 import { machineOf } from "../machine.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
@@ -47,6 +44,7 @@ export function callReturns(graph: ReferenceGraph, image: Image, use: Use, targe
  */
 export function abandonsFrame({ code, file }: Image, range: number, site: number, isLastCall = false): boolean {
   const frame = code.framesOf(range).at(-1);
+  if (frame?.isClosed !== undefined) return frame.isClosed && isLastCall && frame.end > site;
   const before = frame && frame.end > site ? frameRuleAt(file, frame, site) : undefined;
   if (!before || Bun.deepEquals(before, machineOf(file).emptyFrame)) return false;
   // Only a compiler writes exception tables, and it ends a function with no call that returns.
@@ -71,24 +69,25 @@ function leadsToReturn(
   if (slot < 0 || data.holders[slot] !== ALONE || data.fills[slot] === Fill.resolved) return true;
   const name = image.symbolName(slot);
   if (name === undefined) return mayReturn(graph, image, data.values[slot]!, seen, depth);
-  const isListed = ELF_FACTS.neverReturn.has(name) || ELF_FACTS.neverReturnPattern.test(name);
-  if (isListed && isStandard(image, slot, name)) return false;
+  const { neverReturn, neverReturnPattern } = graph.process.conventions;
+  const isListed = neverReturn.has(name) || neverReturnPattern.test(name);
+  if (isListed && isStandard(graph, image, slot, name)) return false;
   const definitions = image.definitions(slot);
   return (
     definitions.length === 0 ||
     image.loaded.isLate ||
     definitions.some(({ object, symbol }) =>
-      mayReturn(graph, graph.imageOf(object), object.elf.symbols.table.value(symbol), seen, depth),
+      mayReturn(graph, graph.imageOf(object), object.linkable.symbols.table.value(symbol), seen, depth),
     )
   );
 }
 
 /** Whether an import is the system's function of that name. Any library may define its own `err`, but no reserved name. */
-function isStandard(image: Image, slot: number, name: string): boolean {
+function isStandard({ process }: ReferenceGraph, image: Image, slot: number, name: string): boolean {
   if (name.startsWith("_")) return true;
-  const definers = image.definitions(slot).map(({ object }) => object.elf.name);
-  if (definers.length > 0) return definers.every(isSystemLibrary);
-  return isSystemLibrary(image.loaded.elf.symbols.versions.provider(image.data.symbols[slot]!) ?? "");
+  const definers = image.definitions(slot).map(({ object }) => object.linkable.name);
+  if (definers.length > 0) return definers.every((each) => process.isSystemLibrary(each));
+  return process.isSystemLibrary(image.loaded.linkable.symbols.provider(image.data.symbols[slot]!) ?? "");
 }
 
 /** `seen` holds the ranges that this search has entered by jumps: going round again finds nothing new. */
@@ -102,7 +101,7 @@ function mayReturn(graph: ReferenceGraph, image: Image, address: number, seen: S
   if (scan.returns || scan.dispatches || ![address, ...scan.labels].every((label) => sweeper.isSwept(range, label)))
     return true;
   // A handler in another range may return on this one's behalf.
-  const pads = code.framesOf(range).flatMap((frame) => [...readExceptionTable(image.file, frame).landingPads]);
+  const pads = image.exceptionTables(range).flatMap(({ landingPads }) => [...landingPads]);
   if (pads.some((pad) => code.rangeAt(pad) !== range)) return true;
   const { references } = scan;
   for (let at = 0; at < references.length; at += REFERENCE_WORDS) {

@@ -1,15 +1,15 @@
 /** What runs without being called: entry points, and all that the loader does for each object. */
 import { ELF_FACTS } from "../../facts/elf.ts";
 import { NONE, type Step } from "../../graph/solver.ts";
-import { SymbolName } from "../elf/exports.ts";
 import type { Routines } from "../elf/initialisers.ts";
 import { Fill } from "../elf/relocations.ts";
 import { STT } from "../elf/symbols.ts";
 import { Flow } from "../instruction.ts";
+import { ElfProcess, isElf } from "../loader/elf-process.ts";
 import { MUSL_STAGES } from "../loader/musl.ts";
 import { addressIn, argumentsAt } from "./arguments.ts";
 import { keepEverything } from "./bounds.ts";
-import { toAllExports, toContents, toDefinition, toExports } from "./data.ts";
+import { toAllExports, toContents, toDefinition } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
 import { Steps } from "./steps.ts";
@@ -23,7 +23,7 @@ export function root(graph: ReferenceGraph, image: Image, address: number, step:
 /** The C start-up code passes `main` to its one call, and halts if that ever returns. */
 export function findMain(image: Image): { address: number; site: number } | undefined {
   const range = image.code.rangeAt(image.file.entry);
-  if (range < 0 || !image.loaded.elf.dynamic.isProgram) return undefined;
+  if (range < 0 || !image.loaded.linkable.isProgram) return undefined;
   const { references, lastFlow } = image.sweeper.sweep(range);
   const [use, site] = references.slice(-REFERENCE_WORDS);
   if (lastFlow !== Flow.halt || site === undefined || (use !== Use.call && use !== Use.callThrough)) return undefined;
@@ -43,34 +43,31 @@ export function expandLoad(graph: ReferenceGraph, image: Image, node: number): v
   toResolvers(graph, image, node);
   graph.solver.edge(node, graph.special({ kind: "loose-data", image }), Steps.looseData);
 
-  if (graph.process.isLoader(loaded)) {
+  const { process } = graph;
+  if (process instanceof ElfProcess && isElf(loaded) && process.isLoader(loaded)) {
     toControl(graph, image, { node, step: Steps.loader, site: NONE }, file.entry);
-    const lookups = graph.process.search.musl === undefined ? ELF_FACTS.loaderLookups : MUSL_STAGES;
-    for (const name of lookups.map(SymbolName.of)) {
+    const lookups = process.search.musl === undefined ? ELF_FACTS.loaderLookups : MUSL_STAGES;
+    for (const name of lookups) {
       for (const { loaded: object } of graph.images) {
-        for (const symbol of object.elf.symbols.definitions(name))
-          toDefinition(graph, { node, step: Steps.lookup, site: NONE }, { object, symbol });
+        for (const definition of graph.process.definitionsIn(object, name))
+          toDefinition(graph, { node, step: Steps.lookup, site: NONE }, definition);
       }
     }
   }
   // Another version of glibc may build the name in a way that leaves no string to watch for.
   for (const module of image.glibcModules()) {
-    if (loaded.elf.dynamic.soname === module.loadedBy[0] && ![...image.triggers.values()].includes(module)) {
+    if (loaded.linkable.soname === module.loadedBy[0] && ![...image.triggers.values()].includes(module)) {
       graph.solver.edge(node, graph.special({ kind: "glibc-module", image, module }, module.kind), Steps.link);
     }
   }
-  if (graph.process.boundary.size > 0) {
-    toExports(graph, image, node, Steps.boundary, (name) => loaded.elf.dynamic.isProgram || systemMayImport(name));
-  }
+  for (const definition of process.calledBySystem(loaded))
+    toDefinition(graph, { node, step: Steps.boundary, site: NONE }, definition);
 
   for (const reason of loaded.unavailable) graph.blindSpot(node, reason, (spot) => toAllExports(graph, spot));
+  for (const reason of loaded.layout.unread ?? [])
+    graph.blindSpot(node, reason, (spot) => keepEverything(graph, image, spot));
   const hidden = hiddenCode(image);
-  if (hidden) {
-    graph.blindSpot(node, hidden, (spot) => {
-      keepEverything(graph, image, spot);
-      if (hidden.code === "writable-code") toAllExports(graph, spot);
-    });
-  }
+  if (hidden) graph.blindSpot(node, hidden, (spot) => keepEverything(graph, image, spot));
 }
 
 function toRoutines(
@@ -97,24 +94,16 @@ function toResolvers(graph: ReferenceGraph, image: Image, node: number): void {
     if (data.fills[slot] === Fill.resolved) toControl(graph, image, source, data.values[slot]!);
     if (data.symbols[slot] === 0) continue;
     for (const definition of image.definitions(slot)) {
-      if (definition.object.elf.symbols.table.type(definition.symbol) === STT.GNU_IFUNC)
+      if (definition.object.linkable.symbols.table.type(definition.symbol) === STT.GNU_IFUNC)
         toDefinition(graph, source, definition);
     }
   }
 }
 
-/** A program exports only what some library asked the linker for. A library may interpose by a standard name. */
-function systemMayImport(name: string): boolean {
-  return ELF_FACTS.systemImports.has(name) || ELF_FACTS.systemImportPatterns.some((pattern) => pattern.test(name));
-}
-
 /** Why the object's instructions and relocations may not show all that it can run. */
 function hiddenCode({ file, name }: Image): { code: string; message: string } | undefined {
-  if (file.loads.some((load) => load.executable && load.writable)) {
-    return { code: "writable-code", message: `${name} has code that it can rewrite` };
-  }
   const runtime = ELF_FACTS.managedRuntimes.find(({ sections, marker }) =>
-    file.sections.length > 0
+    file.sections.length > 0 && file.format === "elf"
       ? sections.some((section) => file.section(section))
       : marker && file.bytes.includes(marker, 0, "hex"),
   );

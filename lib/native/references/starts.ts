@@ -5,8 +5,8 @@
 import { PROGRAM_FACTS, type Starter } from "../../facts/programs.ts";
 import { NONE } from "../../graph/solver.ts";
 import { SymbolName } from "../elf/exports.ts";
-import type { Definition } from "../loader/binding.ts";
-import type { Loaded } from "../loader/process.ts";
+import { ElfProcess, isElf } from "../loader/elf-process.ts";
+import type { Definition, Loaded } from "../loader/process.ts";
 import { addressIn, argumentsAt } from "./arguments.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
@@ -33,7 +33,7 @@ export interface StartSite {
 
 /** Notes that code which was not analysed, or a look-up by name, gets hold of a function that starts programs. */
 export function noteStarter(graph: ReferenceGraph, from: number, { object, symbol }: Definition): void {
-  const fact = PROGRAM_FACTS.starters.get(object.elf.symbols.table.name(symbol));
+  const fact = PROGRAM_FACTS.starters.get(object.linkable.symbols.table.name(symbol));
   // Nearly every plug-in that imports `syscall` wants a futex or random bytes.
   if (!fact || fact.takes === "number") return;
   graph.solver.edge(from, graph.special({ kind: "start", caller: undefined, fact, site: undefined }), Steps.link, NONE);
@@ -76,10 +76,11 @@ function commandAt(image: Image, fact: Starter, site: number): Omit<StartSite, "
 /** A live range that makes a system call and loads the number of one that starts a program. */
 function directStart(graph: ReferenceGraph, image: Image): number | undefined {
   const { file, code, loaded, sweeper } = image;
+  const { process } = graph;
+  if (!isElf(loaded) || !(process instanceof ElfProcess)) return undefined;
   const { dynamic, symbols } = loaded.elf;
   // The C library's own are behind its exports, and the loader's serves only when it is run as a command.
-  if (!dynamic.isProgram && (symbols.definitions(EXECVE).length > 0 || graph.process.isLoader(loaded)))
-    return undefined;
+  if (!dynamic.isProgram && (symbols.definitions(EXECVE).length > 0 || process.isLoader(loaded))) return undefined;
   const isLive = (range: number): boolean =>
     range >= 0 && graph.solver.strengthOf(image.firstRange + range) !== undefined;
   const isGo = file.section(".gopclntab") ?? file.section(".go.buildinfo") ?? file.sections.length === 0;

@@ -1,5 +1,6 @@
 /** The text in an object's data. */
-import { type ElfFile, SHT } from "../elf/file.ts";
+import type { Binary } from "../binary.ts";
+import { SHT } from "../elf/file.ts";
 
 const PATH_START = Buffer.from("\0/");
 const LIBRARY_MARK = Buffer.from(".so");
@@ -8,7 +9,7 @@ const MAX_NAME = 255;
 /** Words are indexed by this many last letters. */
 const ENDING = 3;
 
-function dataOf(file: ElfFile): Buffer[] {
+function dataOf(file: Binary): Buffer[] {
   const sections = file.sections.filter(
     ({ mapped, executable, type }) => mapped && !executable && type === SHT.PROGBITS,
   );
@@ -18,7 +19,7 @@ function dataOf(file: ElfFile): Buffer[] {
 }
 
 /** The strings that begin with a slash. */
-export function absolutePathsIn(file: ElfFile): string[] {
+export function absolutePathsIn(file: Binary): string[] {
   const paths: string[] = [];
   for (const bytes of dataOf(file)) {
     for (let at = bytes.indexOf(PATH_START); at >= 0; at = bytes.indexOf(PATH_START, at + 1)) {
@@ -30,7 +31,7 @@ export function absolutePathsIn(file: ElfFile): string[] {
 }
 
 /** The file names of libraries that end a string. The linker stores `libz.so.1` as the tail of `cannot load libz.so.1`. */
-export function libraryNamesIn(file: ElfFile): string[] {
+export function libraryNamesIn(file: Binary): string[] {
   const names: string[] = [];
   for (const bytes of dataOf(file)) {
     for (let at = bytes.indexOf(LIBRARY_MARK); at >= 0; at = bytes.indexOf(LIBRARY_MARK, at + 1)) {
@@ -43,7 +44,7 @@ export function libraryNamesIn(file: ElfFile): string[] {
 }
 
 /** A test for whether a name is among the object's strings. The linker stores one that ends another as its tail. */
-export function wordsIn(file: ElfFile): (name: string) => boolean {
+export function wordsIn(file: Binary): (name: string) => boolean {
   const words = new Set(dataOf(file).flatMap((bytes) => bytes.toString("latin1").match(/(?<!\w)\w+(?=\0)/g) ?? []));
   const byEnding = Map.groupBy(words, endingOf);
   return (name) =>

@@ -24,8 +24,8 @@ export function toNode(graph: ReferenceGraph, image: Image, { node, step, site }
   graph.solver.edge(node, to, step, site);
   const fact = image.watched.size > 0 && step !== Steps.link ? image.watched.get(to) : undefined;
   if (!fact) return;
-  const call = step === Steps.call || step === Steps.jump ? site : undefined;
-  graph.solver.edge(node, graph.useOf(image, to, fact, call), Steps.link, site);
+  const isCall = step === Steps.call || step === Steps.jump;
+  graph.solver.edge(node, graph.useOf(image, to, fact, node, site, isCall), Steps.link, site);
 }
 
 /** An edge to the code at an address. False if there is none. */

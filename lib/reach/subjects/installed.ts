@@ -20,7 +20,14 @@ import { weakest } from "../verdict.ts";
 export const LIBRARY = /\.(?:so(?:\.[\w.]+)?|node)$/;
 
 /** Blind spots behind which any library may be loaded. */
-const LOADS_ANYTHING = new Set(["read-denied", "unreadable-library", "unknown-loader", "audit-library"]);
+const LOADS_ANYTHING = new Set([
+  "packed-code",
+  "writable-code",
+  "read-denied",
+  "unreadable-library",
+  "unknown-loader",
+  "audit-library",
+]);
 
 /** Those of a process's assumptions that bear on what it loads. */
 const ABOUT_LOADING = new Set([
@@ -56,7 +63,7 @@ export interface Run {
 
 /** `inRoot` is undefined for a file outside the root. */
 export function runOf(name: string, analysis: NativeAnalysis, inRoot: (path: string) => string | undefined): Run {
-  const paths = analysis.graph.process.objects.map(({ elf }) => elf.path);
+  const paths = analysis.graph.process.objects.map(({ linkable }) => linkable.path);
   return {
     name,
     analysis,
@@ -69,7 +76,7 @@ export function runOf(name: string, analysis: NativeAnalysis, inRoot: (path: str
 export function unknownLoads({ name, analysis }: Run): Reason[] {
   const { objects, boundary } = analysis.graph.process;
   const interpreter = objects
-    .map(({ elf }) => basename(elf.path))
+    .map(({ linkable }) => basename(linkable.path))
     .find((each) => PROGRAM_FACTS.interpreters.test(each));
   return [
     ...objects.flatMap(({ unavailable }) => unavailable),
@@ -208,7 +215,7 @@ export class InstalledCode {
     const [apart] =
       runs.find(
         ([{ analysis }, within], at) =>
-          within.has(analysis.graph.process.target.elf.path) && isMissing(answers[at] as Answer),
+          within.has(analysis.graph.process.target.linkable.path) && isMissing(answers[at] as Answer),
       ) ?? [];
     if (apart && located.length > 0)
       located.push(

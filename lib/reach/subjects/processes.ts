@@ -8,7 +8,7 @@ import type { Launch } from "../../image/starts.ts";
 import { NativeAnalysis } from "../../native/analysis.ts";
 import { ElfObject } from "../../native/elf/object.ts";
 import { identify } from "../../native/identify.ts";
-import { Process } from "../../native/loader/process.ts";
+import { ElfProcess } from "../../native/loader/elf-process.ts";
 import { Root } from "../../native/loader/root.ts";
 import { LibrarySearch } from "../../native/loader/search.ts";
 import { type StartSite, startSites } from "../../native/references/starts.ts";
@@ -43,10 +43,11 @@ export class Processes {
     // It may have changed its working folder, and may pass on another environment.
     const variables = perhapsUnset(command.variables).set("PWD", [undefined]);
     return sites.flatMap(({ object, words: [name, ...rest], isOpen, searchesPath }) => {
-      if (isFollowed && (!object || object.elf.path === path)) return [];
+      if (isFollowed && (!object || object.linkable.path === path)) return [];
       const first = name === undefined || searchesPath || name.includes("/") ? name : `./${name}`;
       const by =
-        posix.basename(path) + (object?.elf.path === path ? "" : `, through ${object?.elf.name ?? "a plug-in"},`);
+        posix.basename(path) +
+        (object?.linkable.path === path ? "" : `, through ${object?.linkable.name ?? "a plug-in"},`);
       return { words: [first, ...rest], isOpen, variables, by, isSuccessor: false };
     });
   };
@@ -68,7 +69,7 @@ export class Processes {
       if (libraryPath.some((folder) => folder.includes("$")))
         this.unknowns.push({ code: "loader-environment", message: `${name}'s LD_LIBRARY_PATH has a $ in it` });
       const search = new LibrarySearch(root, posix.dirname(path), folders);
-      const process = new Process(new ElfObject(name, path, bytes), root, search, false, { ...libraries, preloads });
+      const process = new ElfProcess(new ElfObject(name, path, bytes), root, search, false, { ...libraries, preloads });
       const analysis = new NativeAnalysis(process, { entries: [], assumeNoInlinedCopies: this.assumeNoInlinedCopies });
       const run = runOf(name, analysis, (each) => each);
       this.runs.push(run);

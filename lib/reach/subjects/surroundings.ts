@@ -9,7 +9,7 @@ import type { Installed } from "../../inventory/system/installed.ts";
 import { DT } from "../../native/elf/dynamic.ts";
 import type { ElfObject } from "../../native/elf/object.ts";
 
-import type { Loaded, Process, Surroundings } from "../../native/loader/process.ts";
+import type { ElfLoaded, ElfProcess, Surroundings } from "../../native/loader/elf-process.ts";
 import { libraryNamesIn } from "../../native/references/strings.ts";
 import { LIBRARY, objectIn } from "./installed.ts";
 
@@ -34,7 +34,7 @@ export class ImageLibraries implements Omit<Surroundings, "preloads"> {
 
   readonly openedBy = ({ file }: ElfObject): string[] => libraryNamesIn(file).flatMap(this.librariesCalled);
 
-  readonly plugIns = ({ search }: Process, { elf }: Loaded): string[] => {
+  readonly plugIns = ({ search }: ElfProcess, { elf }: ElfLoaded): string[] => {
     const shared = new Set(search.sharedFolders());
     const isBuiltAgainst = (path: string): boolean => {
       const plugIn = shared.has(posix.dirname(path)) ? undefined : this.objectAt(path);

@@ -1,0 +1,30 @@
+/** Where an ELF object's functions and stubs lie, by its unwind table and the names of its sections. */
+import type { Outline } from "../linkable.ts";
+import { type Range, within } from "../sorted.ts";
+import type { ElfFile } from "./file.ts";
+import { type Frame, readFrames } from "./unwind.ts";
+
+const STUB_SECTION = /^\.i?plt(\.|$)/;
+const SMALLEST_STUB_TABLE = 16;
+/** `push` or `jmp` through a slot, after an optional `endbr64` and `bnd`. */
+const STUB_OPENING = /^(f30f1efa)?(f2)?ff[23]5/;
+
+export function readOutline(file: ElfFile): Outline {
+  const sections = file.sections.filter((section) => section.mapped && section.executable);
+  const stubs: Range[] = sections
+    .filter(({ name }) => STUB_SECTION.test(name))
+    .map(({ start, end }) => ({ start, end }));
+  const frames: Frame[] = [];
+  for (const frame of readFrames(file)) {
+    if (sections.length === 0 && opensLikeStubs(file, frame)) stubs.push(frame);
+    else if (!within(stubs, frame.start)) frames.push(frame);
+  }
+  return { frames, stubs };
+}
+
+/** One unwind entry covers a whole table of stubs, but each stub must be a range of its own. */
+function opensLikeStubs(file: ElfFile, { start, end }: Range): boolean {
+  if (end - start < SMALLEST_STUB_TABLE || !file.loadAt(start)?.executable) return false;
+  const at = file.offsetOf(start, 1, "code");
+  return STUB_OPENING.test(file.bytes.toString("hex", at, at + 7));
+}
