@@ -1,5 +1,5 @@
 /**
- * Whole-program reachability for x86-64 ELF, from the bytes alone.
+ * Whole-program reachability for ELF, PE and Mach-O, from the bytes alone.
  *
  * A function is live if live code calls it, jumps or falls into it, or holds its address, directly or
  * through data. Over-approximates: branch conditions are ignored, and any address that is taken may be
@@ -38,6 +38,7 @@ export interface NativeFunction {
   aliases?: string[];
   outcome: Outcome;
   object: string;
+  slice?: string;
   start: string;
   end: string;
 }

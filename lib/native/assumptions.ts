@@ -21,7 +21,7 @@ export function listAssumptions(graph: ReferenceGraph, { computed }: DynamicLoad
     [
       true,
       "loader-environment",
-      "The environment changes nothing that is loaded: no LD_PRELOAD, LD_AUDIT or other library path.",
+      `The environment changes nothing that is loaded: ${graph.process.conventions.overrides ?? "no LD_PRELOAD, LD_AUDIT or other library path"}.`,
     ],
     [true, "own-process", "Programs that the target starts are not covered."],
     [
@@ -50,12 +50,12 @@ export function listAssumptions(graph: ReferenceGraph, { computed }: DynamicLoad
       "glibc loads only the modules installed in this root, and they load and look up nothing further.",
     ],
     [
-      computed.open.size > 0,
+      isElf(target) && computed.open.size > 0,
       "no-other-plug-ins",
       `Only the libraries that the program names, and plug-ins installed in its folders, are opened; they load nothing further and look up only names that they hold, at: ${list(computed.open)}.`,
     ],
     [
-      computed.lookup.size > 0,
+      isElf(target) && computed.lookup.size > 0,
       "no-computed-lookup",
       `No export of a linked system library is looked up by a computed name, at: ${list(computed.lookup)}.`,
     ],

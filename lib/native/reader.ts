@@ -8,6 +8,11 @@ export function hex(value: number): string {
   return `0x${(value === (value | 0) ? value | 0 : value).toString(16)}`;
 }
 
+/** With no check: a byte past the end counts as zero. */
+export function int32(bytes: Uint8Array, at: number): number {
+  return bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24);
+}
+
 export class Reader {
   readonly bytes: Buffer;
   readonly view: DataView;
@@ -58,9 +63,18 @@ export class Reader {
     return high === 0 ? low : low + high * TWO_32;
   }
 
+  unsigned(offset: number, size: number): number {
+    return size === 8 ? this.u64(offset) : this.u32(offset);
+  }
+
   i64(offset: number): number {
     const high = this.i32(offset + 4);
     return high === this.i32(offset) >> 31 ? this.i32(offset) : this.u32(offset) + high * TWO_32;
+  }
+
+  /** Text in a field of `size` bytes, which it may fill. */
+  fixedString(offset: number, size: number): string {
+    return this.bytes.toString("utf8", this.need(offset, size), offset + size).replace(/\0.*$/s, "");
   }
 
   /** NUL-terminated UTF-8. */

@@ -95,6 +95,11 @@ export class SpanSet {
     return this.starts.length > 0 && this.indexOf(address) >= 0;
   }
 
+  /** The end of the range that holds the address, or else the address. */
+  endOf(address: number): number {
+    return this.ends[this.indexOf(address)] ?? address;
+  }
+
   /** The ranges that lie between two addresses, cut to fit. */
   between(start: number, end: number): Range[] {
     const found: Range[] = [];

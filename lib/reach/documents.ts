@@ -23,6 +23,8 @@ export const FunctionResult = z.object({
   aliases: z.array(z.string()).optional(),
   outcome: Outcome,
   object: z.string(),
+  /** The processor that its code is for, in a universal Mach-O file. */
+  slice: z.string().optional(),
   start: Address,
   end: Address,
 });

@@ -25,7 +25,7 @@ export function graphFile(
   const names = new Map(objects.map(({ path, name }) => [path, name]));
   const nodes = functions
     .map((each) => ({ ...each, object: names.get(each.object) ?? each.object }))
-    .map((node) => ({ id: `${node.object}:${node.start}`, ...node }));
+    .map((node) => ({ id: `${node.object}${node.slice ? `@${node.slice}` : ""}:${node.start}`, ...node }));
   return { schema: GRAPH_SCHEMA, target: objects[0] as GraphFile["target"], nodes, edges };
 }
 

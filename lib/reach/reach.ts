@@ -1,26 +1,27 @@
 /** `assay reach`: chooses the front end for a target, asks it about each sink, and binds the answers to their inputs. */
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
 import { AssayError } from "../error.ts";
 import { digestJson } from "../evidence/digest.ts";
 import { ELF_FACT_PACK } from "../facts/elf.ts";
 import { PROTECTION_FACT_PACK } from "../facts/protection.ts";
+import { SYSTEMS_FACT_PACK } from "../facts/systems.ts";
 import type { FileView } from "../file-view.ts";
 import { NativeAnalysis } from "../native/analysis.ts";
-import { ElfObject } from "../native/elf/object.ts";
+import type { Format } from "../native/binary.ts";
 import { GoAnalysis } from "../native/go/analysis.ts";
 import { identify } from "../native/identify.ts";
-import { ElfProcess } from "../native/loader/elf-process.ts";
 import { Root } from "../native/loader/root.ts";
-import { LibrarySearch } from "../native/loader/search.ts";
 import { ANALYZER_DIGEST } from "../trace/analyzer.ts";
 import type { ReachTrace } from "../trace/trace.ts";
 import { REACH_SCHEMA, type ReachReport } from "./documents.ts";
 import { type Answers, analyseGo, goAnswers } from "./go.ts";
 import { type GraphFile, graphFile } from "./graph-file.ts";
+import { loadProcesses } from "./processes.ts";
 import type { ReachRequest } from "./request.ts";
+import { sliceAnswers } from "./slices.ts";
 import { toResult } from "./verdict.ts";
 
-const WHAT_IS_SUPPORTED = "Assay analyses x86-64 ELF programs and shared libraries";
+const WHAT_IS_SUPPORTED = "Assay analyses ELF, PE32+ and Mach-O programs and shared libraries";
 
 type Request = Omit<ReachRequest, "sinks" | "all">;
 
@@ -48,22 +49,42 @@ function analyseProcess(request: Request, { root, path, name, bytes }: ReturnTyp
     return { root, path, name, reasons, digests: digestsOf(request, root, path) };
   }
 
-  const search = new LibrarySearch(
-    root,
-    dirname(path),
-    request.libraryPath.map((folder) => locateFolder(root, folder)),
+  const format = identity.kind === "supported" ? "elf" : identity.format;
+  const { loaded, unread } = loadProcesses(
+    format,
+    { name, path, bytes },
+    {
+      root,
+      libraryPath: request.libraryPath.map((folder) => locateFolder(root, folder)),
+      leavesOutSystem: request.assume.includes("system-boundary"),
+    },
   );
-  const loaded = new ElfProcess(
-    new ElfObject(name, path, bytes),
-    root,
-    search,
-    request.assume.includes("system-boundary"),
+  const slices = loaded.map(({ process, label = "" }) => ({
+    label,
+    answers: new NativeAnalysis(process, {
+      entries: request.entries,
+      assumeNoInlinedCopies: request.assume.includes("no-inlined-copies"),
+    }),
+  }));
+  const analyses = slices.map(({ answers }) => answers);
+  const answers = slices.find(({ label }) => label === "")?.answers ?? sliceAnswers(slices, unread);
+  const objects = loaded.flatMap(({ process, label }) =>
+    process.objects.map(({ linkable: { name, path } }) => ({
+      name: label ? name.slice(0, -label.length - 1) : name,
+      path,
+    })),
   );
-  const analysis = new NativeAnalysis(loaded, {
-    entries: request.entries,
-    assumeNoInlinedCopies: request.assume.includes("no-inlined-copies"),
-  });
-  return { root, path, name, loaded, analysis, digests: digestsOf(request, root, path) };
+  const digests = digestsOf(request, root, path, format);
+  return {
+    root,
+    path,
+    name,
+    objects: [...new Map(objects.map((each) => [each.path, each])).values()],
+    analyses,
+    answers,
+    unread,
+    digests,
+  };
 }
 
 /** A target of an unsupported kind gives `no_analysis`. */
@@ -74,7 +95,7 @@ export function reach(request: ReachRequest, files: FileView): ReachReport & { g
   const isGo = go instanceof GoAnalysis;
   if (isGo && !go.hasC)
     return reportOf(request, goAnswers(go, undefined), [{ name, path }], root, digestsOf(request, root, path));
-  const { reasons, loaded, analysis, digests } = analyseProcess(
+  const { reasons, objects, answers, digests } = analyseProcess(
     isGo ? { ...request, entries: go.otherEntries } : request,
     target,
   );
@@ -90,8 +111,7 @@ export function reach(request: ReachRequest, files: FileView): ReachReport & { g
     };
     return { ...report, graph: () => graphFile(report, [], []) };
   }
-  const objects = loaded.objects.map(({ elf }) => elf);
-  const report = reportOf(request, isGo ? goAnswers(go, analysis) : analysis, objects, root, digests);
+  const report = reportOf(request, isGo ? goAnswers(go, answers) : answers, objects, root, digests);
   return go && !isGo ? { ...report, blindSpots: [go.reason, ...report.blindSpots] } : report;
 }
 
@@ -141,10 +161,11 @@ export function digestsOf(
   { entries, assume }: Pick<ReachRequest, "entries" | "assume">,
   root: Root,
   target: string,
+  format: Format = "elf",
 ): ReachTrace["digests"] {
   return {
     analyzer: ANALYZER_DIGEST,
-    facts: digestJson([ELF_FACT_PACK, PROTECTION_FACT_PACK]),
+    facts: digestJson([ELF_FACT_PACK, ...(format === "elf" ? [] : [SYSTEMS_FACT_PACK]), PROTECTION_FACT_PACK]),
     configuration: digestJson({ entries: entries.toSorted(), assume: [...new Set(assume)].sort() }),
     target: root.digestOf(target),
     input: root.inputDigest(),

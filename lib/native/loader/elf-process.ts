@@ -8,9 +8,10 @@ import { ELF_FACTS } from "../../facts/elf.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import { DT } from "../elf/dynamic.ts";
 import { SymbolName } from "../elf/exports.ts";
+import { isForeign } from "../elf/file.ts";
 import { ElfObject } from "../elf/object.ts";
 import type { Fill } from "../elf/relocations.ts";
-import { identify } from "../identify.ts";
+import { identify, notALibrary } from "../identify.ts";
 import { bind } from "./binding.ts";
 import { readPreloads } from "./configuration.ts";
 import { muslLoaderOf } from "./musl.ts";
@@ -54,6 +55,7 @@ export class ElfProcess extends Process<ElfLoaded> {
     override readonly surroundings?: Surroundings,
   ) {
     super(root);
+    search.architecture = target.file.architecture;
     search.musl = muslLoaderOf(target);
     this.target = this.adopt(target, dirname(target.path), undefined, { shared: false, optional: false });
     this.objects.push(this.target);
@@ -136,9 +138,10 @@ export class ElfProcess extends Process<ElfLoaded> {
     try {
       for (const candidate of this.search.candidates(name, requester)) {
         via = candidate.via;
-        const result = use(candidate, () =>
-          this.root.once(`object ${fileName} ${candidate.path}`, () => this.parse(fileName, candidate.path)),
-        );
+        const result = use(candidate, () => {
+          const key = `object ${this.search.architecture} ${fileName} ${candidate.path}`;
+          return this.root.once(key, () => this.parse(fileName, candidate.path));
+        });
         if (result === undefined) continue;
         results.push(result);
         if (!candidate.optional) break;
@@ -154,12 +157,10 @@ export class ElfProcess extends Process<ElfLoaded> {
   private parse(name: string, path: string): ElfObject | undefined {
     const bytes = this.root.read(path);
     const identity = identify(bytes);
+    if (identity.kind === "supported" && isForeign(bytes, this.search.architecture)) return undefined;
     if (identity.kind === "supported") return new ElfObject(name, path, bytes);
-    if (identity.kind === "unsupported") return undefined;
-    throw new AssayError("damaged-file", {
-      message: `${name} is ${identity.what}`,
-      hint: "Install the library again.",
-    });
+    if (identity.kind !== "not-a-program") return undefined;
+    throw notALibrary(name, identity);
   }
 
   private isBoundary(name: string): boolean {

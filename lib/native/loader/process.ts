@@ -1,6 +1,6 @@
 /** The objects that a loader would map for a target, and how it would bind them, whatever the system. */
 import type { AssayError } from "../../error.ts";
-import type { LoadingFunction } from "../../facts/elf.ts";
+import type { LoadingFunction, ManagedRuntimes } from "../../facts/elf.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import type { Fill } from "../elf/relocations.ts";
 import { type Layout, readLayout } from "../layout/layout.ts";
@@ -37,6 +37,9 @@ export interface Conventions {
   dynamicLoading: Record<string, LoadingFunction>;
   neverReturn: ReadonlySet<string>;
   neverReturnPattern: RegExp;
+  managedRuntimes: ManagedRuntimes;
+  /** What could change the libraries that are loaded, where that is not as on Linux. */
+  overrides?: string;
 }
 
 export abstract class Process<Each extends Loaded = Loaded> {

@@ -2,7 +2,8 @@
 import * as demangler from "gecko-profiler-demangle/index_bg.js";
 import binary from "gecko-profiler-demangle/index_bg.wasm" with { type: "bytes" };
 
-const MANGLED = /^_[ZR]/;
+/** By the Itanium ABI, by Rust, or by Microsoft. */
+const MANGLED = /^(_[ZR]|\?)/;
 /** Compilers name a function's parts and specialised copies by adding such suffixes. */
 const CLONE_SUFFIX = /\..*$/s;
 

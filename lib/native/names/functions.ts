@@ -20,6 +20,9 @@ export interface FunctionSymbol {
 /** What makes a symbol a worse name for its range, the worst first. */
 const Flaw = { interior: 8, label: 4, local: 2, oldVersion: 1 } as const;
 
+/** What an entry point is called where no symbol names it. */
+const ENTRY_NAMES = { elf: "_start", pe: "_start", macho: "main" };
+
 function underscores({ name }: FunctionSymbol): number {
   return name.search(/[^_]|$/);
 }
@@ -38,11 +41,13 @@ export class FunctionNames {
     for (const table of tables) {
       for (let symbol = 1; symbol < table.count; symbol++) this.read(table, symbol);
     }
-    const known = loaded.linkable.isProgram ? { _start: file.entry, main: findMain(image)?.address } : {};
+    const known = loaded.linkable.isProgram ? { [ENTRY_NAMES[file.format]]: file.entry } : {};
+    const main = findMain(image);
+    if (main) known.main = main.address;
     for (const [name, address] of Object.entries(known)) {
-      const range = address === undefined ? -1 : code.rangeAt(address);
+      const range = code.rangeAt(address);
       if (range >= 0 && !this.byRange[range])
-        this.add({ name, version: undefined, address: address!, range, exported: false, rank: 0 });
+        this.add({ name, version: undefined, address, range, exported: false, rank: 0 });
     }
   }
 

@@ -22,6 +22,10 @@ import {
   toNode,
 } from "./targets.ts";
 
+/** `mov rax, [SLOT]`, and then `call rax`. */
+const LOAD_AND_CALL = /^488b05.{8}ffd0$/;
+const LOAD_SIZE = 7;
+
 /** Code reads the word at the address. If it only jumps through a slot that stands alone, `exact` is that step. */
 export function toWord(
   graph: ReferenceGraph,
@@ -37,8 +41,18 @@ export function toWord(
   const slot = image.data.slotAt(address);
   if (slot < 0) return;
   if (image.data.holders[slot] === ALONE) {
-    toNode(graph, image, { node, step: exact ?? Steps.addressTaken, site }, image.firstSlot + slot);
+    const use = isCalledAtOnce(image, site)
+      ? { node, step: Steps.call, site: site + LOAD_SIZE }
+      : { node, step: exact ?? Steps.addressTaken, site };
+    toNode(graph, image, use, image.firstSlot + slot);
   } else toContents(graph, image, { node, step: Steps.pointer, site }, slot);
+}
+
+/** As gcc calls an import on Windows when it does not optimise. */
+function isCalledAtOnce({ file }: Image, site: number): boolean {
+  const load = file.format === "pe" ? file.loadAt(site) : undefined;
+  const at = load ? site - load.start + load.offset : -1;
+  return at >= 0 && LOAD_AND_CALL.test(file.bytes.toString("hex", at, at + LOAD_SIZE + 2));
 }
 
 export function expandSlot(graph: ReferenceGraph, image: Image, slot: number): void {
@@ -90,7 +104,7 @@ export function expandLooseData(graph: ReferenceGraph, image: Image, node: numbe
   }
   for (const host of hosts) {
     for (const [base, { length }] of switchTables(image, host, image.sweeper.peek(host))) {
-      unused.fill(1, data.slotFrom(base), data.slotFrom(base + length * 8));
+      unused.fill(1, data.slotFrom(base), data.slotFrom(base + length * image.file.wordSize));
     }
   }
   for (let slot = 0; slot < data.slotCount; slot++) {

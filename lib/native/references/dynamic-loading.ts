@@ -1,5 +1,5 @@
 /**
- * `dlopen` and `dlsym`. A constant name is an ordinary edge. A computed one is a blind spot over what
+ * `dlopen`, `dlsym` and their kin. A constant name is an ordinary edge. A computed one is a blind spot over what
  * it is likely to be for; that it is for nothing else is an assumption, which lists the sites.
  */
 import { posix } from "node:path";
@@ -18,6 +18,8 @@ import { wordsIn } from "./strings.ts";
 
 /** RTLD_DEFAULT and RTLD_NEXT, as 32 and 64 bits: they search every object. */
 const GLOBAL_HANDLES = [0, 0xffffffff, -1];
+const MAX_ORDINAL = 0xffff;
+const MAX_WIDE_NAME = 4096;
 
 export class DynamicLoading {
   /** The places where live code passes a computed name. */
@@ -28,21 +30,14 @@ export class DynamicLoading {
 
   constructor(
     private readonly graph: ReferenceGraph,
-    /** Only for ELF. Elsewhere every object counts as the program's own, so a plug-in may call any export. */
+    /** Only for ELF. Elsewhere the system's libraries are left out, and a computed name may mean any other export. */
     private readonly modules: Modules | undefined,
   ) {}
 
-  expand(
-    node: number,
-    image: Image,
-    { does, nameArgument, newScope }: LoadingFunction,
-    site: number | undefined,
-  ): void {
+  expand(node: number, image: Image, fact: LoadingFunction, site: number | undefined): void {
+    const { does, nameArgument, newScope } = fact;
     const known = site === undefined ? [] : argumentsAt(image, site);
-    const argument = known[nameArgument];
-    const address = addressIn(image, argument);
-    const isNull = does === "open" && argument?.kind === "number" && argument.value === 0;
-    const name = isNull ? "" : address === undefined ? undefined : image.file.constantString(address);
+    const name = nameIn(image, fact, known[nameArgument]);
     if (newScope) this.rebind(node);
     if (name === undefined) {
       this.computed[does].add(site === undefined ? `${image.name} (through a pointer)` : `${image.name}:${hex(site)}`);
@@ -109,6 +104,8 @@ export class DynamicLoading {
         toDefinition(graph, { node, step: Steps.lookup, site: NONE }, definition);
       }
     });
+    if (!this.modules && !graph.process.objects.some((object) => graph.process.definitionsIn(object, name).length > 0))
+      graph.solver.edge(node, graph.special({ kind: "import", name, library: undefined }, name), Steps.lookup);
     const fact = loadingFunction(graph.process, name);
     if (fact)
       graph.solver.edge(node, graph.special({ kind: "loading", image, fact, site: undefined }, name), Steps.link);
@@ -117,15 +114,16 @@ export class DynamicLoading {
   private openAny(from: number, image: Image): void {
     const message = `${image.name} opens libraries by computed name, and they may call back`;
     this.graph.blindSpot(from, { code: "computed-dlopen", message }, (node) => {
+      if (!this.modules || !isElf(image.loaded)) return toAllExports(this.graph, node);
       this.toOwnExports(node);
-      if (isElf(image.loaded)) this.modules?.toPlugIns(image.loaded, node);
+      this.modules.toPlugIns(image.loaded, node);
     });
   }
 
   private lookUpAny(from: number, image: Image, handle: Constant | undefined): void {
     const { graph } = this;
     const searchesAll = handle?.kind === "number" && GLOBAL_HANDLES.includes(handle.value);
-    if (searchesAll || makesForeignCalls(graph, image)) {
+    if (searchesAll || !this.modules || makesForeignCalls(graph, image)) {
       const message = `${image.name} looks up functions by computed name, in any library`;
       graph.blindSpot(from, { code: "computed-dlsym", message }, (node) => toAllExports(graph, node));
       return;
@@ -151,6 +149,21 @@ export class DynamicLoading {
       if (image.loaded.isPrivate || image.loaded.isLate) toExports(this.graph, image, node);
     });
   }
+}
+
+/** Empty for a null pointer, and `#NUMBER` for an ordinal. Undefined if it is computed. */
+function nameIn(image: Image, { does, isWide }: LoadingFunction, argument: Constant | undefined): string | undefined {
+  const { file } = image;
+  const number = argument?.kind === "number" ? argument.value : -1;
+  if (does === "open" && number === 0) return "";
+  if (does === "lookup" && file.format === "pe" && number >= 0 && number <= MAX_ORDINAL) return `#${number}`;
+  const address = addressIn(image, argument);
+  if (address === undefined || !isWide) return address === undefined ? undefined : file.constantString(address);
+  const load = file.loadAt(address);
+  if (!load || load.writable) return undefined;
+  const first = address - load.start + load.offset;
+  const text = file.bytes.toString("utf16le", first, first + Math.min(load.end - address, MAX_WIDE_NAME));
+  return text.includes("\0") ? text.slice(0, text.indexOf("\0")) : undefined;
 }
 
 function makesForeignCalls({ process }: ReferenceGraph, image: Image): boolean {

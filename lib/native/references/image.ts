@@ -38,6 +38,8 @@ export class Image {
   readonly triggers = new Map<number, GlibcModule>();
   /** The blind spots over runs of its data objects. */
   readonly neighbourhoods = new Map<number, number>();
+  /** The nodes of its own routines that finish the loader's work, whose uses of what is watched are accounted for. */
+  readonly loaderRoutines: ReadonlySet<number>;
   /** Bindings hold for as long as the process has this many objects. */
   private boundAmong = 0;
   private readonly bindings = new Map<number, Definition[]>();
@@ -49,7 +51,7 @@ export class Image {
   ) {
     ({ name: this.name, file: this.file } = loaded.linkable);
     ({ code: this.code, data: this.data } = loaded.layout);
-    this.sweeper = new Sweeper(this.file, this.code);
+    this.sweeper = new Sweeper(this.file, this.code, loaded.linkable.offsetTable);
     this.recent = new RecentReferences(this.code.count);
     this.firstRange = allocate(this.code.count + this.data.slotCount + this.data.objectCount);
     this.firstSlot = this.firstRange + this.code.count;
@@ -58,6 +60,8 @@ export class Image {
     this.sectionStarts = new Float64Array(
       this.file.sections.flatMap(({ mapped, start }) => (mapped ? start : [])),
     ).sort();
+    const routines = (loaded.layout.loaderRoutines ?? []).map((address) => this.code.rangeAt(address));
+    this.loaderRoutines = new Set(routines.flatMap((range) => (range < 0 ? [] : this.firstRange + range)));
     this.watch();
     for (const module of this.glibcModules()) {
       const text = `${module.trigger}\0`;

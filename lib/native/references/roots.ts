@@ -23,7 +23,7 @@ export function root(graph: ReferenceGraph, image: Image, address: number, step:
 /** The C start-up code passes `main` to its one call, and halts if that ever returns. */
 export function findMain(image: Image): { address: number; site: number } | undefined {
   const range = image.code.rangeAt(image.file.entry);
-  if (range < 0 || !image.loaded.linkable.isProgram) return undefined;
+  if (range < 0 || !isElf(image.loaded) || !image.loaded.elf.isProgram) return undefined;
   const { references, lastFlow } = image.sweeper.sweep(range);
   const [use, site] = references.slice(-REFERENCE_WORDS);
   if (lastFlow !== Flow.halt || site === undefined || (use !== Use.call && use !== Use.callThrough)) return undefined;
@@ -66,7 +66,7 @@ export function expandLoad(graph: ReferenceGraph, image: Image, node: number): v
   for (const reason of loaded.unavailable) graph.blindSpot(node, reason, (spot) => toAllExports(graph, spot));
   for (const reason of loaded.layout.unread ?? [])
     graph.blindSpot(node, reason, (spot) => keepEverything(graph, image, spot));
-  const hidden = hiddenCode(image);
+  const hidden = hiddenCode(graph, image);
   if (hidden) graph.blindSpot(node, hidden, (spot) => keepEverything(graph, image, spot));
 }
 
@@ -81,7 +81,7 @@ function toRoutines(
   for (const address of functions) toControl(graph, image, source, address);
   for (const { start, end } of arrays) {
     for (let slot = image.data.slotFrom(start); image.data.addresses[slot]! < end; slot++) {
-      if ((image.data.addresses[slot]! - start) % 8 === 0) toContents(graph, image, source, slot);
+      if ((image.data.addresses[slot]! - start) % image.file.wordSize === 0) toContents(graph, image, source, slot);
     }
   }
 }
@@ -101,11 +101,11 @@ function toResolvers(graph: ReferenceGraph, image: Image, node: number): void {
 }
 
 /** Why the object's instructions and relocations may not show all that it can run. */
-function hiddenCode({ file, name }: Image): { code: string; message: string } | undefined {
-  const runtime = ELF_FACTS.managedRuntimes.find(({ sections, marker }) =>
-    file.sections.length > 0 && file.format === "elf"
-      ? sections.some((section) => file.section(section))
-      : marker && file.bytes.includes(marker, 0, "hex"),
+function hiddenCode({ process }: ReferenceGraph, { file, name }: Image): { code: string; message: string } | undefined {
+  const runtime = process.conventions.managedRuntimes.find(
+    ({ sections, marker }) =>
+      sections.some((section) => file.section(section)) ||
+      ((file.sections.length === 0 || file.format !== "elf") && marker && file.bytes.includes(marker, 0, "hex")),
   );
   return (
     runtime && {

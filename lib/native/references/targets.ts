@@ -23,7 +23,7 @@ export interface Source {
 export function toNode(graph: ReferenceGraph, image: Image, { node, step, site }: Source, to: number): void {
   graph.solver.edge(node, to, step, site);
   const fact = image.watched.size > 0 && step !== Steps.link ? image.watched.get(to) : undefined;
-  if (!fact) return;
+  if (!fact || image.loaderRoutines.has(node)) return;
   const isCall = step === Steps.call || step === Steps.jump;
   graph.solver.edge(node, graph.useOf(image, to, fact, node, site, isCall), Steps.link, site);
 }

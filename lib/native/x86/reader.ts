@@ -4,13 +4,13 @@ import { Flow, LOWEST_ADDRESS, Note, Operand } from "../instruction.ts";
 import type { CodeReader, Constant, Stretch } from "../machine.ts";
 import { references, type Scan, Use } from "../references/scan.ts";
 import { Decoder } from "./decoder.ts";
+import { possibleJumps, readJump } from "./jumps.ts";
 import { constantArguments } from "./registers.ts";
 import { Skimmer } from "./skim.ts";
 
 const MAX_INT = 2 ** 31 - 1;
 /** The sizes of an immediate that may follow a relative operand. */
 const IMMEDIATE_SIZES = [0, 1, 2, 4];
-const SHORT_JUMP_REACH = 128;
 /** Whatever the instruction, an operand relative to the program counter follows a ModRM byte of this form. */
 const RELATIVE_MODRM = 0x05;
 
@@ -27,7 +27,8 @@ export class X86Reader implements CodeReader {
     return stop;
   }
 
-  private readNotes(scan: Scan, { first, limit, bias, marks, firstBit }: Stretch, allLabels: boolean): void {
+  private readNotes(scan: Scan, stretch: Stretch, allLabels: boolean): void {
+    const { first, limit, bias } = stretch;
     const { bytes, view, fixed, span } = this.file;
     const { notes, noteWords } = skimmer;
     for (let word = 0; word < noteWords; word += 3) {
@@ -35,12 +36,7 @@ export class X86Reader implements CodeReader {
       const at = notes[word + 1]!;
       const next = notes[word + 2]!;
       if (note <= Note.call) {
-        const distance = note === Note.shortJump ? view.getInt8(next - 1) : view.getInt32(next - 4, true);
-        const target = (next + distance) | 0;
-        const bit = (target + firstBit) | 0;
-        if (target < first || target >= limit) {
-          references.push(note === Note.call ? Use.call : Use.jump, at + bias, next + bias + distance);
-        } else if (allLabels || ((marks[bit >>> 3]! >> (bit & 7)) & 1) === 0) scan.labels.push(target + bias);
+        readJump(scan, stretch, view, note, at, next, allLabels);
         continue;
       }
       if (note === Note.other) {
@@ -88,36 +84,19 @@ export class X86Reader implements CodeReader {
       references.push(Use.tableOffset, site, immediate);
   }
 
-  possibleTargets({ first, limit, bias }: Stretch): number[] {
+  possibleTargets(stretch: Stretch): number[] {
     const { file } = this;
-    const targets: number[] = [];
-    for (let at = first; at + 4 <= limit; at++) {
-      const target = at + bias + 4 + file.i32(at);
-      const before = file.u8(at - 1);
-      if (isNearJump(before, file.u8(at - 2))) targets.push(target);
-      if ((before & 0xc7) === RELATIVE_MODRM) for (const size of IMMEDIATE_SIZES) targets.push(target + size);
-    }
-    for (let at = first; at + 2 <= limit; at++) {
-      if (at - first > SHORT_JUMP_REACH && limit - at > SHORT_JUMP_REACH + 2) continue;
-      if (isShortJump(file.u8(at))) targets.push(at + bias + 2 + file.bytes.readInt8(at + 1));
+    const targets = possibleJumps(file, stretch);
+    for (let at = stretch.first; at + 4 <= stretch.limit; at++) {
+      if ((file.bytes[at - 1]! & 0xc7) !== RELATIVE_MODRM) continue;
+      for (const size of IMMEDIATE_SIZES) targets.push(at + stretch.bias + 4 + file.i32(at) + size);
     }
     return targets;
   }
 
   constantArguments(start: number, site: number, bias: number): (Constant | undefined)[] {
-    return constantArguments(this.file.bytes, start, site, bias);
+    const known = constantArguments(this.file.bytes, start, site, bias);
+    // Windows passes them in rcx, rdx, r8 and r9.
+    return this.file.format === "pe" ? [known[3], known[2], known[4], known[5]] : known;
   }
-}
-
-function isShortJump(opcode: number): boolean {
-  return (opcode & 0xf0) === 0x70 || (opcode & 0xfc) === 0xe0 || opcode === 0xeb;
-}
-
-function isNearJump(opcode: number, escapeByte: number): boolean {
-  return (
-    opcode === 0xe8 ||
-    opcode === 0xe9 ||
-    (escapeByte === 0x0f && (opcode & 0xf0) === 0x80) ||
-    (escapeByte === 0xc7 && opcode === 0xf8)
-  );
 }

@@ -14,7 +14,7 @@ import { InstalledCode, runOf, type Usage, unknownLoads } from "./installed.ts";
 const NO_DATABASE = { code: "no-package-database", message: "the root has no database of dpkg or apk" };
 
 export function openProgram(request: SubjectRequest, files: FileView): Subject {
-  const { root, name, reasons, analysis, digests } = analyseNative(request, files);
+  const { root, name, reasons, analyses = [], answers, unread = [], digests } = analyseNative(request, files);
   const folder = root.inside("/")?.path ?? sep;
   const view = rootedView(files, folder);
   const installed = readInstalled(view);
@@ -22,8 +22,8 @@ export function openProgram(request: SubjectRequest, files: FileView): Subject {
     const steps = relative(folder, path).split(sep);
     return steps[0] === ".." || isAbsolute(steps.join(sep)) ? undefined : `/${steps.join("/")}`;
   };
-  const runs = analysis ? [runOf(name, analysis, inRoot)] : [];
-  const unknowns = reasons ?? runs.flatMap(unknownLoads);
+  const runs = analyses.map((analysis) => runOf(name, analysis, inRoot));
+  const unknowns = reasons ?? [...unread, ...runs.flatMap(unknownLoads)];
   const usage = {
     runs,
     used: new Map(),
@@ -32,12 +32,12 @@ export function openProgram(request: SubjectRequest, files: FileView): Subject {
     assumptions: [],
     restate: (all) => [...all],
   } satisfies Usage;
-  const code = new InstalledCode(view, installed, usage, folder === sep && analysis !== undefined);
+  const code = new InstalledCode(view, installed, usage, folder === sep && answers !== undefined);
   const isListed = installed.packages.length + installed.unsupported.length > 0;
   return {
     product: { kind: "program", name, digest: digests.target },
-    entries: analysis?.entries ?? [],
-    blindSpots: reasons ?? analysis.blindSpots(),
+    entries: answers?.entries ?? [],
+    blindSpots: reasons ?? answers.blindSpots(),
     packages: [...code.packages.keys()],
     unlisted: isListed ? installed.unsupported : [NO_DATABASE],
     answerPackage: (each) => toResult(`${each.name}:*`, code.answerPackage(each), digests),
