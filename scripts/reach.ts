@@ -25,6 +25,7 @@ interface Options extends TriageFlags {
   root: string;
   libraryPath?: string[];
   entry?: string[];
+  gate?: string[];
   assume?: Declared[];
   mode?: SourceRequest["mode"];
   tags?: string[];
@@ -39,7 +40,7 @@ Examples:
   assay reach my-service --entry cmd/server --mode imports --sink 'golang.org/x/net/html:*'
   assay reach image.tar --findings grype.json --advisories osv --format openvex
 
-Exit status: 0 every sink is proven unreached, 1 one has a witness, 2 bad input, 3 one is undecided.`;
+Exit status: 0 every sink is proven unreached, 1 one has a witness, gated or not, 2 bad input, 3 one is undecided.`;
 
 export default defineScript<Options, "openvex" | "sarif">({
   name: "reach",
@@ -49,7 +50,7 @@ export default defineScript<Options, "openvex" | "sarif">({
     command
       .argument(
         "<target>",
-        "an x86-64 ELF program or library, or a folder of JavaScript, TypeScript, Python or Go; for triage, also an image or a root",
+        "an ELF, PE or Mach-O program or library, or a folder of JavaScript, TypeScript, Python or Go; for triage, also an image or a root",
         nonEmpty,
       )
       .option(
@@ -62,6 +63,11 @@ export default defineScript<Options, "openvex" | "sarif">({
       .option("--root <folder>", "the file system in which libraries are looked up", nonEmpty, "/")
       .option("--library-path <folder>", "also look for libraries or dependencies here (repeatable)", collect)
       .option("--entry <entry>", "start here instead of at the target's own entry points (repeatable)", collect)
+      .option(
+        "--gate <check>",
+        "for native code: a check of the program's own, as [auth|privilege|config[,zero]=]FUNCTION (repeatable)",
+        collect,
+      )
       .addOption(
         new Option(
           "--mode <mode>",
@@ -128,9 +134,10 @@ function triageRequest(options: Options) {
 }
 
 function refuseMixedFlags(options: Options & { format: string }): void {
-  const { sink, all, graph, overlay, unscoped, author, output, format } = options;
+  const { sink, all, graph, gate, overlay, unscoped, author, output, format } = options;
   const forTriage = { overlay, unscoped, author, output, [`format ${format}`]: !["text", "json"].includes(format) };
-  const [flag] = Object.entries(isTriage(options) ? { sink, all, graph } : forTriage).find(([, value]) => value) ?? [];
+  const [flag] =
+    Object.entries(isTriage(options) ? { sink, all, graph, gate } : forTriage).find(([, value]) => value) ?? [];
   if (flag === undefined) return;
   throw new AssayError("flag-not-applicable", {
     message: `--${flag} ${isTriage(options) ? "does not go with" : "needs"} --advisories or --findings`,
@@ -139,7 +146,7 @@ function refuseMixedFlags(options: Options & { format: string }): void {
 }
 
 async function analyse(options: Options, host: Host) {
-  const { target, sink = [], all, root, libraryPath = [], entry = [], assume = [], mode, tags } = options;
+  const { target, sink = [], all, root, libraryPath = [], entry = [], assume = [], mode, tags, gate } = options;
   const request = {
     target: absolute(target),
     sinks: sink,
@@ -149,7 +156,8 @@ async function analyse(options: Options, host: Host) {
   };
   const isSource = isFolder(target);
   const misfit = assume.find((assumption) => isForSource(assumption) !== isSource);
-  const misplaced = misfit ? `--assume ${misfit}` : !isSource && ((mode && "--mode") || (tags && "--tags"));
+  const foreign = isSource ? gate && "--gate" : (mode && "--mode") || (tags && "--tags");
+  const misplaced = misfit ? `--assume ${misfit}` : foreign;
   if (misplaced) {
     throw new AssayError("flag-not-applicable", {
       message: `${misplaced} is for ${isSource ? "native code" : "a folder of source"}, which ${target} is not`,
@@ -158,7 +166,7 @@ async function analyse(options: Options, host: Host) {
   }
   if (!isSource) {
     const { reach } = await import("../lib/reach/reach.ts");
-    return reach({ ...request, root: absolute(root), assume }, host.files);
+    return reach({ ...request, root: absolute(root), assume, gates: gate }, host.files);
   }
   const { reachSource } = await import("../lib/reach/source.ts");
   return reachSource(

@@ -116,6 +116,11 @@ export class Solver {
     return this.settled[node] ? (this.strength[node] as Strength) : undefined;
   }
 
+  /** The cost of a reached node's witness. */
+  distanceOf(node: number): number {
+    return node === NONE ? 0 : this.distance[node]!;
+  }
+
   /** Of these nodes, the one with the best witness. */
   best(nodes: readonly number[]): number | undefined {
     return nodes

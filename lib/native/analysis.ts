@@ -2,8 +2,8 @@
  * Whole-program reachability for ELF, PE and Mach-O, from the bytes alone.
  *
  * A function is live if live code calls it, jumps or falls into it, or holds its address, directly or
- * through data. Over-approximates: branch conditions are ignored, and any address that is taken may be
- * called. What cannot be read is a blind spot, and what that could reach is never called unreached.
+ * through data. Over-approximates: any address that is taken may be called, and branch conditions count only on the
+ * way to a sink that is asked for. What cannot be read is a blind spot, and what that could reach is never unreached.
  */
 import { AssayError } from "../error.ts";
 import type { Answer } from "../graph/answer.ts";
@@ -12,6 +12,9 @@ import type { Entry } from "../trace/trace.ts";
 import { type Assumption, distinctReasons, type Outcome, type Reason } from "../trace/vocabulary.ts";
 import { listAssumptions } from "./assumptions.ts";
 import { Unreached } from "./copies/unreached.ts";
+import { parseGate } from "./gates/declared.ts";
+import { CALLING_CONVENTION, explainDead, explainGates } from "./gates/explain.ts";
+import { Refiner } from "./gates/refine.ts";
 import { RangeKind } from "./layout/code-map.ts";
 import type { Process } from "./loader/process.ts";
 import { type Described, described } from "./names/described.ts";
@@ -21,6 +24,7 @@ import { nameMatcher } from "./names/matching.ts";
 import { hex } from "./reader.ts";
 import { toExports } from "./references/data.ts";
 import { ReferenceGraph } from "./references/graph.ts";
+import { ReferenceRecord } from "./references/record.ts";
 import { root } from "./references/roots.ts";
 import { solve } from "./references/solve.ts";
 import { Steps } from "./references/steps.ts";
@@ -31,6 +35,8 @@ export interface NativeOptions {
   /** In place of the target's own entry points. */
   entries: readonly string[];
   assumeNoInlinedCopies: boolean;
+  /** Given to have dead branches and gates looked for, which keeps every reference. It lists the user's own checks. */
+  gates?: readonly string[] | undefined;
 }
 
 export interface NativeFunction {
@@ -48,19 +54,26 @@ export class NativeAnalysis {
   readonly assumptions: Assumption[];
   readonly graph: ReferenceGraph;
   private readonly unreached: Unreached;
+  private readonly refiner: Refiner | undefined;
   private imports: { node: number; name: string; library: string | undefined }[] | undefined;
 
   constructor(
     process: Process,
     private readonly options: NativeOptions,
   ) {
-    this.graph = new ReferenceGraph(process);
+    const declared = options.gates?.map(parseGate);
+    const record = declared && new ReferenceRecord();
+    this.graph = new ReferenceGraph(process, record);
     const { entries, description } = this.addEntries();
     this.entries = entries;
     this.assumptions = listAssumptions(this.graph, solve(this.graph), description);
     this.unreached = new Unreached(this.graph, this.assumptions, options.assumeNoInlinedCopies);
     // Debug files are found now, so that the input's digest is the same whatever is asked.
     this.objects();
+    const checks = new Map(
+      declared?.flatMap((gate) => this.locateCheck(gate.name).map((node) => [node, gate] as const)),
+    );
+    this.refiner = record && !this.graph.hiddenCode ? new Refiner(this.graph, record, checks) : undefined;
   }
 
   /** Those that live code meets, each once. */
@@ -118,14 +131,29 @@ export class NativeAnalysis {
     const location = locate(objects, query);
     const places = placesIn(location);
     const nodes = places.map(({ image, range }) => image.firstRange + range);
-    const best = this.graph.solver.best([...nodes, ...(within ? [] : this.importsNamed(query))]);
-    if (best !== undefined) {
-      const { path, blindSpots } = describePath(this.graph, best, places[nodes.indexOf(best)]);
-      return blindSpots.length > 0
-        ? { outcome: "conditionally_reachable", reasons: blindSpots, path }
-        : { outcome: "reachable", path };
+    const sinks = [...nodes, ...(within ? [] : this.importsNamed(query))];
+    const best = this.graph.solver.best(sinks);
+    const isNarrowed = within !== undefined;
+    if (best === undefined) return this.withoutWitness(location, isNarrowed);
+
+    const first = this.graph.solver.witness(best);
+    const refined = this.refiner?.refine(sinks, first) ?? { witness: first, gates: [] };
+    if ("dead" in refined) {
+      const answer = this.withoutWitness(location, isNarrowed);
+      const reasons = explainDead(this.graph, refined.dead);
+      return "assumptions" in answer
+        ? { outcome: "present_unreached", reasons, assumptions: [...answer.assumptions, CALLING_CONVENTION] }
+        : { ...answer, reasons: [...answer.reasons, ...reasons] };
     }
-    if ("holdings" in location) return this.unreached.explain(location, within !== undefined || location.isNarrowed);
+    const { witness, gates } = refined;
+    const { path, blindSpots } = describePath(this.graph, witness, places[nodes.indexOf(witness.at(-1)!.node)]);
+    if (blindSpots.length > 0) return { outcome: "conditionally_reachable", reasons: blindSpots, path };
+    if (gates.length === 0) return { outcome: "reachable", path };
+    return { outcome: "conditionally_reachable", path, ...explainGates(this.graph, gates) };
+  }
+
+  private withoutWitness(location: Location, isNarrowed: boolean): Exclude<Answer, { outcome: "reachable" }> {
+    if ("holdings" in location) return this.unreached.explain(location, isNarrowed || location.isNarrowed);
     const { reasons, suggestions } = location;
     const elsewhere = ["not-located", "object-not-loaded"].includes(reasons[0].code) ? this.unanalysed() : [];
     return { outcome: "no_analysis", reasons: [...reasons, ...elsewhere], suggestions };
@@ -167,7 +195,7 @@ export class NativeAnalysis {
     graph.solver.edge(NONE, graph.special({ kind: "load", image: target }), Steps.link);
 
     if (this.options.entries.length > 0) {
-      const places = this.options.entries.flatMap((text) => this.locateEntry(text));
+      const places = this.options.entries.flatMap((text) => this.locateFunction("entry", text));
       for (const { image, address } of places) root(graph, image, address, Steps.declared);
       const entries = [
         ...new Map(places.map((place) => [place.image.firstRange + place.range, entry("declared", place)])).values(),
@@ -191,17 +219,23 @@ export class NativeAnalysis {
     return { entries, description: `the exports of ${soname ?? target.name}` };
   }
 
-  private locateEntry(text: string): Place[] {
+  private locateCheck(text: string): number[] {
+    const imports = this.importsNamed(parseQuery(text));
+    if (imports.length > 0) return imports;
+    return this.locateFunction("gate", text).map(({ image, range }) => image.firstRange + range);
+  }
+
+  private locateFunction(role: "entry" | "gate", text: string): Place[] {
     const query = parseQuery(text);
-    // An entry is the target's own function, if the target has one of that name.
+    // It is the target's own function, if the target has one of that name.
     const objects = this.objects();
     const own = locate(objects.slice(0, 1), query);
     const location = "holdings" in own ? own : locate(objects, query);
     const places = placesIn(location).filter(({ copy, source }) => !copy?.host && !source);
     if (places.length > 0) return places;
     const { reasons, suggestions } = "reasons" in location ? location : { reasons: undefined, suggestions: [] };
-    throw new AssayError("unknown-entry", {
-      message: `the entry ${text} was not found: ${reasons?.[0].message ?? "no function of its own starts there"}`,
+    throw new AssayError(`unknown-${role}`, {
+      message: `the ${role} ${text} was not found: ${reasons?.[0].message ?? "no function of its own starts there"}`,
       hint: suggestions.length > 0 ? `Did you mean ${suggestions.join(", ")}?` : "List the functions with --all.",
     });
   }

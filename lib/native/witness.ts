@@ -29,13 +29,18 @@ const EXPORTED: Reason = {
 };
 
 /** `place` is what was asked for in the last node: one of its names, a copy that is inlined there, or a line. */
-export function describePath(graph: ReferenceGraph, sink: number, place?: Place): { path: Path; blindSpots: Reason[] } {
+export function describePath(
+  graph: ReferenceGraph,
+  witness: Link[],
+  place?: Place,
+): { path: Path; blindSpots: Reason[] } {
+  const sink = witness.at(-1)!.node;
   const hops: Hop[] = [];
   const blindSpots: Reason[] = [];
   let pending: Link[] = [];
   let first: Named | undefined;
   let previous = NONE;
-  for (const link of graph.solver.witness(sink)) {
+  for (const link of witness) {
     const special = graph.specials.get(link.node);
     if (special?.kind === "blind-spot") blindSpots.push(special.reason);
     if (link.step === Steps.boundary) blindSpots.push(EXPORTED);

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import { AssayError } from "../error.ts";
 import { digestJson } from "../evidence/digest.ts";
 import { ELF_FACT_PACK } from "../facts/elf.ts";
+import { GATE_FACT_PACK } from "../facts/gates.ts";
 import { PROTECTION_FACT_PACK } from "../facts/protection.ts";
 import { SYSTEMS_FACT_PACK } from "../facts/systems.ts";
 import type { FileView } from "../file-view.ts";
@@ -33,7 +34,7 @@ function readTarget(request: Request, files: FileView) {
 
 /** Throws for a target that is missing, damaged or no program. One of an unsupported kind has only `reasons`. */
 export function analyseNative(request: Request, files: FileView) {
-  return analyseProcess(request, readTarget(request, files));
+  return analyseProcess({ gates: [], ...request }, readTarget(request, files));
 }
 
 function analyseProcess(request: Request, { root, path, name, bytes }: ReturnType<typeof readTarget>) {
@@ -64,6 +65,7 @@ function analyseProcess(request: Request, { root, path, name, bytes }: ReturnTyp
     answers: new NativeAnalysis(process, {
       entries: request.entries,
       assumeNoInlinedCopies: request.assume.includes("no-inlined-copies"),
+      gates: request.gates,
     }),
   }));
   const analyses = slices.map(({ answers }) => answers);
@@ -96,7 +98,10 @@ export function reach(request: ReachRequest, files: FileView): ReachReport & { g
   if (isGo && !go.hasC)
     return reportOf(request, goAnswers(go, undefined), [{ name, path }], root, digestsOf(request, root, path));
   const { reasons, objects, answers, digests } = analyseProcess(
-    isGo ? { ...request, entries: go.otherEntries } : request,
+    // A listing is not refined, and needs no record of its references. Go's calls do not keep to C's convention.
+    isGo
+      ? { ...request, entries: go.otherEntries, gates: undefined }
+      : { ...request, gates: request.sinks.length > 0 ? (request.gates ?? []) : undefined },
     target,
   );
   if (reasons) {
@@ -158,15 +163,24 @@ function locateFolder(root: Root, folder: string): string {
 }
 
 export function digestsOf(
-  { entries, assume }: Pick<ReachRequest, "entries" | "assume">,
+  { entries, assume, gates }: Pick<ReachRequest, "entries" | "assume" | "gates">,
   root: Root,
   target: string,
   format: Format = "elf",
 ): ReachTrace["digests"] {
   return {
     analyzer: ANALYZER_DIGEST,
-    facts: digestJson([ELF_FACT_PACK, ...(format === "elf" ? [] : [SYSTEMS_FACT_PACK]), PROTECTION_FACT_PACK]),
-    configuration: digestJson({ entries: entries.toSorted(), assume: [...new Set(assume)].sort() }),
+    facts: digestJson([
+      ELF_FACT_PACK,
+      ...(format === "elf" ? [] : [SYSTEMS_FACT_PACK]),
+      PROTECTION_FACT_PACK,
+      GATE_FACT_PACK,
+    ]),
+    configuration: digestJson({
+      entries: entries.toSorted(),
+      assume: [...new Set(assume)].sort(),
+      ...(gates?.length ? { gates: gates.toSorted() } : {}),
+    }),
     target: root.digestOf(target),
     input: root.inputDigest(),
   };

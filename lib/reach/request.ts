@@ -19,6 +19,8 @@ export interface ReachRequest {
   /** Entry points to use in place of the target's own. */
   entries: readonly string[];
   assume: readonly Declared[];
+  /** The program's own checks, each as `[KIND[,zero]=]FUNCTION`. */
+  gates?: readonly string[];
 }
 
 export const MODES = ["semantic", "imports"] as const;

@@ -16,15 +16,16 @@ const AMBIGUOUS: Reason = {
 
 export function toResult(sink: string, answer: Answer, digests: ReachTrace["digests"]): SinkResult {
   const path = "path" in answer ? answer.path : undefined;
+  const guards = ("gates" in answer && answer.gates) || [];
   const isExact = answer.outcome === "reachable" && answer.path.hops.every((hop) => hop.target === "complete");
   const indirect = path && "file" in path.entry ? AMBIGUOUS : INDIRECT;
   const reasons = "reasons" in answer ? answer.reasons : isExact ? [] : [indirect];
   const judgment: Judgment = isExact ? "unguarded" : suppresses(answer.outcome) ? "discharged" : "indeterminate";
-  const relation = answer.outcome !== "reachable" ? "unknown" : isExact ? "must" : "may";
+  const relation = isExact ? "must" : answer.outcome === "reachable" || guards.length > 0 ? "may" : "unknown";
   return {
     sink,
     outcome: answer.outcome,
-    coverage: impliedCoverage(answer.outcome),
+    coverage: guards.length > 0 ? "complete" : impliedCoverage(answer.outcome),
     reasons,
     ...("suggestions" in answer && answer.suggestions?.length ? { suggestions: answer.suggestions } : {}),
     trace: {
@@ -35,7 +36,7 @@ export function toResult(sink: string, answer: Answer, digests: ReachTrace["dige
       hops: path?.hops ?? [],
       operation: { kind: "execute", resource: sink, authority: "process" },
       witnesses: path ? [{ kind: "path", provenance: "static-analysis", relation }] : [],
-      guards: [],
+      guards,
       reasons,
       ...("assumptions" in answer ? { assumptions: answer.assumptions } : {}),
       digests,
@@ -55,14 +56,14 @@ const FURTHEST_FROM_PROOF: Outcome[] = [
 export const weakest = <Each extends { outcome: Outcome }>(answers: readonly Each[]): Each | undefined =>
   answers.toSorted((a, b) => FURTHEST_FROM_PROOF.indexOf(a.outcome) - FURTHEST_FROM_PROOF.indexOf(b.outcome))[0];
 
-/** A witness is a finding. With no sink asked, the report is a listing, and can only be undecided. */
+/** A witness is a finding, gated or not. With no sink asked, the report is a listing, and can only be undecided. */
 export function summarise({ results, functions, blindSpots }: ReachReport | SourceReport): {
   finding: boolean;
   undecided: boolean;
 } {
   const outcomes = (results.length > 0 ? results : (functions ?? [])).map(({ outcome }) => outcome);
   return {
-    finding: results.some(({ outcome }) => outcome === "reachable"),
+    finding: results.some(({ outcome, trace }) => outcome === "reachable" || trace.guards.length > 0),
     undecided:
       outcomes.length === 0
         ? blindSpots.length > 0

@@ -52,6 +52,9 @@ export type Witness = z.infer<typeof Witness>;
 export const Guard = z.object({
   kind: z.string(),
   effect: z.enum(["throws", "returns", "exits", "branches", "constrains", "value-only"]),
+  /** Of a gate in native code: the check that it depends on, and the instruction that decides. */
+  source: z.string().optional(),
+  ...z.object({ function: z.string(), ...inObject, ...inFile }).partial().shape,
 });
 export type Guard = z.infer<typeof Guard>;
 

@@ -36,7 +36,7 @@ export class Unreached {
   ) {}
 
   /** `isNarrowed` if the sink was asked of certain objects, and not of the whole process. */
-  explain(located: Located, isNarrowed: boolean): Answer {
+  explain(located: Located, isNarrowed: boolean): Exclude<Answer, { outcome: "reachable" }> {
     const { kind, holdings } = located;
     if (this.graph.hiddenCode) return { outcome: "conditionally_reachable", reasons: [this.graph.hiddenCode] };
     const where = list(holdings);

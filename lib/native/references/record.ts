@@ -1,12 +1,6 @@
 /** Every reference that one search met. It is complete only if nothing skips a reference that other code also makes. */
+import type { Edge } from "../../graph/detour.ts";
 import { type EdgeListener, NONE, type Step } from "../../graph/solver.ts";
-
-export interface Edge {
-  from: number;
-  to: number;
-  step: Step;
-  site: number;
-}
 
 /** A way into the middle of a range. */
 export interface Way {

@@ -1,0 +1,46 @@
+/** The checks that make a gate, and what each gives when it fails, as data. Its digest is part of every native trace. */
+import { z } from "zod";
+import pack from "./gates.json";
+
+const Pattern = z.string().transform((source) => new RegExp(source));
+
+export const SourceKind = z.enum(["auth-gate", "config-disabled", "privilege-gate"]);
+export type SourceKind = z.infer<typeof SourceKind>;
+
+/** All but `zero` and `hash` are an `int`. */
+const Failure = z.enum(["zero", "nonzero", "positive", "minus-one", "hash"]);
+export type Failure = z.infer<typeof Failure>;
+
+const Check = z.strictObject({
+  kind: SourceKind,
+  functions: z.array(z.string()),
+  /** What may define them, besides the system's libraries. */
+  library: Pattern.optional(),
+  gives: Failure.optional(),
+  /** Each is an `int`, at an offset from a pointer that is passed. */
+  writes: z.array(z.strictObject({ argument: z.int(), offset: z.int().default(0), value: Failure })).default([]),
+  /** The string that says what is read. `except` names what is nearly always set, or is a program's ordinary input. */
+  subject: z.strictObject({ argument: z.int(), only: Pattern.optional(), except: Pattern.optional() }).optional(),
+});
+export type Check = z.infer<typeof Check>;
+
+/** What a function does that may stand between a check and its branch. */
+const Helper = z.enum(["compare", "compare-any-case", "compare-some", "copy", "parse", "exit-unless-zero"]);
+export type Helper = z.infer<typeof Helper>;
+
+const GateFacts = z.strictObject({
+  schema: z.literal("assay.facts.gates/v1"),
+  sources: z
+    .array(Check)
+    .transform((checks) => new Map(checks.flatMap((check) => check.functions.map((name) => [name, check] as const)))),
+  /** Linux's, by architecture and then by number. */
+  systemCalls: z.record(z.string(), z.record(z.string(), z.string())),
+  helpers: z.record(z.string(), Helper).transform((helpers) => new Map(Object.entries(helpers))),
+  /** The system's functions that may return a second time, as `setjmp` does. */
+  returnsTwice: Pattern,
+  /** The system's functions that may call a pointer, which they do without a CFI check. */
+  takesCallbacks: Pattern,
+});
+
+export const GATE_FACTS = GateFacts.parse(pack);
+export const GATE_FACT_PACK: unknown = pack;

@@ -1,0 +1,38 @@
+/** What one run of a function found. */
+import type { Watcher } from "./evaluate.ts";
+import type { Source, Value } from "./values.ts";
+
+/** A way on that the run did not take: one arm of a branch, or the return from a call. */
+export interface Refusal {
+  site: number;
+  to: number;
+  source: Source | undefined;
+}
+
+export interface Write {
+  address: number;
+  size: number;
+  value: Value;
+}
+
+export type GlobalReader = Watcher["reads"];
+
+/** Each map is by site, and holds what the last visit saw, which covers every earlier one. */
+export class Findings {
+  /** False if control went somewhere unknown, or the work ran out. Nothing else here then means anything. */
+  isComplete = true;
+  readonly reached = new Set<number>();
+  readonly refusals = new Map<number, Refusal>();
+  /** Undefined if it never returns. */
+  result: Value | undefined;
+  traps = false;
+  /** The checks that failed. */
+  readonly sources = new Map<number, Source>();
+  /** The targets of calls and jumps that lead neither to an import nor to known code. */
+  readonly computed = new Map<number, Value>();
+  /** To variables. */
+  readonly writes = new Map<number, Write>();
+  /** The addresses of the variables that it reads or writes, and of those that it passes on. */
+  readonly used = new Set<number>();
+  readonly given = new Set<number>();
+}

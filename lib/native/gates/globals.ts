@@ -1,0 +1,170 @@
+/**
+ * A writable variable is no constant. It stands for a check only if a check's answer decides what is written there,
+ * and its address goes nowhere else. It then holds its first value, or whatever is written when the checks fail.
+ * Blind to a write through a pointer to the structure around it, so no proof rests on this.
+ */
+import { ALONE } from "../layout/data-map.ts";
+import type { ReferenceGraph } from "../references/graph.ts";
+import type { Image } from "../references/image.ts";
+import { REFERENCE_WORDS, Use } from "../references/sweep.ts";
+import { ceilingIndex } from "../sorted.ts";
+import type { Bodies, Body } from "./body.ts";
+import type { Callees } from "./callees.ts";
+import { initialValue } from "./constants.ts";
+import type { Findings, Write } from "./findings.ts";
+import type { Size } from "./ir.ts";
+import { type Mode, OPEN } from "./mode.ts";
+import { extended, joinBits } from "./numbers.ts";
+import { constant, type Source, type Value } from "./values.ts";
+
+/** How far below a variable code may take the address from which it reaches it. Only x86 has no section anchors. */
+const REACH = { structure: 64, anchor: 4096 };
+const MAX_USERS = 64;
+/** How many calls may lie between a check and the function that stores its answer. */
+const MAX_DISTANCE = 2;
+
+/** The functions that may write to each address, directly or from it as a base. */
+class Users {
+  private readonly direct = new Map<number, Set<number>>();
+  private readonly based = new Map<number, Set<number>>();
+  private readonly bases: Float64Array;
+  private readonly reach: number;
+
+  constructor(image: Image, bodies: Bodies, nodes: Iterable<number>) {
+    const { code, data, file, firstRange } = image;
+    const lifter = bodies.lifterOf(image);
+    for (const node of nodes) {
+      const range = node - firstRange;
+      const { references } = image.sweeper.sweep(range);
+      for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
+        const [use, site, target] = [references[at]!, references[at + 1]!, references[at + 2]!];
+        if (use < Use.read || file.loadAt(target)?.writable === false) continue;
+        const slot = use === Use.read ? data.slotAt(target) : -1;
+        if (slot >= 0 && data.holders[slot] === ALONE) this.add(this.based, data.values[slot]!, node);
+        else if (use !== Use.read) this.add(this.based, target, node);
+        else if (
+          lifter.lift(site, code.ends[range]!)?.effects.some(({ does }) => does === "store" || does === "forget")
+        )
+          this.add(this.direct, target, node);
+      }
+    }
+    this.bases = Float64Array.from(this.based.keys()).sort();
+    this.reach = file.architecture.startsWith("x86") ? REACH.structure : REACH.anchor;
+  }
+
+  of(address: number, size: number): number[] {
+    const { bases } = this;
+    const near = bases.subarray(ceilingIndex(bases, address - this.reach), ceilingIndex(bases, address + size));
+    const overlapping = Array.from({ length: 15 + size }, (_, rank) => this.direct.get(address - 15 + rank));
+    return [
+      ...new Set([...overlapping, ...[...near].map((base) => this.based.get(base))].flatMap((set) => [...(set ?? [])])),
+    ];
+  }
+
+  private add(users: Map<number, Set<number>>, address: number, node: number): void {
+    users.getOrInsertComputed(address, () => new Set()).add(node);
+  }
+}
+
+export class Globals {
+  private readonly values = new Map<string, Value | undefined>();
+  private readonly nearUsers = new Map<Image, Users>();
+  private readonly allUsers = new Map<Image, Users>();
+
+  constructor(
+    private readonly graph: ReferenceGraph,
+    private readonly bodies: Bodies,
+    private readonly callees: Callees,
+    private readonly run: (body: Body, mode: Mode) => Findings | undefined,
+  ) {}
+
+  valueOf(image: Image, address: number, size: Size, mode: Mode): Value | undefined {
+    return this.values.getOrInsertComputed(`${image.firstRange} ${address} ${size} ${mode.failing}`, () => {
+      const variable = { image, address, size, mode: { ...OPEN, failing: mode.failing } };
+      const source = this.sourceOf(variable);
+      const number = source && !isShared(variable) ? this.contents(variable) : undefined;
+      return number && { number, source };
+    });
+  }
+
+  /** The check whose failure changes what is written to it. */
+  private sourceOf(variable: Variable): Source | undefined {
+    const { image, address, size, mode } = variable;
+    const users = this.nearUsers.getOrInsertComputed(image, () => {
+      const near = [...this.callees.nearChecks(image)];
+      const nodes = near.flatMap(([node, distance]) =>
+        distance <= MAX_DISTANCE && node < image.firstSlot ? node : [],
+      );
+      return new Users(image, this.bodies, nodes);
+    });
+    for (const node of users.of(address, size).slice(0, MAX_USERS)) {
+      const body = this.bodies.of(node);
+      const open = body && this.run(body, OPEN);
+      const sites = [...(open?.writes ?? [])].flatMap(([site, write]) => (overlaps(write, variable) ? site : []));
+      const failed = sites.length > 0 ? this.run(body!, mode) : undefined;
+      for (const site of failed ? sites : []) {
+        const write = failed!.writes.get(site);
+        const isChanged = !Bun.deepEquals(write?.value.number, open!.writes.get(site)!.value.number);
+        const source = isChanged ? (write?.value.source ?? sourceBefore(failed!, site)) : undefined;
+        if (source) return source;
+      }
+    }
+    return undefined;
+  }
+
+  private contents(variable: Variable): Value["number"] | undefined {
+    const { image, address, size, mode } = variable;
+    const users = this.allUsers.getOrInsertComputed(image, () => {
+      const nodes = Array.from(image.code.kinds.keys(), (range) => image.firstRange + range);
+      return new Users(
+        image,
+        this.bodies,
+        nodes.filter((node) => this.graph.solver.strengthOf(node) !== undefined),
+      );
+    });
+    const nodes = users.of(address, size);
+    const initial = initialValue(image.file, address, size);
+    if (initial === undefined || nodes.length > MAX_USERS) return undefined;
+    let { number } = constant(initial);
+    for (const node of nodes) {
+      const body = this.bodies.of(node);
+      const findings = body && this.run(body, mode);
+      if (!findings || findings.given.has(address)) return undefined;
+      for (const write of findings.writes.values().filter((each) => overlaps(each, variable))) {
+        if (write.address !== address || write.size < size) return undefined;
+        number = joinBits(number, extended(write.value.number, size));
+      }
+    }
+    return number;
+  }
+}
+
+interface Variable {
+  image: Image;
+  address: number;
+  size: Size;
+  mode: Mode;
+}
+
+const overlaps = (write: Write, { address, size }: Variable): boolean =>
+  write.address < address + size && address < write.address + write.size;
+
+/** Whether the loader writes it, data points to it, or another object can name it. */
+function isShared({ image, address, size }: Variable): boolean {
+  const { data, loaded } = image;
+  const { symbols } = loaded.linkable;
+  if (image.isRelocated(address, size)) return true;
+  if (data.values.some((value, slot) => value === address && data.holders[slot] !== ALONE)) return true;
+  for (let symbol = 1; symbol < symbols.table.count; symbol++) {
+    const start = symbols.table.value(symbol);
+    if (address >= start && address < start + (symbols.table.size(symbol) || 1) && symbols.isExport(symbol))
+      return true;
+  }
+  return false;
+}
+
+/** The failed check that lies nearest before a site, or else any. */
+export function sourceBefore({ sources }: Findings, site: number): Source | undefined {
+  const sorted = [...sources].sort(([a], [b]) => a - b);
+  return (sorted.findLast(([at]) => at <= site) ?? sorted[0])?.[1];
+}

@@ -1,0 +1,76 @@
+/** Makes and remembers the runs of a process's functions, and follows calls into small ones. */
+import type { ReferenceGraph } from "../references/graph.ts";
+import type { ReferenceRecord } from "../references/record.ts";
+import { Bodies, type Body } from "./body.ts";
+import { type Callee, Callees, type DeclaredChecks, MAX_WRAPPING } from "./callees.ts";
+import type { Return } from "./calls.ts";
+import type { Findings } from "./findings.ts";
+import { Globals } from "./globals.ts";
+import type { Mode } from "./mode.ts";
+import { constantOf } from "./numbers.ts";
+import { type Activation, run } from "./run.ts";
+import { UNKNOWN, type Value } from "./values.ts";
+
+/** In bytes: a function that is followed because it uses a check, and one that is followed whatever it does. */
+const MAX_WRAPPER = 2048;
+const MAX_TRIFLE = 160;
+
+export class Runs {
+  readonly bodies: Bodies;
+  readonly callees: Callees;
+  private readonly globals: Globals;
+  private readonly made = new Map<Body, Map<string, Findings>>();
+
+  constructor(graph: ReferenceGraph, record: ReferenceRecord, declared: DeclaredChecks) {
+    this.bodies = new Bodies(graph, record);
+    this.callees = new Callees(graph, record, declared);
+    this.globals = new Globals(graph, this.bodies, this.callees, (body, mode) => this.of(body, mode));
+  }
+
+  /** Undefined if the function could not be followed everywhere. */
+  of(body: Body, mode: Mode, activation?: Activation, depth = 0): Findings | undefined {
+    const { image } = body;
+    const key = JSON.stringify([mode, activation, depth], (_, each) => (typeof each === "bigint" ? `${each}` : each));
+    const findings = this.made
+      .getOrInsertComputed(body, () => new Map())
+      .getOrInsertComputed(key, () =>
+        run(
+          body,
+          mode,
+          {
+            calleeOf: (target) => this.callees.of(image, target),
+            descend: (callee, values) => this.descend(body, mode, callee, values, depth + 1),
+            readGlobal: (address, size) =>
+              mode.readsGlobals ? this.globals.valueOf(image, address, size, mode) : undefined,
+          },
+          activation,
+        ),
+      );
+    return findings.isComplete ? findings : undefined;
+  }
+
+  private descend(caller: Body, mode: Mode, callee: Callee, values: Value[], depth: number): Return | undefined {
+    if (!callee.code || depth > MAX_WRAPPING || (mode.isProof && callee.isImport)) return undefined;
+    const { image, address } = callee.code;
+    const range = image.code.rangeAt(address);
+    if (range < 0) return undefined;
+    const node = image.firstRange + range;
+    const size = image.code.ends[range]! - address;
+    const isWrapper = (): boolean => !mode.isProof && size <= MAX_WRAPPER && this.callees.nearChecks(image).has(node);
+    const body = size <= MAX_TRIFLE || isWrapper() ? this.bodies.of(node) : undefined;
+    if (!body?.instructions.has(address) || body.instructions.size > MAX_WRAPPER) return undefined;
+
+    // An address means nothing in another object, nor a slot in another frame.
+    const carried = ({ number, meaning, source }: Value): Value => {
+      const isKept = meaning?.is === "hash" || (meaning?.is === "address" && image === caller.image);
+      const tells = isKept || source || constantOf(number, 1) !== undefined;
+      return tells ? { number, meaning: isKept ? meaning : undefined, source } : UNKNOWN;
+    };
+    const { forced: _, ...inner } = mode;
+    const findings = this.of(body, inner, { address, values: values.map(carried) }, depth);
+    if (!findings) return undefined;
+    const refused = findings.refusals.values().find(({ source }) => source)?.source;
+    const source = refused ?? findings.sources.values().next().value ?? values.find((each) => each.source)?.source;
+    return { value: findings.result && carried({ ...findings.result, source }), source };
+  }
+}

@@ -1,0 +1,94 @@
+/** What is known at one point of a function: its registers, its flags and some words of memory. */
+import { type Flags, joinFlags, UNKNOWN_FLAGS } from "./flags.ts";
+import { type FlagStates, REGISTER_COUNT, type Size } from "./ir.ts";
+import { confined, MASKS, type Span } from "./numbers.ts";
+import { frameOffset, joinValues, UNKNOWN, type Value } from "./values.ts";
+
+/** Only the `size` low bytes of the value are there. */
+export interface Cell {
+  size: Size;
+  value: Value;
+}
+
+/** By the place of their first byte. No two overlap. */
+export class Cells extends Map<number, Cell> {
+  /** Forgets those that overlap `size` bytes at `start`. */
+  erase(start: number, size: number): void {
+    this.keep((at, cell) => at >= start + size || at + cell.size <= start);
+  }
+
+  keep(wanted: (at: number, cell: Cell) => boolean): void {
+    for (const [at, cell] of this) if (!wanted(at, cell)) this.delete(at);
+  }
+
+  /** Whether anything was lost. */
+  join(other: Cells): boolean {
+    let isChanged = false;
+    for (const [at, { size, value }] of this) {
+      const cell = other.get(at);
+      const joined = cell?.size === size ? joinValues(value, cell.value) : undefined;
+      if (joined === value) continue;
+      if (joined) this.set(at, { size, value: joined });
+      else this.delete(at);
+      isChanged = true;
+    }
+    return isChanged;
+  }
+}
+
+export class State {
+  constructor(
+    readonly registers: Value[] = new Array<Value>(REGISTER_COUNT).fill(UNKNOWN),
+    public flags: Flags = UNKNOWN_FLAGS,
+    /** By offset in the frame. */
+    readonly slots = new Cells(),
+    /** By address: what a check's answer was just written to. */
+    readonly globals = new Cells(),
+    /** The lowest offset in the frame whose address other code may hold. */
+    public escaped = Infinity,
+  ) {}
+
+  copy(): State {
+    return new State([...this.registers], this.flags, new Cells(this.slots), new Cells(this.globals), this.escaped);
+  }
+
+  /** Notes that the value, if it is an address in the frame, is no longer followed. */
+  release(value: Value): void {
+    this.escaped = Math.min(this.escaped, frameOffset(value) ?? Infinity);
+  }
+
+  forgetRegisters(kept: readonly number[]): void {
+    for (let index = 0; index < REGISTER_COUNT; index++) if (!kept.includes(index)) this.registers[index] = UNKNOWN;
+  }
+
+  /** Keeps what also holds in `other`. Whether anything was lost. */
+  join(other: State): boolean {
+    const { registers, flags, escaped } = this;
+    let isChanged = false;
+    this.escaped = Math.min(escaped, other.escaped);
+    for (let index = 0; index < REGISTER_COUNT; index++) {
+      const [own, theirs] = [registers[index]!, other.registers[index]!];
+      const joined = joinValues(own, theirs);
+      if (!joined.meaning) for (const value of [own, theirs]) this.release(value);
+      registers[index] = joined;
+      isChanged ||= joined !== own;
+    }
+    this.flags = joinFlags(flags, other.flags);
+    const lost = [this.slots.join(other.slots), this.globals.join(other.globals)];
+    return isChanged || lost.includes(true) || this.flags !== flags || this.escaped !== escaped;
+  }
+
+  /** Narrows every copy of what was compared, given that the comparison ended in one of `states`. */
+  learn({ subject }: Flags, states: FlagStates): void {
+    if (!subject) return;
+    const spans = subject.parts.flatMap((part): Span[] => (part.states & states ? [part.span] : []));
+    const narrowed = (value: Value): Value => {
+      if (value.origin?.id !== subject.origin.id) return value;
+      const size = Math.min(subject.size, subject.origin.size, value.origin.size) as Size;
+      const fits = spans.every(([, high]) => high <= MASKS[size]);
+      return fits ? { ...value, number: confined(value.number, size, spans) } : value;
+    };
+    for (const [index, value] of this.registers.entries()) this.registers[index] = narrowed(value);
+    for (const [at, { size, value }] of this.slots) this.slots.set(at, { size, value: narrowed(value) });
+  }
+}
