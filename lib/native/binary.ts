@@ -72,6 +72,6 @@ export abstract class Binary extends Reader {
   }
 
   word(offset: number): number {
-    return this.wordSize === 8 ? this.u64(offset) : this.u32(offset);
+    return this.unsigned(offset, this.wordSize);
   }
 }

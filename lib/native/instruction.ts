@@ -37,11 +37,15 @@ export type Operand = (typeof Operand)[keyof typeof Operand];
 
 /** One decoder is reused for every instruction; its fields describe the last. */
 export interface InstructionDecoder {
+  /** Every instruction starts at a multiple of this. */
+  readonly alignment: number;
   readonly flow: Flow;
   /** Of a direct call or jump: from the end of the instruction to its target. */
   readonly displacement: number;
   /** Whether it jumps to an address that may come from a table, and not from one slot as a stub's does. */
   readonly dispatches: boolean;
+  /** What it adds to the stack pointer, where calls leave that alone and so only prologues and epilogues move it. */
+  readonly stackChange?: number;
   /** The instruction's length, or 0 if it is undefined or runs past `end`. */
   decode(bytes: Uint8Array, offset: number, end: number): number;
 }

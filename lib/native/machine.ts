@@ -1,10 +1,13 @@
 /** All that the engine needs to know of a processor. The rest of it is the same for every architecture and format. */
+
+import { ARM64 } from "./arm64/machine.ts";
 import type { Architecture, Binary } from "./binary.ts";
 import type { FrameRule } from "./elf/call-frame.ts";
 import type { InstructionDecoder } from "./instruction.ts";
 import type { CodeMap } from "./layout/code-map.ts";
 import type { Scan } from "./references/scan.ts";
-import { X86_64 } from "./x86/machine.ts";
+import { RISCV64 } from "./riscv64/machine.ts";
+import { X86_32, X86_64 } from "./x86/machine.ts";
 
 /** `number` is an immediate, `address` was computed from the program counter, and `load` is what lies at `value`. */
 export interface Constant {
@@ -23,7 +26,7 @@ export interface Stretch {
   firstBit: number;
 }
 
-export type Ranges = Pick<CodeMap, "count" | "hull" | "starts" | "ends">;
+export type Ranges = Pick<CodeMap, "count" | "hull" | "starts" | "ends"> & Partial<Pick<CodeMap, "framesOf">>;
 
 /** Reads one object's code. References go to the shared list, with the instruction that completes each as its site. */
 export interface CodeReader {
@@ -43,12 +46,14 @@ export interface Machine {
   readonly decoder: InstructionDecoder;
   /** The unwind rule at a function's first instruction, in DWARF's numbering. */
   readonly emptyFrame: FrameRule;
+  /** Whether compilers keep that rule true through an epilogue, so that it tells a tail call from other jumps. */
+  readonly describesEpilogues: boolean;
   /** `offsetTable` is the address of the global offset table. */
   reader(file: Binary, code: Ranges, offsetTable: number | undefined): CodeReader;
 }
 
-const MACHINES: Partial<Record<Architecture, Machine>> = { "x86-64": X86_64 };
+const MACHINES: Record<Architecture, Machine> = { "x86-64": X86_64, x86: X86_32, arm64: ARM64, riscv64: RISCV64 };
 
 export function machineOf({ architecture }: Pick<Binary, "architecture">): Machine {
-  return MACHINES[architecture]!;
+  return MACHINES[architecture];
 }

@@ -1,13 +1,12 @@
 /** An ELF file as a holder of debug sections. A section is decompressed when it is first asked for. */
 import { inflateSync, zstdDecompressSync } from "node:zlib";
 import type { Section } from "../binary.ts";
-import { readSections, SHT } from "../elf/file.ts";
+import { readSections, SHT, wordSizeOf } from "../elf/file.ts";
 import { Reader } from "../reader.ts";
 
-/** The magic number, 64 bits, little-endian. */
-const IDENTIFICATION = "7f454c460201";
+/** The magic number, either class, little-endian. */
+const IDENTIFICATION = /^7f454c460[12]01/;
 const MAX_SECTION = 2 ** 30;
-const COMPRESSION_HEADER_SIZE = 24;
 const DECOMPRESSORS: Record<number, Decompressor | undefined> = { 1: inflateSync, 2: zstdDecompressSync };
 /** `.zdebug` sections open with this, and then a big-endian size. */
 const OLD_MAGIC = "ZLIB";
@@ -24,8 +23,8 @@ export class DebugFile extends Reader {
 
   constructor(name: string, bytes: Uint8Array, sections?: Section[]) {
     super(name, bytes);
-    if (!sections && this.bytes.toString("hex", 0, IDENTIFICATION.length / 2) !== IDENTIFICATION)
-      throw this.damaged("it is not a 64-bit ELF file");
+    if (!sections && !IDENTIFICATION.test(this.bytes.toString("hex", 0, 6)))
+      throw this.damaged("it is not a little-endian ELF file");
     this.sections = sections ?? readSections(this);
   }
 
@@ -70,7 +69,9 @@ export class DebugFile extends Reader {
   private expand(kind: string): Uint8Array {
     const stored = this.stored(`.debug_${kind}`);
     if (stored && !this.find(`.debug_${kind}`)!.compressed) return stored.bytes;
-    if (stored) return decompress(stored, stored.u32(0), COMPRESSION_HEADER_SIZE, stored.u64(8));
+    // The header is three words: the method, the size and the alignment.
+    const word = wordSizeOf(this.bytes);
+    if (stored) return decompress(stored, stored.u32(0), 3 * word, stored.unsigned(word, word));
     const old = this.stored(`.zdebug_${kind}`);
     if (old?.bytes.toString("latin1", 0, OLD_MAGIC.length) !== OLD_MAGIC) return old?.bytes ?? new Uint8Array();
     return decompress(old, 1, OLD_HEADER_SIZE, Number(old.bytes.readBigUInt64BE(old.need(OLD_MAGIC.length, 8))));

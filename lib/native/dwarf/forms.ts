@@ -19,6 +19,7 @@ export interface Abbreviation {
 export interface Format {
   version: number;
   offsetSize: number;
+  addressSize: number;
 }
 
 /** Reads the length that opens a unit or a line table. */
@@ -79,6 +80,7 @@ export function readValue(cursor: Cursor, form: number, format: Format): number 
     case FORM.addrx4:
       return cursor.u32();
     case FORM.addr:
+      return readOffset(cursor, format.addressSize);
     case FORM.data8:
     case FORM.ref8:
     case FORM.ref_sig8:
@@ -92,7 +94,7 @@ export function readValue(cursor: Cursor, form: number, format: Format): number 
     case FORM.GNU_strp_alt:
       return readOffset(cursor, format.offsetSize);
     case FORM.ref_addr:
-      return readOffset(cursor, format.version === 2 ? 8 : format.offsetSize);
+      return readOffset(cursor, format.version === 2 ? format.addressSize : format.offsetSize);
     case FORM.udata:
     case FORM.ref_udata:
     case FORM.strx:

@@ -59,7 +59,10 @@ export class LineTable {
     const [lineBase, lineRange, firstSpecial] = [(cursor.u8() << 24) >> 24, cursor.u8(), cursor.u8()];
     if (lineRange === 0 || firstSpecial === 0) throw cursor.file.damaged("a line table has an impossible header");
     const operands = [0, ...Array.from({ length: firstSpecial - 1 }, () => cursor.u8())];
-    this.files = version === 5 ? this.readFiles(cursor, { version, offsetSize }) : this.readOldFiles(cursor);
+    this.files =
+      version === 5
+        ? this.readFiles(cursor, { version, offsetSize, addressSize: unit.addressSize })
+        : this.readOldFiles(cursor);
     unit.dwarf.file.spend(cursor.offset - offset);
     this.run = () => this.decode(new Cursor(cursor.file, program), end, { step, lineBase, lineRange, operands });
   }
@@ -131,7 +134,7 @@ export class LineTable {
       } else if (opcode === LNS.extended) {
         const start = cursor.take(cursor.uleb());
         const extended = cursor.file.u8(start);
-        if (extended === LNE.set_address) address = cursor.file.u64(start + 1);
+        if (extended === LNE.set_address) address = cursor.file.unsigned(start + 1, this.unit.addressSize);
         if (extended !== LNE.end_sequence) continue;
         closeRow();
         if (rows.length > first && !this.isCode(rows[first]!.start)) rows.length = first;

@@ -24,19 +24,16 @@ export function spansOf(entry: Entry): Range[] | undefined {
     cursor.offset = table + readOffset(new Cursor(cursor.file, table + list * unit.offsetSize), unit.offsetSize);
   }
   const first = cursor.offset;
-  const spans = unit.version < 5 ? readPairs(cursor, base) : readList(cursor, base, unit);
+  const spans = unit.version < 5 ? readPairs(cursor, base, unit) : readList(cursor, base, unit);
   unit.dwarf.file.spend(cursor.offset - first);
   return spans;
 }
 
-function readPairs(cursor: Cursor, base: number): Range[] {
+function readPairs(cursor: Cursor, base: number, { addressSize }: Unit): Range[] {
+  const address = (): number => readOffset(cursor, addressSize);
   const spans: Range[] = [];
-  for (
-    let start = cursor.u64(), end = cursor.u64();
-    start !== 0 || end !== 0;
-    start = cursor.u64(), end = cursor.u64()
-  ) {
-    if (start === BASE_MARK) base = end;
+  for (let start = address(), end = address(); start !== 0 || end !== 0; start = address(), end = address()) {
+    if (start === 2 ** (addressSize * 8) - 1) base = end;
     else spans.push({ start: base + start, end: base + end });
   }
   return spans;
@@ -44,18 +41,19 @@ function readPairs(cursor: Cursor, base: number): Range[] {
 
 function readList(cursor: Cursor, base: number, unit: Unit): Range[] {
   const spans: Range[] = [];
+  const address = (): number => readOffset(cursor, unit.addressSize);
   const indexed = (): number => unit.indexedAddress(cursor.uleb());
   const sized = (start: number): number => spans.push({ start, end: start + cursor.uleb() });
   // A linker leaves zero for discarded code, and offsets from that must not be taken for addresses.
-  const live = (address: number): number => address || BASE_MARK;
+  const live = (start: number): number => start || BASE_MARK;
   for (let kind = cursor.u8(); kind !== RLE.end_of_list; kind = cursor.u8()) {
     if (kind === RLE.base_addressx) base = live(indexed());
-    else if (kind === RLE.base_address) base = live(cursor.u64());
+    else if (kind === RLE.base_address) base = live(address());
     else if (kind === RLE.offset_pair) spans.push({ start: base + cursor.uleb(), end: base + cursor.uleb() });
     else if (kind === RLE.startx_endx) spans.push({ start: indexed(), end: indexed() });
-    else if (kind === RLE.start_end) spans.push({ start: cursor.u64(), end: cursor.u64() });
+    else if (kind === RLE.start_end) spans.push({ start: address(), end: address() });
     else if (kind === RLE.startx_length) sized(indexed());
-    else if (kind === RLE.start_length) sized(cursor.u64());
+    else if (kind === RLE.start_length) sized(address());
     else throw cursor.file.damaged(`a list of ranges has an entry of the unknown kind ${kind}`);
   }
   return spans;

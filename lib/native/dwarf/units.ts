@@ -6,7 +6,6 @@ import { AT, FORM, UT } from "./constants.ts";
 import type { DebugFile } from "./debug-file.ts";
 import { type Abbreviation, type Format, readAbbreviations, readExtent, readOffset, readValue } from "./forms.ts";
 
-export const ADDRESS_SIZE = 8;
 const SIGNATURE_SIZE = 8;
 
 /** Where an entry lies. */
@@ -52,6 +51,7 @@ export class Unit implements Format {
   readonly end: number;
   readonly version: number;
   readonly offsetSize: number;
+  readonly addressSize: number;
   readonly firstEntry: number;
   readonly root: Entry;
   private readonly abbreviations: Map<number, Abbreviation>;
@@ -69,7 +69,9 @@ export class Unit implements Format {
     const type = this.version === 5 ? cursor.u8() : UT.compile;
     const early = this.version === 5 ? cursor.u8() : undefined;
     this.abbreviations = dwarf.abbreviationsAt(readOffset(cursor, this.offsetSize));
-    if ((early ?? cursor.u8()) !== ADDRESS_SIZE) throw info.damaged(`the unit at offset ${hex(offset)} is not 64-bit`);
+    this.addressSize = early ?? cursor.u8();
+    if (this.addressSize !== 4 && this.addressSize !== 8)
+      throw info.damaged(`the unit at offset ${hex(offset)} has addresses of ${this.addressSize} bytes`);
     if (type !== UT.compile && type !== UT.partial) cursor.take(SIGNATURE_SIZE);
     if (type === UT.type || type === UT.split_type) cursor.take(this.offsetSize);
     this.firstEntry = cursor.offset;
@@ -120,7 +122,9 @@ export class Unit implements Format {
   }
 
   indexedAddress(index: number): number {
-    return this.dwarf.file.debug("addr").u64((this.root.number(AT.addr_base) ?? 0) + index * ADDRESS_SIZE);
+    return this.dwarf.file
+      .debug("addr")
+      .unsigned((this.root.number(AT.addr_base) ?? 0) + index * this.addressSize, this.addressSize);
   }
 }
 

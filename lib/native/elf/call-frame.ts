@@ -23,6 +23,9 @@ const OTHER_OPERANDS: Record<number, string> = {
   20: "uu",
   21: "us",
   22: "ub",
+  // On arm64, whether the return address is signed.
+  44: "",
+  45: "",
   46: "u",
 };
 

@@ -17,6 +17,8 @@ export const DT = {
   RPATH: 15,
   SYMBOLIC: 16,
   REL: 17,
+  RELSZ: 18,
+  PLTREL: 20,
   JMPREL: 23,
   INIT_ARRAY: 25,
   FINI_ARRAY: 26,
@@ -28,6 +30,7 @@ export const DT = {
   PREINIT_ARRAYSZ: 33,
   RELRSZ: 35,
   RELR: 36,
+  ANDROID_REL: 0x6000000f,
   ANDROID_RELA: 0x60000011,
   ANDROID_RELR: 0x6fffe000,
   GNU_HASH: 0x6ffffef5,
@@ -37,11 +40,11 @@ export const DT = {
   FLAGS_1: 0x6ffffffb,
   VERDEF: 0x6ffffffc,
   VERNEED: 0x6ffffffe,
+  AARCH64_AUTH_RELR: 0x70000012,
   AUXILIARY: 0x7ffffffd,
   FILTER: 0x7fffffff,
 } as const;
 
-const ENTRY_SIZE = 16;
 const DF_SYMBOLIC = 2;
 const DF_1_NODEFLIB = 0x800;
 const DF_1_PIE = 0x08000000;
@@ -96,6 +99,8 @@ export class Dynamic {
   /** Some libraries can also be run, so an interpreter alone does not make a program. */
   get isProgram(): boolean {
     if (this.file.fixed || this.flag(DT.FLAGS_1, DF_1_PIE)) return true;
+    // Without symbols to export, as after packing, it can only be started.
+    if (this.value(DT.SYMTAB) === undefined && this.file.entry !== 0) return true;
     return this.file.interpreter !== undefined && this.soname === undefined;
   }
 
@@ -104,11 +109,12 @@ export class Dynamic {
   }
 
   private read(start: number): void {
-    for (let address = start; ; address += ENTRY_SIZE) {
-      const at = this.file.offsetOf(address, ENTRY_SIZE, "the dynamic section");
-      const tag = this.file.u64(at);
+    const { wordSize } = this.file;
+    for (let address = start; ; address += 2 * wordSize) {
+      const at = this.file.offsetOf(address, 2 * wordSize, "the dynamic section");
+      const tag = this.file.word(at);
       if (tag === 0) return;
-      const value = this.file.u64(at + 8);
+      const value = this.file.word(at + wordSize);
       const earlier = this.values.get(tag);
       if (earlier) earlier.push(value);
       else this.values.set(tag, [value]);

@@ -72,7 +72,7 @@ export class DynamicSymbols {
     const gnu = dynamic.table(DT.GNU_HASH, "the GNU hash table", 16);
     if (gnu !== undefined) {
       const count = file.u32(gnu);
-      const buckets = file.need(gnu + 16 + file.u32(gnu + 8) * 8, count * 4, "the GNU hash table");
+      const buckets = file.need(gnu + 16 + file.u32(gnu + 8) * file.wordSize, count * 4, "the GNU hash table");
       this.gnu = {
         count,
         first: file.u32(gnu + 4),
@@ -153,8 +153,7 @@ export class DynamicSymbols {
     let found = NOTHING;
     if (gnu && gnu.count > 0) {
       const { bloom, bloomWords } = gnu;
-      const word = bloom + ((name.gnuHash >>> 6) & (bloomWords - 1)) * 8;
-      if (((file.bytes[word + ((name.gnuHash >>> 3) & 7)]! >> (name.gnuHash & 7)) & 1) === 0) return NOTHING;
+      if (((file.bytes[bloom + ((name.gnuHash >>> 3) & (bloomWords * file.wordSize - 1))]! >> (name.gnuHash & 7)) & 1) === 0) return NOTHING;
       for (
         let symbol = file.u32(gnu.buckets + ((name.gnuHash >>> 0) % gnu.count) * 4);
         symbol >= gnu.first && symbol > 0;

@@ -1,14 +1,32 @@
 /**
- * The headers of a 64-bit little-endian ELF file. Segments are the truth, since the loader reads
+ * The headers of a little-endian ELF file of either class. Segments are the truth, since the loader reads
  * nothing else; sections only refine them, and may be absent.
  */
 import { type Architecture, Binary, type Section, type Segment } from "../binary.ts";
 import type { Reader } from "../reader.ts";
 import type { Range } from "../sorted.ts";
 
-const HEADER_SIZE = 64;
-const PROGRAM_HEADER_SIZE = 56;
-const SECTION_HEADER_SIZE = 64;
+/** By `e_machine`, with the class that its ABI has. */
+const ARCHITECTURES = new Map<number, { architecture: Architecture; wordSize: number }>([
+  [3, { architecture: "x86", wordSize: 4 }],
+  [62, { architecture: "x86-64", wordSize: 8 }],
+  [183, { architecture: "arm64", wordSize: 8 }],
+  [243, { architecture: "riscv64", wordSize: 8 }],
+]);
+
+/** Where the fields lie in each class. */
+const LAYOUTS = {
+  4: {
+    header: { size: 52, phoff: 28, shoff: 32, phentsize: 42, phnum: 44, shentsize: 46, shnum: 48, shstrndx: 50 },
+    segment: { size: 32, flags: 24, offset: 4, vaddr: 8, filesz: 16, memsz: 20 },
+    section: { size: 40, addr: 12, offset: 16, length: 20, link: 24 },
+  },
+  8: {
+    header: { size: 64, phoff: 32, shoff: 40, phentsize: 54, phnum: 56, shentsize: 58, shnum: 60, shstrndx: 62 },
+    segment: { size: 56, flags: 4, offset: 8, vaddr: 16, filesz: 32, memsz: 40 },
+    section: { size: 64, addr: 16, offset: 24, length: 32, link: 40 },
+  },
+} as const;
 const ET_EXEC = 2;
 const ET_DYN = 3;
 const SHN_XINDEX = 0xffff;
@@ -24,15 +42,31 @@ export const SHT = {
   SYMTAB: 2,
   RELA: 4,
   NOBITS: 8,
+  REL: 9,
   INIT_ARRAY: 14,
   FINI_ARRAY: 15,
   PREINIT_ARRAY: 16,
 } as const;
 
+export function wordSizeOf(bytes: Uint8Array): 4 | 8 {
+  return bytes[4] === 1 ? 4 : 8;
+}
+
+/** Undefined for a header that names one which is not analysed. */
+export function architectureOf(bytes: Uint8Array): Architecture | undefined {
+  const known = bytes[5] === 1 ? ARCHITECTURES.get(bytes[18]! | (bytes[19]! << 8)) : undefined;
+  return known?.wordSize === bytes[4]! * 4 ? known.architecture : undefined;
+}
+
+/** Whether a loader for the architecture would pass over the file. One that is too damaged to tell is not foreign. */
+export function isForeign(bytes: Uint8Array, architecture: Architecture): boolean {
+  return bytes.length >= 20 && (architectureOf(bytes) ?? architecture) !== architecture;
+}
+
 export class ElfFile extends Binary {
   readonly format = "elf";
-  readonly architecture: Architecture = "x86-64";
-  readonly wordSize: 4 | 8 = 8;
+  readonly architecture: Architecture;
+  readonly wordSize: 4 | 8;
   readonly fixed: boolean;
   readonly entry: number;
   readonly segments: Segment[];
@@ -44,13 +78,16 @@ export class ElfFile extends Binary {
 
   constructor(name: string, bytes: Uint8Array) {
     super(name, bytes);
-    this.need(0, HEADER_SIZE, "the ELF header");
+    this.wordSize = wordSizeOf(bytes);
+    this.need(0, LAYOUTS[this.wordSize].header.size, "the ELF header");
     const type = this.u16(16);
-    if (this.u8(4) !== 2 || this.u8(5) !== 1 || (type !== ET_EXEC && type !== ET_DYN)) {
+    const architecture = architectureOf(bytes);
+    if (!architecture || (type !== ET_EXEC && type !== ET_DYN)) {
       throw this.damaged("its ELF header has an unknown class, byte order or type");
     }
+    this.architecture = architecture;
     this.fixed = type === ET_EXEC;
-    this.entry = this.u64(24);
+    this.entry = this.word(24);
     this.segments = this.readSegments();
     this.loads = this.segments.filter((segment) => segment.type === PT.LOAD);
     if (this.loads.length === 0) throw this.damaged("it has no loadable segment");
@@ -78,15 +115,17 @@ export class ElfFile extends Binary {
   }
 
   private readSegments(): Segment[] {
-    const count = this.u16(56);
-    if (count > 0 && this.u16(54) !== PROGRAM_HEADER_SIZE)
+    const { header, segment } = LAYOUTS[this.wordSize];
+    const count = this.u16(header.phnum);
+    if (count > 0 && this.u16(header.phentsize) !== segment.size)
       throw this.damaged("its program headers have the wrong size");
-    const table = this.need(this.u64(32), count * PROGRAM_HEADER_SIZE, "the program header table");
+    const table = this.need(this.word(header.phoff), count * segment.size, "the program header table");
     return Array.from({ length: count }, (_, index) => {
-      const at = table + index * PROGRAM_HEADER_SIZE;
-      const [flags, offset, start, size] = [this.u32(at + 4), this.u64(at + 8), this.u64(at + 16), this.u64(at + 32)];
+      const at = table + index * segment.size;
+      const [flags, offset] = [this.u32(at + segment.flags), this.word(at + segment.offset)];
+      const [start, size] = [this.word(at + segment.vaddr), this.word(at + segment.filesz)];
       if (size > 0) this.need(offset, size, `segment ${index}`);
-      const memoryEnd = start + Math.max(size, this.u64(at + 40));
+      const memoryEnd = start + Math.max(size, this.word(at + segment.memsz));
       return {
         type: this.u32(at),
         offset,
@@ -102,27 +141,32 @@ export class ElfFile extends Binary {
 
 /** The section table alone, which is all that a file of debug information has to be read by. */
 export function readSections(file: Reader): Section[] {
-  const table = file.u64(40);
-  if (table === 0 || file.u16(58) === 0) return [];
-  if (file.u16(58) !== SECTION_HEADER_SIZE) throw file.damaged("its section headers have the wrong size");
-  file.need(table, SECTION_HEADER_SIZE, "the section header table");
+  const wordSize = wordSizeOf(file.bytes);
+  const { header, section } = LAYOUTS[wordSize];
+  const word = (offset: number): number => file.unsigned(offset, wordSize);
+  const table = word(header.shoff);
+  if (table === 0 || file.u16(header.shentsize) === 0) return [];
+  if (file.u16(header.shentsize) !== section.size) throw file.damaged("its section headers have the wrong size");
+  file.need(table, section.size, "the section header table");
   // Counts too large for the ELF header are kept in section 0.
-  const count = file.u16(60) || file.u64(table + 32);
+  const count = file.u16(header.shnum) || word(table + section.length);
   if (count === 0) return [];
-  const namesIndex = file.u16(62) === SHN_XINDEX ? file.u32(table + 40) : file.u16(62);
-  file.need(table, count * SECTION_HEADER_SIZE, "the section header table");
+  const namesIndex =
+    file.u16(header.shstrndx) === SHN_XINDEX ? file.u32(table + section.link) : file.u16(header.shstrndx);
+  file.need(table, count * section.size, "the section header table");
   if (namesIndex >= count) throw file.damaged("its section names are in a section that does not exist");
-  const names = file.u64(table + namesIndex * SECTION_HEADER_SIZE + 24);
+  const names = word(table + namesIndex * section.size + section.offset);
   return Array.from({ length: count }, (_, index) => {
-    const at = table + index * SECTION_HEADER_SIZE;
-    const [type, flags, start, offset] = [file.u32(at + 4), file.u32(at + 8), file.u64(at + 16), file.u64(at + 24)];
-    const size = index === 0 ? 0 : file.u64(at + 32);
+    const at = table + index * section.size;
+    const [type, flags] = [file.u32(at + 4), file.u32(at + 8)];
+    const [start, offset] = [word(at + section.addr), word(at + section.offset)];
+    const size = index === 0 ? 0 : word(at + section.length);
     const name = namesIndex === 0 ? "" : file.string(names + file.u32(at));
     const stored = type !== SHT.NOBITS && size > 0;
     const mapped = stored && (flags & SHF_ALLOC) !== 0;
     if (stored) file.need(offset, size, `section ${name}`);
     const [executable, threadLocal] = [(flags & SHF_EXECINSTR) !== 0, (flags & SHF_TLS) !== 0];
-    const [link, compressed] = [file.u32(at + 40), (flags & SHF_COMPRESSED) !== 0];
+    const [link, compressed] = [file.u32(at + section.link), (flags & SHF_COMPRESSED) !== 0];
     return { name, type, start, end: start + size, offset, link, mapped, executable, threadLocal, compressed };
   });
 }

@@ -6,8 +6,8 @@ import { type Frame, readFrames } from "./unwind.ts";
 
 const STUB_SECTION = /^\.i?plt(\.|$)/;
 const SMALLEST_STUB_TABLE = 16;
-/** `push` or `jmp` through a slot, after an optional `endbr64` and `bnd`. */
-const STUB_OPENING = /^(f30f1efa)?(f2)?ff[23]5/;
+/** `push` or `jmp` through a slot, after an optional `endbr` and `bnd`. Only on x86 do linkers describe stubs. */
+const STUB_OPENING = /^(f30f1ef[ab])?(f2)?ff([23]5|[ab]3)/;
 
 export function readOutline(file: ElfFile): Outline {
   const sections = file.sections.filter((section) => section.mapped && section.executable);
@@ -24,6 +24,7 @@ export function readOutline(file: ElfFile): Outline {
 
 /** One unwind entry covers a whole table of stubs, but each stub must be a range of its own. */
 function opensLikeStubs(file: ElfFile, { start, end }: Range): boolean {
+  if (!file.architecture.startsWith("x86")) return false;
   if (end - start < SMALLEST_STUB_TABLE || !file.loadAt(start)?.executable) return false;
   const at = file.offsetOf(start, 1, "code");
   return STUB_OPENING.test(file.bytes.toString("hex", at, at + 7));

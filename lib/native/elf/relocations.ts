@@ -1,5 +1,6 @@
-/** The words that the loader fills with addresses, from RELA and RELR tables. */
+/** The words that the loader fills with addresses, from REL, RELA and RELR tables. */
 import { AssayError } from "../../error.ts";
+import type { Architecture } from "../binary.ts";
 import { hex } from "../reader.ts";
 import { DT, type Dynamic } from "./dynamic.ts";
 import { type ElfFile, MAX_SPAN, SHT } from "./file.ts";
@@ -35,35 +36,76 @@ export class Relocations {
   }
 }
 
-const RELA_SIZE = 24;
+/** Null yields no address: thread-local offsets, descriptors and sizes. */
+type Types = Map<number, { fill: Fill; addend: boolean } | null>;
 
-/** By the x86-64 psABI's numbers. Null yields no address: thread-local offsets and sizes. */
-const TYPES = new Map<number, { fill: Fill; addend: boolean } | null>([
-  [1, { fill: Fill.pointer, addend: true }], // 64
-  [2, { fill: Fill.pointer, addend: false }], // PC32, whose addend corrects for the instruction's length
-  [5, { fill: Fill.copy, addend: false }],
-  [6, { fill: Fill.offsetTable, addend: false }], // GLOB_DAT
-  [7, { fill: Fill.call, addend: false }], // JUMP_SLOT
-  [8, { fill: Fill.pointer, addend: true }], // RELATIVE
-  [10, { fill: Fill.pointer, addend: true }], // 32
-  [11, { fill: Fill.pointer, addend: true }], // 32S
-  [24, { fill: Fill.pointer, addend: false }], // PC64
-  [37, { fill: Fill.resolved, addend: true }], // IRELATIVE
-  [38, { fill: Fill.pointer, addend: true }], // RELATIVE64
-  ...[0, 16, 17, 18, 23, 32, 33, 36].map((type): [number, null] => [type, null]),
-]);
+/** The addend of a `distance` only corrects for the length of its instruction. */
+function types(
+  numbers: Record<"pointer" | "distance" | "other", number[]> &
+    Record<"copy" | "call" | "resolved", number> & { offsetTable?: number },
+): Types {
+  const table: Types = new Map(numbers.other.map((number) => [number, null]));
+  for (const number of numbers.pointer) table.set(number, { fill: Fill.pointer, addend: true });
+  for (const number of numbers.distance) table.set(number, { fill: Fill.pointer, addend: false });
+  if (numbers.offsetTable) table.set(numbers.offsetTable, { fill: Fill.offsetTable, addend: true });
+  table.set(numbers.copy, { fill: Fill.copy, addend: false });
+  table.set(numbers.call, { fill: Fill.call, addend: false });
+  return table.set(numbers.resolved, { fill: Fill.resolved, addend: true });
+}
+
+/** By the numbers of each psABI. */
+const TYPES: Record<Architecture, Types> = {
+  "x86-64": types({
+    pointer: [1, 8, 10, 11, 38],
+    distance: [2, 24],
+    copy: 5,
+    offsetTable: 6,
+    call: 7,
+    resolved: 37,
+    other: [0, 16, 17, 18, 23, 32, 33, 36],
+  }),
+  x86: types({
+    pointer: [1, 8],
+    distance: [2],
+    copy: 5,
+    offsetTable: 6,
+    call: 7,
+    resolved: 42,
+    other: [0, 14, 35, 36, 37, 38, 41],
+  }),
+  arm64: types({
+    pointer: [257, 258, 1027],
+    distance: [],
+    copy: 1024,
+    offsetTable: 1025,
+    call: 1026,
+    resolved: 1032,
+    other: [0, 256, 1028, 1029, 1030, 1031],
+  }),
+  riscv64: types({
+    pointer: [1, 2, 3],
+    distance: [],
+    copy: 4,
+    call: 5,
+    resolved: 58,
+    other: [0, 6, 7, 8, 9, 10, 11, 12],
+  }),
+};
 
 export function readRelocations(file: ElfFile, dynamic: Dynamic): Relocations {
-  if ([DT.REL, DT.ANDROID_RELA, DT.ANDROID_RELR].some((tag) => dynamic.value(tag) !== undefined)) {
+  const packed = [DT.ANDROID_REL, DT.ANDROID_RELA, DT.ANDROID_RELR, DT.AARCH64_AUTH_RELR];
+  // On 64-bit processors, loaders differ on whether they apply REL.
+  if ([...packed, ...(file.wordSize === 8 ? [DT.REL] : [])].some((tag) => dynamic.value(tag) !== undefined)) {
     throw new AssayError("unsupported-relocations", {
-      message: `${file.name} has REL or Android-packed relocations, which Assay does not read`,
+      message: `${file.name} has 64-bit REL, Android-packed or signed relocations, which Assay does not read`,
       hint: "Link it with RELA or RELR relocations.",
     });
   }
   const relocations = new Relocations();
   for (const [tag, sizeTag, read] of [
     [DT.RELA, DT.RELASZ, readRela],
-    [DT.JMPREL, DT.PLTRELSZ, readRela],
+    [DT.REL, DT.RELSZ, readRel],
+    [DT.JMPREL, DT.PLTRELSZ, dynamic.value(DT.PLTREL) === DT.REL ? readRel : readRela],
     [DT.RELR, DT.RELRSZ, readRelr],
   ] as const) {
     const size = dynamic.value(sizeTag);
@@ -76,7 +118,8 @@ export function readRelocations(file: ElfFile, dynamic: Dynamic): Relocations {
   // A static program's start-up code applies its own.
   if (dynamic.value(DT.SYMTAB) === undefined) {
     for (const { type, mapped, offset, start, end } of file.sections) {
-      if (type === SHT.RELA && mapped) readRela(file, offset, end - start, relocations);
+      if (mapped && (type === SHT.RELA || type === SHT.REL))
+        readEntries(file, offset, end - start, relocations, type === SHT.RELA);
     }
   }
   const end = Math.min(file.span.end, file.span.start + MAX_SPAN);
@@ -86,24 +129,44 @@ export function readRelocations(file: ElfFile, dynamic: Dynamic): Relocations {
 }
 
 function readRela(file: ElfFile, offset: number, size: number, relocations: Relocations): void {
-  for (let at = offset; at + RELA_SIZE <= offset + size; at += RELA_SIZE) {
-    const number = file.u32(at + 8);
-    const type = TYPES.get(number);
+  readEntries(file, offset, size, relocations, true);
+}
+
+function readRel(file: ElfFile, offset: number, size: number, relocations: Relocations): void {
+  readEntries(file, offset, size, relocations, false);
+}
+
+/** An entry without an addend finds it in the word that it fills, unless that is in the global offset table. */
+function readEntries(file: ElfFile, offset: number, size: number, relocations: Relocations, hasAddend: boolean): void {
+  const known = TYPES[file.architecture];
+  const isWide = file.wordSize === 8;
+  const stride = file.wordSize * (hasAddend ? 3 : 2);
+  for (let at = offset; at + stride <= offset + size; at += stride) {
+    const number = isWide ? file.u32(at + 8) : file.u8(at + 4);
+    const type = known.get(number);
     if (type === undefined) throw file.damaged(`the relocation at offset ${hex(at)} has the unknown type ${number}`);
-    if (type) relocations.add(file.u64(at), type.fill, file.u32(at + 12), type.addend ? file.i64(at + 16) : 0);
+    if (!type) continue;
+    const address = file.word(at);
+    const symbol = isWide ? file.u32(at + 12) : file.u32(at + 4) >>> 8;
+    let addend = 0;
+    if (type.addend && hasAddend) addend = isWide ? file.i64(at + 16) : file.u32(at + 8);
+    else if (type.addend && type.fill !== Fill.offsetTable) addend = file.wordAt(address);
+    relocations.add(address, type.fill, symbol, isWide || symbol === 0 ? addend : addend | 0);
   }
 }
 
-/** An even word is an address. An odd one is a bitmap of the 63 words that follow the last. */
+/** An even word is an address. An odd one is a bitmap of the words that follow the last. */
 function readRelr(file: ElfFile, offset: number, size: number, relocations: Relocations): void {
+  const { wordSize } = file;
   const add = (address: number): void => relocations.add(address, Fill.pointer, 0, file.wordAt(address));
   let next = 0;
-  for (let at = offset; at + 8 <= offset + size; at += 8) {
+  for (let at = offset; at + wordSize <= offset + size; at += wordSize) {
     if ((file.u8(at) & 1) === 0) {
-      add(file.u64(at));
-      next = file.u64(at) + 8;
+      add(file.word(at));
+      next = file.word(at) + wordSize;
       continue;
     }
-    for (let bit = 1; bit < 64; bit++, next += 8) if ((file.u8(at + (bit >> 3)) >> (bit & 7)) & 1) add(next);
+    for (let bit = 1; bit < wordSize * 8; bit++, next += wordSize)
+      if ((file.u8(at + (bit >> 3)) >> (bit & 7)) & 1) add(next);
   }
 }

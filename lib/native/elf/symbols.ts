@@ -2,18 +2,25 @@
 
 import type { Section } from "../binary.ts";
 import type { Reader } from "../reader.ts";
-import { SHT } from "./file.ts";
+import { SHT, wordSizeOf } from "./file.ts";
 import { StringTable } from "./string-table.ts";
 
-export const SYMBOL_SIZE = 24;
+/** By the size of a word: that of a symbol, and where its `st_info` lies. The value and the size are words. */
+const LAYOUTS = { 4: { size: 16, info: 12, value: 4 }, 8: { size: 24, info: 4, value: 8 } } as const;
 export const STT = { NOTYPE: 0, OBJECT: 1, FUNC: 2, FILE: 4, COMMON: 5, TLS: 6, GNU_IFUNC: 10 } as const;
 export const STB = { LOCAL: 0, GLOBAL: 1, WEAK: 2 } as const;
 export const STV = { DEFAULT: 0, PROTECTED: 3 } as const;
 const SHN_UNDEF = 0;
 const SHN_ABS = 0xfff1;
+/** `$x` and `$d` only tell a disassembler where instructions and data start. */
+const MAPPING = 0x24;
 
 export class SymbolTable {
   private names: (string | undefined)[] | undefined;
+  private readonly wordSize: number;
+  private readonly stride: number;
+  private readonly infoField: number;
+  private readonly valueField: number;
 
   constructor(
     readonly file: Reader,
@@ -21,7 +28,10 @@ export class SymbolTable {
     readonly count: number,
     private readonly strings: StringTable,
   ) {
-    file.need(offset, count * SYMBOL_SIZE, "a symbol table");
+    const wordSize = wordSizeOf(file.bytes);
+    this.wordSize = wordSize;
+    ({ size: this.stride, info: this.infoField, value: this.valueField } = LAYOUTS[wordSize]);
+    file.need(offset, count * this.stride, "a symbol table");
   }
 
   /** The file offset of the symbol's name. */
@@ -40,33 +50,35 @@ export class SymbolTable {
   }
 
   type(index: number): number {
-    return this.file.u8(this.at(index) + 4) & 15;
+    return this.file.u8(this.at(index) + this.infoField) & 15;
   }
 
   binding(index: number): number {
-    return this.file.u8(this.at(index) + 4) >> 4;
+    return this.file.u8(this.at(index) + this.infoField) >> 4;
   }
 
   visibility(index: number): number {
-    return this.file.u8(this.at(index) + 5) & 3;
+    return this.file.u8(this.at(index) + this.infoField + 1) & 3;
   }
 
   value(index: number): number {
-    return this.file.u64(this.at(index) + 8);
+    return this.file.unsigned(this.at(index) + this.valueField, this.wordSize);
   }
 
   size(index: number): number {
-    return this.file.u64(this.at(index) + 16);
+    return this.file.unsigned(this.at(index) + this.valueField + this.wordSize, this.wordSize);
   }
 
   isDefined(index: number): boolean {
-    return this.file.u16(this.at(index) + 6) !== SHN_UNDEF;
+    return this.file.u16(this.at(index) + this.infoField + 2) !== SHN_UNDEF;
   }
 
   /** Whether its value is an address in this object, and not a constant or an offset into thread-local storage. */
   hasAddress(index: number): boolean {
-    const section = this.file.u16(this.at(index) + 6);
-    return section !== SHN_UNDEF && section !== SHN_ABS && this.type(index) !== STT.TLS;
+    const section = this.file.u16(this.at(index) + this.infoField + 2);
+    const type = this.type(index);
+    const isMapping = type === STT.NOTYPE && this.binding(index) === STB.LOCAL && this.initial(index) === MAPPING;
+    return section !== SHN_UNDEF && section !== SHN_ABS && type !== STT.TLS && !isMapping;
   }
 
   isFunction(index: number): boolean {
@@ -75,7 +87,7 @@ export class SymbolTable {
   }
 
   private at(index: number): number {
-    return this.offset + index * SYMBOL_SIZE;
+    return this.offset + index * this.stride;
   }
 }
 
@@ -86,5 +98,10 @@ export function readFullSymbols(file: Reader & { sections: Section[] }): SymbolT
   const strings = file.sections[table.link];
   if (!strings) throw file.damaged("its symbol table has no string table");
   const names = new StringTable(file, strings.offset, strings.end - strings.start);
-  return new SymbolTable(file, table.offset, Math.floor((table.end - table.start) / SYMBOL_SIZE), names);
+  return new SymbolTable(
+    file,
+    table.offset,
+    Math.floor((table.end - table.start) / LAYOUTS[wordSizeOf(file.bytes)].size),
+    names,
+  );
 }

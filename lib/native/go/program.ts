@@ -37,6 +37,8 @@ export function withProgram<Result>(elf: ElfObject, use: (program: GoProgram) =>
       const found = info ? `was built by ${info.toolchain}` : "has no build information in a known format";
       return unread(`${elf.name} ${found}; only the tables of Go 1.${OLDEST} to 1.${NEWEST} are read`);
     }
+    if (elf.file.architecture !== "x86-64")
+      return unread(`${elf.name} is for ${elf.file.architecture}; Go's tables are read only on x86-64`);
     const memory = new Memory(elf);
     const functions = FunctionTable.find(memory.file);
     if (!functions)

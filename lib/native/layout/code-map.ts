@@ -167,7 +167,7 @@ function coverRegions(
     for (let from = start; from < end; ) {
       const cut = ceilingIndex(cuts, from + 1);
       const to = cut < cuts.length ? Math.min(cuts[cut]!, end) : end;
-      for (const piece of data.holds(from) ? [] : cutGap(file, from, to))
+      for (const piece of data.holds(from) ? [] : cutGap(file, from, to, stubs.holds(from)))
         add(piece.start, piece.end, stubs.holds(from) ? RangeKind.stub : RangeKind.gap);
       from = to;
     }

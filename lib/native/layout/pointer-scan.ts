@@ -1,6 +1,6 @@
 /**
- * Finds the pointers of a fixed-address program, which have no relocations: any eight bytes that
- * equal one of its addresses. Packed structures make alignment no guide. Four aligned bytes count
+ * Finds the pointers of a fixed-address program, which have no relocations: any word that
+ * equals one of its addresses. Packed structures make alignment no guide. Four aligned bytes count
  * when they equal the start of a function.
  */
 import type { Binary } from "../binary.ts";
@@ -14,7 +14,7 @@ const PROGRAM_DATA: readonly number[] = [SHT.PROGBITS, SHT.INIT_ARRAY, SHT.FINI_
 const UNWIND_DATA = [".eh_frame", ".eh_frame_hdr", ".gcc_except_table"];
 
 export function scanPointers(file: Binary, code: CodeMap, relocations: Relocations): void {
-  const { span } = file;
+  const { span, wordSize } = file;
   const relocated = new Set(relocations.addresses);
   // Only relocations point to these, and without section headers those are scanned too.
   const callSlots = new Set(relocations.addresses.filter((_, index) => relocations.fills[index] === Fill.call));
@@ -39,11 +39,11 @@ export function scanPointers(file: Binary, code: CodeMap, relocations: Relocatio
     let hostEnd = 0;
     const found = (at: number): void => {
       const address = start + at;
-      const wide = at + 8 <= bytes.length ? file.u64(offset + at) : 0;
+      const wide = at + wordSize <= bytes.length ? file.word(offset + at) : 0;
       const isWide = wide >= span.start && wide <= span.end;
       const value = isWide ? wide : file.u32(offset + at);
       // The entries of a `switch` table all lead into one function, so the first stands for those after it.
-      if (isWide && at === lastLabel + 8 && value > hostStart && value < hostEnd) {
+      if (isWide && at === lastLabel + wordSize && value > hostStart && value < hostEnd) {
         lastLabel = at;
         return;
       }
@@ -51,7 +51,7 @@ export function scanPointers(file: Binary, code: CodeMap, relocations: Relocatio
       if (
         isWide &&
         range >= 0 &&
-        address % 8 === 0 &&
+        address % wordSize === 0 &&
         code.kinds[range] === RangeKind.declared &&
         value !== code.starts[range]
       ) {
@@ -60,12 +60,16 @@ export function scanPointers(file: Binary, code: CodeMap, relocations: Relocatio
         hostEnd = code.ends[range]!;
       }
       const plausible = executable
-        ? isWide && range >= 0 && !followsMovabs(bytes, at)
-        : (isWide && (range < 0 || address % 8 === 0)) || (range >= 0 && code.starts[range] === value);
+        ? isWide && range >= 0 && !isOperand(file, bytes, at)
+        : (isWide && (range < 0 || address % wordSize === 0)) || (range >= 0 && code.starts[range] === value);
       if (plausible && !relocated.has(address) && !callSlots.has(value)) relocations.add(address, Fill.guess, 0, value);
     };
     const [low, size] = [span.start | 0, Math.min(span.end - span.start, 2 ** 32 - 1) >>> 0];
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    if (wordSize === 4) {
+      for (let at = 0; at + 4 <= bytes.length; at++) if ((view.getInt32(at, true) - low) >>> 0 <= size) found(at);
+      continue;
+    }
     for (
       let high = Math.floor(span.start / 2 ** 32);
       high <= Math.min(span.end, span.start + MAX_SPAN) / 2 ** 32;
@@ -132,6 +136,9 @@ function eachNarrowCandidate(
   }
 }
 
-function followsMovabs(bytes: Uint8Array, at: number): boolean {
-  return (bytes[at - 2]! & 0xfe) === 0x48 && (bytes[at - 1]! & 0xf8) === 0xb8;
+/** Whether a word in code is the immediate of a `mov` or `push`. */
+function isOperand({ architecture }: Binary, bytes: Uint8Array, at: number): boolean {
+  const opcode = bytes[at - 1]!;
+  if (architecture === "x86") return opcode === 0x68 || (opcode & 0xf8) === 0xb8;
+  return architecture === "x86-64" && (bytes[at - 2]! & 0xfe) === 0x48 && (opcode & 0xf8) === 0xb8;
 }

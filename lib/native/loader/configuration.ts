@@ -6,8 +6,6 @@ import type { Root } from "./root.ts";
 const CACHE_MAGIC = "glibc-ld.so.cache1.1";
 const CACHE_HEADER_SIZE = 48;
 const CACHE_ENTRY_SIZE = 24;
-/** An ELF library for glibc, on x86-64. */
-const CACHE_FLAGS = 0x303;
 
 function readFile(root: Root, path: string): Uint8Array | undefined {
   const found = root.inside(path);
@@ -21,8 +19,8 @@ function readLines(root: Root, path: string): string[] {
     .map((line) => line.replace(/#.*/s, "").trim());
 }
 
-/** Each library's paths, best first; undefined if the root has no cache. */
-export function readCache(root: Root): Map<string, string[]> | undefined {
+/** The paths of each library with one of the flags, best first; undefined if the root has no cache. */
+export function readCache(root: Root, flags: readonly number[]): Map<string, string[]> | undefined {
   const bytes = readFile(root, "/etc/ld.so.cache");
   if (!bytes) return undefined;
   const cache = new Reader("/etc/ld.so.cache", bytes);
@@ -32,7 +30,7 @@ export function readCache(root: Root): Map<string, string[]> | undefined {
   const paths = new Map<string, string[]>();
   for (let index = 0, count = cache.u32(header + 20); index < count; index++) {
     const at = header + CACHE_HEADER_SIZE + index * CACHE_ENTRY_SIZE;
-    if (cache.u32(at) !== CACHE_FLAGS) continue;
+    if (!flags.includes(cache.u32(at))) continue;
     const name = cache.string(header + cache.u32(at + 4));
     paths.set(name, [...(paths.get(name) ?? []), cache.string(header + cache.u32(at + 8))]);
   }

@@ -3,11 +3,11 @@
  * `ld.so.preload` and no builds for particular processors, and it ignores symbol versions and sonames.
  */
 import { posix } from "node:path";
+import { ELF_FACTS } from "../../facts/elf.ts";
 import { DT } from "../elf/dynamic.ts";
 import type { ElfObject } from "../elf/object.ts";
 import type { Root } from "./root.ts";
 
-const LOADER = "ld-musl-x86_64.so.1";
 const DEFAULT_FOLDERS = "/lib:/usr/local/lib:/usr/lib";
 
 /** The later stages of its start-up, which it finds by name. */
@@ -15,8 +15,10 @@ export const MUSL_STAGES = ["__dls2b", "__dls3"];
 
 /** The path of musl's loader, if that is what loads the object. */
 export function muslLoaderOf({ file, dynamic }: ElfObject): string | undefined {
-  if (file.interpreter !== undefined) return posix.basename(file.interpreter) === LOADER ? file.interpreter : undefined;
-  return dynamic.names(DT.NEEDED).includes("libc.musl-x86_64.so.1") ? `/lib/${LOADER}` : undefined;
+  const { musl } = ELF_FACTS.platforms[file.architecture];
+  const loader = `ld-musl-${musl.loader}.so.1`;
+  if (file.interpreter !== undefined) return posix.basename(file.interpreter) === loader ? file.interpreter : undefined;
+  return dynamic.names(DT.NEEDED).includes(`libc.musl-${musl.library}.so.1`) ? `/lib/${loader}` : undefined;
 }
 
 /** Whether the loader answers a request for this library with itself. */
@@ -26,7 +28,7 @@ export function isPartOfMusl(name: string): boolean {
 
 /** The folders that every program searches. A path file replaces the defaults. */
 export function readMuslFolders(root: Root, loader: string): string[] {
-  const found = root.inside(posix.join(posix.dirname(loader), "../etc/ld-musl-x86_64.path"));
+  const found = root.inside(posix.join(posix.dirname(loader), `../etc/${posix.basename(loader, ".so.1")}.path`));
   const text = found?.kind === "file" ? new TextDecoder().decode(root.read(found.path)) : DEFAULT_FOLDERS;
   return text.split(/[:\r\n]+/).filter(Boolean);
 }

@@ -4,7 +4,8 @@
  * A path relative to the working directory is taken from the target's folder.
  */
 import { dirname, posix } from "node:path";
-import { ELF_FACTS } from "../../facts/elf.ts";
+import { ELF_FACTS, type Platform } from "../../facts/elf.ts";
+import type { Architecture } from "../binary.ts";
 import { DT } from "../elf/dynamic.ts";
 import type { ElfObject } from "../elf/object.ts";
 import { readCache, readConfiguredFolders } from "./configuration.ts";
@@ -37,6 +38,8 @@ export class LibrarySearch {
   usedWorkingDirectory = false;
   /** The path of musl's loader, where its rules apply instead. */
   musl: string | undefined;
+  /** That of the target. */
+  architecture: Architecture = "x86-64";
   private system: { cache: Map<string, string[]>; folders: string[] } | undefined;
   private readonly variants = new Map<string, string[]>();
 
@@ -45,6 +48,10 @@ export class LibrarySearch {
     private readonly targetFolder: string,
     private readonly libraryPath: readonly string[],
   ) {}
+
+  private get platform(): Platform {
+    return ELF_FACTS.platforms[this.architecture];
+  }
 
   *candidates(name: string, requester: Requester): Generator<Candidate> {
     if (this.musl !== undefined && isPartOfMusl(name)) {
@@ -62,7 +69,7 @@ export class LibrarySearch {
       const { dir, base } = posix.parse(path);
       const optional = dir
         .split("/")
-        .some((part) => part === "glibc-hwcaps" || ELF_FACTS.legacyProcessorFolders.includes(part));
+        .some((part) => part === "glibc-hwcaps" || this.platform.legacyProcessorFolders.includes(part));
       for (const folder of folders(this.root.inside(dir))) yield* this.inFolder(folder, base, dir, optional);
     }
     for (const path of this.systemSearch().folders) {
@@ -98,7 +105,7 @@ export class LibrarySearch {
   /** The real folders that a path in an object can mean. */
   expand(path: string, requester: Requester): string[] {
     let paths = [path];
-    for (const [token, values] of Object.entries(ELF_FACTS.tokens)) {
+    for (const [token, values] of Object.entries(this.platform.tokens)) {
       const pattern = new RegExp(`\\$(${token}\\b|\\{${token}\\})`, "g");
       paths = paths.flatMap((each) =>
         each.search(pattern) < 0 ? each : values.map((value) => each.replace(pattern, value)),
@@ -145,10 +152,10 @@ export class LibrarySearch {
     let variants = this.variants.get(folder);
     if (!variants) {
       const nested = [folder];
-      for (const name of ELF_FACTS.legacyProcessorFolders)
+      for (const name of this.platform.legacyProcessorFolders)
         nested.push(...nested.flatMap((each) => folders(this.root.from(each, name))));
       variants = [
-        ...ELF_FACTS.processorFolders.flatMap((name) => folders(this.root.from(folder, name))),
+        ...this.platform.processorFolders.flatMap((name) => folders(this.root.from(folder, name))),
         ...nested.slice(1),
       ];
       this.variants.set(folder, variants);
@@ -160,10 +167,12 @@ export class LibrarySearch {
   private systemSearch(): { cache: Map<string, string[]>; folders: string[] } {
     if (this.musl !== undefined) this.system ??= { cache: new Map(), folders: readMuslFolders(this.root, this.musl) };
     if (!this.system) {
-      const cache = this.root.once("ld.so.cache", () => readCache(this.root));
+      const cache = this.root.once(`ld.so.cache ${this.architecture}`, () =>
+        readCache(this.root, this.platform.cacheFlags),
+      );
       this.system = {
         cache: cache ?? new Map(),
-        folders: [...(cache ? [] : readConfiguredFolders(this.root)), ...ELF_FACTS.libraryFolders],
+        folders: [...(cache ? [] : readConfiguredFolders(this.root)), ...this.platform.libraryFolders],
       };
     }
     return this.system;

@@ -2,7 +2,7 @@
 import type { Constant } from "../machine.ts";
 import type { Image } from "./image.ts";
 import { REFERENCE_WORDS, Use } from "./sweep.ts";
-import { offsetTableTargets, switchTables } from "./tables.ts";
+import { distantCases, offsetTableTargets, switchTables } from "./tables.ts";
 
 export function argumentsAt(image: Image, site: number): (Constant | undefined)[] {
   const { code, sweeper, data } = image;
@@ -15,15 +15,17 @@ export function argumentsAt(image: Image, site: number): (Constant | undefined)[
   for (let at = 0; at < scan.references.length; at += REFERENCE_WORDS) {
     const [use, target] = [scan.references[at], scan.references[at + 2]!];
     if (use === Use.jump) others.add(code.rangeAt(target));
-    else if (use === Use.address || use === Use.number)
+    else if (use === Use.address || use === Use.number || use === Use.tableAddress)
       labels.push(target, ...offsetTableTargets(image, target, range));
   }
   // The cases of a table of pointers, and cold parts that jump back.
   if (scan.dispatches) for (const value of data.values) if (code.rangeAt(value) === range) labels.push(value);
   for (const [base, { length }] of switchTables(image, range, scan)) {
-    for (let index = 0; index < length; index++) labels.push(image.file.wordAt(base + index * 8));
+    for (let index = 0; index < length; index++) labels.push(image.file.wordAt(base + index * image.file.wordSize));
   }
   for (const { cases } of code.switchesIn(range)) for (const label of cases) labels.push(label);
+  if (scan.dispatches && scan.origins.length > 0)
+    for (const { target } of distantCases(image, range, scan, true)) labels.push(target);
   for (const label of labels) others.add(code.rangeAt(label));
   for (const other of others) {
     const references = other < 0 || other === range ? [] : sweeper.sweep(other).references;

@@ -17,7 +17,6 @@ export const FAR = 4096;
 const NEAR = 64;
 /** Far searches start from multiples of this, so that many addresses share one. */
 const GRAIN = 512;
-const POINTER_SIZE = 8;
 
 export function keepNeighbours(
   graph: ReferenceGraph,
@@ -49,15 +48,16 @@ export function keepNeighbours(
 
   const holder = data.objectAt(address);
   if (holder >= 0 && data.isTypeData(holder)) return;
-  if (holder >= 0 && data.objectStarts[holder] === address && data.objectEnds[holder]! - address > POINTER_SIZE) return;
+  if (holder >= 0 && data.objectStarts[holder] === address && data.objectEnds[holder]! - address > file.wordSize)
+    return;
   // Position-independent code keeps its pointers in writable segments, pages away from its strings.
   const isAmongStrings = file.loadAt(address)?.writable === false;
   if (startsSymbol) {
-    presume(graph, image, from, site, address, address + POINTER_SIZE + 1);
+    presume(graph, image, from, site, address, address + file.wordSize + 1);
     suspect(graph, image, from, address, address + NEAR + 1);
   } else if (file.fixed || !isAmongStrings) {
     const grain = address - (address % GRAIN);
-    presume(graph, image, from, site, address, address + (isAmongStrings ? POINTER_SIZE : NEAR) + 1);
+    presume(graph, image, from, site, address, address + (isAmongStrings ? file.wordSize : NEAR) + 1);
     suspect(graph, image, from, grain - FAR, grain + GRAIN + FAR);
   }
 }

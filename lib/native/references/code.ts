@@ -1,8 +1,10 @@
 /** What a range of code references: through its instructions, past its end, and through the unwinder. */
 import { NONE } from "../../graph/solver.ts";
+import { Fill } from "../elf/relocations.ts";
 import { isCall } from "../instruction.ts";
 import { RangeKind } from "../layout/code-map.ts";
-import { keepIndexed } from "./bounds.ts";
+import { ALONE } from "../layout/data-map.ts";
+import { keepIndexed, keepNeighbours } from "./bounds.ts";
 import { toWord } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import { toHandlers } from "./handlers.ts";
@@ -10,9 +12,9 @@ import type { Image } from "./image.ts";
 import { abandonsFrame, fallsThrough } from "./returns.ts";
 import { Steps } from "./steps.ts";
 import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
-import { pointersInCode, type SwitchTable, switchTables } from "./tables.ts";
+import { distantCases, pointersInCode, type SwitchTable, switchTables } from "./tables.ts";
 import { toAddress, toCode, toControl, toHolder } from "./targets.ts";
-import { unknownBytes, unknownInstruction } from "./undecodable.ts";
+import { unknownBase, unknownBytes, unknownHalf, unknownInstruction } from "./undecodable.ts";
 
 export function expandRange(graph: ReferenceGraph, image: Image, range: number): void {
   const node = image.firstRange + range;
@@ -91,12 +93,41 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
       case Use.indexed:
         toIndexed(graph, image, node, site, target, table);
         break;
+      case Use.tableAddress:
+      case Use.tableRead:
+      case Use.tableCall:
+        toDistant(graph, image, node, site, use, target);
+        break;
+      case Use.page:
+        unknownHalf(graph, image, node, site, target);
+        break;
     }
+  }
+  if (scan.hasUnknownBase) unknownBase(graph, image, node);
+  if (scan.dispatches && scan.origins.length > 0) {
+    for (const { site, target } of distantCases(image, range, scan))
+      toCode(graph, image, { node, step: Steps.jumpTable, site }, target);
   }
   if (fallsThrough(graph, image, range, scan)) {
     const step = isCall(scan.lastFlow) ? Steps.afterCall : Steps.fallThrough;
     toCode(graph, image, { node, step, site: scan.lastSite }, image.code.ends[range]!);
   }
+}
+
+/** The displacement may as well be that of a field, or have had an index added to its base. */
+function toDistant(graph: ReferenceGraph, image: Image, node: number, site: number, use: Use, target: number): void {
+  const { data } = image;
+  const slot = data.slotAt(target);
+  // Only its stub uses a call's slot.
+  if (slot >= 0 && data.fills[slot] === Fill.call) return;
+  const isAlone = slot >= 0 && data.holders[slot] === ALONE;
+  if (use === Use.tableAddress) {
+    if (!isAlone) toAddress(graph, image, { node, step: Steps.addressTaken, site }, target, true);
+    return;
+  }
+  toWord(graph, image, node, site, target, use === Use.tableCall ? Steps.call : undefined);
+  if (!isAlone && data.objectCount > 0 && !data.symbolStarts.has(target))
+    keepNeighbours(graph, image, node, Steps.neighbour, site, target);
 }
 
 function toIndexed(
@@ -131,7 +162,7 @@ function toTableInCode(
   const { code, file } = image;
   const range = code.rangeAt(address);
   if (range < 0 || code.kinds[range] !== RangeKind.declared || address === code.starts[range]) return;
-  const isChance = (use === Use.number || use === Use.indexed) && range !== code.rangeAt(site);
+  const isChance = use >= Use.number && range !== code.rangeAt(site);
   if (isChance && !file.loadAt(file.wordAt(address))) return;
   for (const pointer of pointersInCode(image, range, address))
     toAddress(graph, image, { node, step: Steps.pointer, site }, pointer, true);

@@ -43,6 +43,7 @@ export function callReturns(graph: ReferenceGraph, image: Image, use: Use, targe
  * pass from there to the function's end, although compilers put the label of an impossible case at that address.
  */
 export function abandonsFrame({ code, file }: Image, range: number, site: number, isLastCall = false): boolean {
+  if (!isLastCall && !machineOf(file).describesEpilogues) return false;
   const frame = code.framesOf(range).at(-1);
   if (frame?.isClosed !== undefined) return frame.isClosed && isLastCall && frame.end > site;
   const before = frame && frame.end > site ? frameRuleAt(file, frame, site) : undefined;

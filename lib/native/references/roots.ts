@@ -6,6 +6,7 @@ import { Fill } from "../elf/relocations.ts";
 import { STT } from "../elf/symbols.ts";
 import { Flow } from "../instruction.ts";
 import { ElfProcess, isElf } from "../loader/elf-process.ts";
+import { machineOf } from "../machine.ts";
 import { MUSL_STAGES } from "../loader/musl.ts";
 import { addressIn, argumentsAt } from "./arguments.ts";
 import { keepEverything } from "./bounds.ts";
@@ -20,17 +21,29 @@ export function root(graph: ReferenceGraph, image: Image, address: number, step:
   toControl(graph, image, { node: NONE, step, site: NONE }, address);
 }
 
-/** The C start-up code passes `main` to its one call, and halts if that ever returns. */
+/** The C start-up code passes `main` to its one call, and halts or aborts if that ever returns. */
 export function findMain(image: Image): { address: number; site: number } | undefined {
   const range = image.code.rangeAt(image.file.entry);
   if (range < 0 || !isElf(image.loaded) || !image.loaded.elf.isProgram) return undefined;
-  const { references, lastFlow } = image.sweeper.sweep(range);
-  const [use, site] = references.slice(-REFERENCE_WORDS);
-  if (lastFlow !== Flow.halt || site === undefined || (use !== Use.call && use !== Use.callThrough)) return undefined;
+  const { references } = image.sweeper.sweep(range);
+  const site = references.find((site, at) => {
+    const use = at % REFERENCE_WORDS === 1 ? references[at - 1] : undefined;
+    return (use === Use.call || use === Use.callThrough || use === Use.tableCall) && isLastResort(image, range, site);
+  });
+  if (site === undefined) return undefined;
   const [argument] = argumentsAt(image, site);
   const slot = argument?.kind === "load" ? image.data.slotAt(argument.value) : -1;
   const address = slot >= 0 && image.data.symbols[slot] === 0 ? image.data.values[slot] : addressIn(image, argument);
   return address !== undefined && image.code.rangeAt(address) >= 0 ? { address, site } : undefined;
+}
+
+/** Whether all that follows the call at `site` is a halt or, on arm64, one more call. */
+function isLastResort({ file, sweeper }: Image, range: number, site: number): boolean {
+  const { decoder } = machineOf(file);
+  const at = site - sweeper.biasOf(range);
+  const next = at + decoder.decode(file.bytes, at, file.bytes.length);
+  if (decoder.decode(file.bytes, next, file.bytes.length) === 0) return false;
+  return decoder.flow === Flow.halt || (decoder.flow === Flow.call && file.architecture === "arm64");
 }
 
 export function expandLoad(graph: ReferenceGraph, image: Image, node: number): void {
@@ -48,8 +61,8 @@ export function expandLoad(graph: ReferenceGraph, image: Image, node: number): v
     toControl(graph, image, { node, step: Steps.loader, site: NONE }, file.entry);
     const lookups = process.search.musl === undefined ? ELF_FACTS.loaderLookups : MUSL_STAGES;
     for (const name of lookups) {
-      for (const { loaded: object } of graph.images) {
-        for (const definition of graph.process.definitionsIn(object, name))
+      for (const object of process.objects) {
+        for (const definition of process.definitionsIn(object, name))
           toDefinition(graph, { node, step: Steps.lookup, site: NONE }, definition);
       }
     }

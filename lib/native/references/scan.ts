@@ -15,12 +15,19 @@ export const Use = {
   indexed: 7,
   /** A distance from the global offset table, in the medium and large code models. */
   tableOffset: 8,
+  /** The high half of an address whose low half was not found. */
+  page: 9,
+  /** In 32-bit x86: an address that is made, read or called through, if the base register holds that table's. */
+  tableAddress: 10,
+  tableRead: 11,
+  tableCall: 12,
 } as const;
 export type Use = (typeof Use)[keyof typeof Use];
 
 export const REFERENCE_WORDS = 3;
 
 const NO_REFERENCES = new Float64Array(0);
+const NO_ORIGINS: readonly number[] = [];
 
 /** Gathers one scan's references, so that each scan allocates once. */
 class ReferenceList {
@@ -60,6 +67,10 @@ export class Scan {
   returns = false;
   /** Whether it jumps to an address that it computes. */
   dispatches = false;
+  /** The addresses, other than their own, from which the entries of its jump tables may be measured. */
+  origins: readonly number[] = NO_ORIGINS;
+  /** Whether it makes addresses from a register whose value was not found. */
+  hasUnknownBase = false;
   /** The last instruction before the range's end, padding apart, if control gets that far. */
   lastFlow: Flow = Flow.halt;
   lastSite = 0;

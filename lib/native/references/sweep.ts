@@ -114,6 +114,7 @@ export class Sweeper {
   /** Whether an instruction of the range may start here. Sweeps it, if nothing has. */
   mayStartInstruction(range: number, address: number): boolean {
     if (address === this.code.starts[range]) return true;
+    if (address % this.decoder.alignment !== 0) return false;
     if (this.states[range] === State.unread) this.peek(range);
     return this.states[range] === State.dirty || this.isSwept(range, address);
   }

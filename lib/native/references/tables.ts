@@ -26,16 +26,33 @@ export function offsetTableTargets(image: Image, base: number, user: number, gue
   return offsetCodeTargets(image, base, load, user);
 }
 
-function offsetCodeTargets(image: Image, base: number, load: Segment, user: number): number[] {
+/** The cases of tables that are measured from one of the scan's origins, where a sweep of the range does not cover them. */
+export function distantCases(image: Image, range: number, scan: Scan, all = false): { site: number; target: number }[] {
+  const { references, origins } = scan;
+  const cases: { site: number; target: number }[] = [];
+  const bases = new Set<number>();
+  for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
+    const [site, base] = [references[at + 1]!, references[at + 2]!];
+    const load = references[at]! >= Use.read && !bases.has(base) ? image.file.loadAt(base) : undefined;
+    if (!load || load.writable) continue;
+    bases.add(base);
+    const origin = origins.reduce((best, each) => (Math.abs(each - site) < Math.abs(best - site) ? each : best));
+    for (const target of base + 4 <= load.end ? offsetCodeTargets(image, base, load, range, origin) : NOTHING)
+      if (all || image.code.rangeAt(target) !== range) cases.push({ site, target });
+  }
+  return cases;
+}
+
+function offsetCodeTargets(image: Image, base: number, load: Segment, user: number, origin = base): number[] {
   const { file, code } = image;
   const distanceAt = (address: number): number => file.i32(address - load.start + load.offset);
   const first = distanceAt(base);
   const targets: number[] = [];
   // The large code model's entries are 64 bits wide.
-  const stride = base + 8 <= load.end && first < 0 && distanceAt(base + 4) === -1 ? 8 : 4;
+  const stride = file.wordSize === 8 && base + 8 <= load.end && first < 0 && distanceAt(base + 4) === -1 ? 8 : 4;
   let checked = base + stride;
   for (let entry = base; entry + 4 <= load.end && distanceAt(entry) !== 0; entry += stride) {
-    const target = base + distanceAt(entry);
+    const target = origin + distanceAt(entry);
     const range = code.rangeAt(target);
     if (range < 0) {
       // A case that cannot happen points just past its function.
@@ -44,12 +61,16 @@ function offsetCodeTargets(image: Image, base: number, load: Segment, user: numb
     }
     if (!image.sweeper.mayStartInstruction(range, target)) break;
     if (range !== user) {
-      while (checked <= entry && !startsTable(image, checked, checked + distanceAt(checked))) checked += stride;
+      while (
+        checked <= entry &&
+        !startsTable(image, checked, (origin === base ? checked : origin) + distanceAt(checked))
+      )
+        checked += stride;
       if (checked <= entry) break;
     }
     targets.push(target);
   }
-  for (let entry = base + 4; entry + 4 <= load.end && startsRange(image, base + first); entry += 4) {
+  for (let entry = base + 4; origin === base && entry + 4 <= load.end && startsRange(image, base + first); entry += 4) {
     const target = entry + distanceAt(entry);
     if (!startsRange(image, target)) break;
     targets.push(target);
@@ -89,8 +110,13 @@ function startsTable(image: Image, entry: number, target: number): boolean {
   if (range < 0) return false;
   const taken = takenAddresses
     .getOrInsertComputed(image, () => new Map())
-    .getOrInsertComputed(range, () => new Set(possibleBases(image.sweeper.peek(range), Use.address)));
+    .getOrInsertComputed(range, () => new Set(tableBases(image.sweeper.peek(range))));
   return taken.has(entry);
+}
+
+function tableBases(scan: Scan): number[] {
+  const uses = scan.origins.length > 0 ? [Use.address, Use.tableAddress, Use.tableRead] : [Use.address];
+  return uses.flatMap((use) => possibleBases(scan, use));
 }
 
 /** What a function that makes computed jumps refers to in this way. */
@@ -127,16 +153,17 @@ function readSwitchTable(image: Image, range: number, base: number, nextBase: nu
   const { file, code, sweeper } = image;
   const load = file.loadAt(base);
   if (!load) return undefined;
+  const { wordSize } = file;
   const start = code.starts[range]!;
   const end = code.ends[range]!;
   const offset = (base - load.start + load.offset) | 0;
-  const most = ((Math.min(load.end, (nextBase - base) % 8 === 0 ? nextBase : Infinity) - base) / 8) | 0;
+  const most = ((Math.min(load.end, (nextBase - base) % wordSize === 0 ? nextBase : Infinity) - base) / wordSize) | 0;
   const elsewhere: number[] = [];
   let length = 0;
   let kept = 0;
   let cold = -1;
   for (let index = 0; index < most; index++) {
-    const target = file.u64(offset + index * 8);
+    const target = file.word(offset + index * wordSize);
     if (target > start && target < end) {
       if (!sweeper.isSwept(range, target)) elsewhere.push(target);
       length = index + 1;
@@ -154,7 +181,7 @@ function readSwitchTable(image: Image, range: number, base: number, nextBase: nu
 /** Pointers that a fixed-address program keeps inside a function, from `address` to that function's end. */
 export function pointersInCode({ file, code }: Image, range: number, address: number): number[] {
   const pointers: number[] = [];
-  for (let at = address; at + 8 <= code.ends[range]!; at++) {
+  for (let at = address; at + file.wordSize <= code.ends[range]!; at++) {
     const word = file.wordAt(at);
     if (word >= file.span.start && word < file.span.end) pointers.push(word);
   }

@@ -14,9 +14,27 @@ import type { Image } from "./image.ts";
 import { Steps } from "./steps.ts";
 import { toAddress, toCode } from "./targets.ts";
 
+const LOW_HALF = { start: -2048, end: 4096 };
+
 export function unknownInstruction(graph: ReferenceGraph, image: Image, from: number, address: number): void {
   const message = `${image.name} has an undecodable instruction at ${hex(address)}`;
   graph.blindSpot(from, { code: "undecodable-instruction", message }, (node) => keepEverything(graph, image, node));
+}
+
+/** The low half may be any that an instruction can hold. */
+export function unknownHalf(graph: ReferenceGraph, image: Image, from: number, site: number, half: number): void {
+  const message = `${image.name} starts an address at ${hex(site)}, and nothing was found to complete it`;
+  graph.blindSpot(from, { code: "incomplete-address", message }, (node) => {
+    const source = { node, step: Steps.addressTaken, site: NONE };
+    const end = Math.min(half + LOW_HALF.end, image.file.span.end);
+    for (let address = Math.max(half + LOW_HALF.start, image.file.span.start); address < end; address++)
+      toAddress(graph, image, source, address, true);
+  });
+}
+
+export function unknownBase(graph: ReferenceGraph, image: Image, from: number): void {
+  const message = `${image.name} makes addresses from a global pointer whose value was not found`;
+  graph.blindSpot(from, { code: "incomplete-address", message }, (node) => keepEverything(graph, image, node));
 }
 
 export function unknownBytes(graph: ReferenceGraph, image: Image, from: number, range: number): void {

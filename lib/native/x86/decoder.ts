@@ -1,10 +1,11 @@
 /**
- * Decodes an x86-64 instruction's length, its effect on control flow and the addresses that it names.
+ * Decodes an x86 instruction's length, its effect on control flow and the addresses that it names.
  * It knows the shape of every opcode but not which vector opcodes exist, so it accepts some that a
  * processor would refuse. APX (REX2 and EVEX map 4) is undecodable.
  */
 import { Flow, type InstructionDecoder, LOWEST_ADDRESS, Operand } from "../instruction.ts";
-import { AFTER_0F_FORMS, Form, ONE_BYTE_FORMS, vectorForm, xopForm } from "./opcodes.ts";
+import { int32 } from "../reader.ts";
+import { AFTER_0F_FORMS, Form, ONE_BYTE_FORMS, ONE_BYTE_FORMS_32, vectorForm, xopForm } from "./opcodes.ts";
 
 const MAX_LENGTH = 15;
 const REX_W = 8;
@@ -12,6 +13,9 @@ const REX_W = 8;
 const MAP_0F = 0x100;
 const OTHER_MAP = 0x200;
 const LEA = 0x8d;
+const NO_MEMORY = -2;
+/** The ModRM byte of `jmp *DISTANCE(%ebx)`, which is how a position-independent 32-bit stub jumps. */
+const THROUGH_TABLE = 0xa3;
 
 const FLOWS = new Uint8Array(OTHER_MAP + 1);
 FLOWS.fill(Flow.branch, 0x70, 0x80)
@@ -24,11 +28,8 @@ for (const opcode of [0xf4, MAP_0F + 0x0b, MAP_0F + 0xb9, MAP_0F + 0xff]) FLOWS[
 // int3 is no halt: a handler for SIGTRAP resumes after it.
 for (const opcode of [0x90, 0xcc, MAP_0F + 0x1f]) FLOWS[opcode] = Flow.padding;
 
-function int32(bytes: Uint8Array, at: number): number {
-  return bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24);
-}
-
 export class Decoder implements InstructionDecoder {
+  readonly alignment = 1;
   flow: Flow = Flow.next;
   operand: Operand = Operand.none;
   displacement = 0;
@@ -40,6 +41,30 @@ export class Decoder implements InstructionDecoder {
   opcode = 0;
   modrm = 0;
   rex = 0;
+  /** The index byte; -1 for a memory operand without one, and -2 for no memory operand that 32-bit registers make. */
+  private sib = NO_MEMORY;
+  private readonly is32: boolean;
+  readonly forms: Uint8Array;
+
+  constructor(wordSize: 4 | 8 = 8) {
+    this.is32 = wordSize === 4;
+    this.forms = this.is32 ? ONE_BYTE_FORMS_32 : ONE_BYTE_FORMS;
+  }
+
+  /** The base register of the memory operand, without REX; or -1. */
+  get base(): number {
+    const base = this.sib === NO_MEMORY ? -1 : (this.sib < 0 ? this.modrm : this.sib) & 7;
+    return base === 5 && this.modrm < 0x40 ? -1 : base;
+  }
+
+  get hasIndex(): boolean {
+    return this.sib >= 0 && ((this.sib & 0x38) !== 0x20 || (this.rex & 2) !== 0);
+  }
+
+  /** Whether it only copies its immediate. */
+  get isMove(): boolean {
+    return (this.opcode & ~7) === 0xb8 || this.opcode === 0xc7;
+  }
 
   /** Four bytes are unsigned, and eight signed. */
   get immediate(): number {
@@ -54,14 +79,17 @@ export class Decoder implements InstructionDecoder {
   }
 
   get dispatches(): boolean {
-    return this.flow === Flow.jumpIndirect && this.operand !== Operand.relative;
+    if (this.flow !== Flow.jumpIndirect) return false;
+    return this.is32
+      ? this.operand !== Operand.absolute && this.modrm !== THROUGH_TABLE
+      : this.operand !== Operand.relative;
   }
 
   decode(bytes: Uint8Array, offset: number, end: number): number {
     const start = offset | 0;
     let at = start;
     let opcode = bytes[at++]!;
-    let form = ONE_BYTE_FORMS[opcode];
+    let form = this.forms[opcode];
     let rex = 0;
     let narrow = false;
     let shortAddress = false;
@@ -78,7 +106,7 @@ export class Decoder implements InstructionDecoder {
       }
       if (at - start >= MAX_LENGTH) return 0;
       opcode = bytes[at++]!;
-      form = ONE_BYTE_FORMS[opcode];
+      form = this.forms[opcode];
     }
 
     if (form === Form.escape) {
@@ -93,6 +121,8 @@ export class Decoder implements InstructionDecoder {
           form = next === 0x38 ? Form.modrm : Form.modrmImm8;
         } else if (next === 0x78 && (narrow || repeat)) form = Form.modrmImm16;
       } else if (opcode === 0x8f && (next & 0x38) === 0) form = Form.modrm;
+      // les, lds and bound.
+      else if (this.is32 && opcode !== 0x8f && next < 0xc0) form = Form.modrm;
       else {
         at += opcode === 0xc5 ? 2 : opcode === 0x62 ? 4 : 3;
         if (opcode === 0x8f) form = xopForm(next & 0x1f);
@@ -106,20 +136,22 @@ export class Decoder implements InstructionDecoder {
     let flow = FLOWS[opcode] as Flow;
     let operand: Operand = Operand.none;
     let modrm = 0;
+    let sib = NO_MEMORY;
     if (form >= Form.modrm) {
       modrm = bytes[at++]!;
       const mode = modrm >> 6;
-      if (mode !== 3) {
-        const sib = (modrm & 7) === 4 ? bytes[at++]! : -1;
+      if (mode !== 3 && shortAddress && this.is32) at += mode === 0 ? ((modrm & 7) === 6 ? 2 : 0) : mode;
+      else if (mode !== 3) {
+        sib = (modrm & 7) === 4 ? bytes[at++]! : -1;
         if (mode === 1) at++;
         else if (mode === 2 || (sib < 0 ? modrm & 7 : sib & 7) === 5) {
           const displacement = int32(bytes, at);
           at += 4;
           this.displacement = displacement;
-          if (mode === 0 && sib < 0) operand = Operand.relative;
+          if (mode === 0 && sib < 0 && !this.is32) operand = Operand.relative;
           else if (threadLocal) operand = Operand.none;
-          else if (mode === 0 && (sib & 0x38) === 0x20 && (rex & 2) === 0) operand = Operand.absolute;
-          else if ((mode === 0 && opcode !== LEA) || Math.abs(displacement) >= LOWEST_ADDRESS)
+          else if (mode === 0 && (sib < 0 || ((sib & 0x38) === 0x20 && (rex & 2) === 0))) operand = Operand.absolute;
+          else if (this.is32 || (mode === 0 && opcode !== LEA) || Math.abs(displacement) >= LOWEST_ADDRESS)
             operand = Operand.indexed;
         }
       } else if (opcode === LEA) return 0;
@@ -173,7 +205,12 @@ export class Decoder implements InstructionDecoder {
         at += 4;
         break;
       case Form.address:
-        immediateSize = shortAddress ? 4 : 8;
+        if (!this.is32) immediateSize = shortAddress ? 4 : 8;
+        else {
+          this.displacement = int32(bytes, at);
+          if (!shortAddress && !threadLocal) operand = Operand.absolute;
+          at += shortAddress ? 2 : 4;
+        }
         break;
     }
     if (immediateSize !== 0) {
@@ -185,6 +222,8 @@ export class Decoder implements InstructionDecoder {
 
     // With REX.B, 90 exchanges rax and r8.
     if (opcode === 0x90 && rex & 1) flow = Flow.next;
+    else if (this.is32 && (opcode | 4) === LEA && changesNothing(bytes, at, opcode, modrm, sib)) flow = Flow.padding;
+    this.sib = sib;
     this.flow = flow;
     this.operand = flow === Flow.padding ? Operand.none : operand;
     this.immediateSize = immediateSize;
@@ -193,6 +232,14 @@ export class Decoder implements InstructionDecoder {
     this.rex = rex;
     return at - start;
   }
+}
+
+/** Assemblers pad 32-bit code with `mov %esi, %esi` and `lea 0(%esi), %esi`. `end` is the offset after one. */
+function changesNothing(bytes: Uint8Array, end: number, opcode: number, modrm: number, sib: number): boolean {
+  const register = (modrm >> 3) & 7;
+  if (opcode !== LEA) return modrm >= 0xc0 && (modrm & 7) === register;
+  if (modrm < 0x40 || (sib < 0 ? modrm & 7 : (sib & 0x3f) ^ 0x20) !== register) return false;
+  return (modrm < 0x80 ? bytes[end - 1] : int32(bytes, end - 4)) === 0;
 }
 
 const shared = new Decoder();

@@ -47,7 +47,8 @@ export function constantArguments(
   return ARGUMENT_REGISTERS.map((register) => known[register]);
 }
 
-function execute(decoder: Decoder, known: (Constant | undefined)[], next: number, sixteenBits: boolean): boolean {
+/** False if the instruction is not understood. */
+export function execute(decoder: Decoder, known: (Constant | undefined)[], next: number, sixteenBits: boolean): boolean {
   const { opcode, modrm, rex, flow } = decoder;
   if (flow === Flow.padding || WRITES_NO_REGISTER.has(opcode)) return true;
   if (opcode === ENDBR.opcode && modrm === ENDBR.modrm) return true;
@@ -69,6 +70,8 @@ function execute(decoder: Decoder, known: (Constant | undefined)[], next: number
   } else if (opcode === STORE || opcode === STORE_IMMEDIATE) {
     if (rm !== undefined) known[rm] = opcode === STORE ? known[reg] : immediate;
   } else if ((opcode === 0x31 || opcode === 0x33) && reg === rm) known[reg] = { kind: "number", value: 0 };
+  // `not` and `neg`, as in rounding an address down to its page.
+  else if (opcode === 0xf7 && (reg & 6) === 2 && rm !== undefined) known[rm] = undefined;
   else if (writesOnlyOperands(opcode)) {
     // In byte operations, numbers 4 to 7 can name the second byte of registers 0 to 3.
     for (const register of [reg, rm ?? reg]) {

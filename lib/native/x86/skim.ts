@@ -7,7 +7,7 @@
 import { Flow, Note, Operand } from "../instruction.ts";
 import type { Reader } from "../reader.ts";
 import { Decoder } from "./decoder.ts";
-import { AFTER_0F_FORMS, Form, ONE_BYTE_FORMS } from "./opcodes.ts";
+import { AFTER_0F_FORMS, Form } from "./opcodes.ts";
 
 /** An entry is a length, without REX and 0F, with a note above it. Zero is not yet known. */
 const NOTE_SHIFT = 4;
@@ -19,28 +19,36 @@ const LEAD_BITS = 24;
 /** Stands for the last bytes of a file, since whatever has a prefix is left to the decoder. */
 const PREFIX = 0x66 << 24;
 
-const entries = new Uint8Array(1 << 18);
-const decoder = new Decoder();
 const sample = new Uint8Array(LONGEST);
 
 /** By an instruction's first two bytes: how many bits REX and 0F take up, and below that whether it has REX.W and 0F. */
-const leads = new Uint8Array(1 << 16);
-leads.fill(8 | ESCAPED, 0x0f00, 0x1000);
-for (let rex = 0x40; rex < 0x50; rex++) {
-  const wide = rex & 8 ? WIDE : 0;
-  leads.fill(8 | wide, rex << 8, (rex + 1) << 8);
-  leads[(rex << 8) | 0x0f] = 16 | ESCAPED | wide;
+function leadsFor(wordSize: number): Uint8Array {
+  const leads = new Uint8Array(1 << 16).fill(8 | ESCAPED, 0x0f00, 0x1000);
+  for (let rex = 0x40; rex < 0x50 && wordSize === 8; rex++) {
+    const wide = rex & 8 ? WIDE : 0;
+    leads.fill(8 | wide, rex << 8, (rex + 1) << 8);
+    leads[(rex << 8) | 0x0f] = 16 | ESCAPED | wide;
+  }
+  return leads;
 }
 
 export class Skimmer {
   /** For each instruction that needs a look: its note, its offset and the offset after it. */
   notes = new Int32Array(0);
   noteWords = 0;
+  readonly entries = new Uint8Array(1 << 18);
+  readonly decoder: Decoder;
+  private readonly leads: Uint8Array;
+
+  constructor(wordSize: 4 | 8 = 8) {
+    this.decoder = new Decoder(wordSize);
+    this.leads = leadsFor(wordSize);
+  }
 
   /** Sets bit `offset + firstBit` of `marks` for each instruction. Returns `end`, or where decoding failed. */
   skim({ bytes, view }: Reader, start: number, end: number, marks: Uint8Array, firstBit: number): number {
     if (this.notes.length < (end - start + 1) * 3) this.notes = new Int32Array((end - start + 1) * 6);
-    const { notes } = this;
+    const { notes, entries, leads, decoder } = this;
     const lastWord = bytes.length - 4;
     let words = 0;
     let at = start;
@@ -51,7 +59,7 @@ export class Skimmer {
       const word = at <= lastWord ? view.getInt32(at) : PREFIX;
       const lead = leads[word >>> 16]!;
       const key = ((lead & (WIDE | ESCAPED)) << 16) | ((word << (lead & LEAD_BITS)) >>> 16);
-      const entry = entries[key] || learn(key);
+      const entry = entries[key] || learn(this, key);
       let next = (at + (lead >> 3) + (entry & 15)) | 0;
       let note = entry >> NOTE_SHIFT;
       if (entry === IRREGULAR || next > end) {
@@ -76,7 +84,7 @@ function noteOf({ flow, operand, immediateSize }: Decoder): number {
 }
 
 /** For the instruction just decoded, which has no prefix. */
-function tableNote(form: number, modrm: number): number {
+function tableNote(decoder: Decoder, form: number, modrm: number): number {
   if (form === Form.rel8) return Note.shortJump;
   if (form === Form.rel32) return decoder.flow === Flow.call ? Note.call : Note.nearJump;
   if (form === Form.modrm && decoder.flow === Flow.next) {
@@ -87,23 +95,23 @@ function tableNote(form: number, modrm: number): number {
 }
 
 /** Later bytes could matter only as an index byte or a displacement, and these two fillings bring out both. */
-function learn(key: number): number {
-  const plain = entryFor(key, 0x00);
-  const full = entryFor(key, 0x25);
+function learn({ entries, decoder }: Skimmer, key: number): number {
+  const plain = entryFor(decoder, key, 0x00);
+  const full = entryFor(decoder, key, 0x25);
   const entry = (plain & 15) === (full & 15) ? full : IRREGULAR;
   // Without a ModRM byte, the opcode alone decides.
-  if (formOf(key) < Form.modrm) entries.fill(entry, key & ~0xff, (key | 0xff) + 1);
+  if (formOf(decoder, key) < Form.modrm) entries.fill(entry, key & ~0xff, (key | 0xff) + 1);
   else entries[key] = entry;
   return entry;
 }
 
-function formOf(key: number): number {
-  return ((key >> 16) & ESCAPED ? AFTER_0F_FORMS : ONE_BYTE_FORMS)[(key >> 8) & 0xff]!;
+function formOf({ forms }: Decoder, key: number): number {
+  return ((key >> 16) & ESCAPED ? AFTER_0F_FORMS : forms)[(key >> 8) & 0xff]!;
 }
 
-function entryFor(key: number, filling: number): number {
+function entryFor(decoder: Decoder, key: number, filling: number): number {
   const modrm = key & 0xff;
-  const form = formOf(key);
+  const form = formOf(decoder, key);
   let lead = 0;
   sample.fill(filling);
   if ((key >> 16) & WIDE) sample[lead++] = 0x48;
@@ -111,5 +119,5 @@ function entryFor(key: number, filling: number): number {
   sample[lead] = (key >> 8) & 0xff;
   sample[lead + 1] = modrm;
   const length = form > Form.escape ? decoder.decode(sample, 0, LONGEST) : 0;
-  return length === 0 ? IRREGULAR : (tableNote(form, modrm) << NOTE_SHIFT) | (length - lead);
+  return length === 0 ? IRREGULAR : (tableNote(decoder, form, modrm) << NOTE_SHIFT) | (length - lead);
 }

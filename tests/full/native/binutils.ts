@@ -43,8 +43,8 @@ export function rangeAt<T extends Range>(ranges: readonly T[], address: number):
 }
 
 /** In order of address. */
-export async function codeSymbols(path: string): Promise<CodeSymbol[]> {
-  const listing = await outputOf(["nm", "--defined-only", "--demangle", "--numeric-sort", path]);
+export async function codeSymbols(path: string, nm = "nm"): Promise<CodeSymbol[]> {
+  const listing = await outputOf([nm, "--defined-only", "--demangle", "--numeric-sort", path]);
   return [...listing.matchAll(/^(\w+) [tTW] (.+?)(?: \[clone (\S+)\])?$/gm)].map(
     ([, address, signature = "", clone = ""]) => ({
       name: signature.replace(/\([^()]*\)( const)?$/, "") + clone,

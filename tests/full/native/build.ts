@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { Outcome } from "../../../lib/trace/vocabulary.ts";
 import { type CodeSymbol, codeSymbols, outputOf } from "./binutils.ts";
 import { type Program, type Recipe, SOURCES } from "./programs.ts";
+import { emulated, type Target, tool } from "./targets.ts";
 
 export interface Toolchain {
   compiler: "gcc" | "clang";
@@ -11,6 +12,8 @@ export interface Toolchain {
   flags: readonly string[];
   /** For the executable alone. */
   executable: readonly string[];
+  /** This machine, unless given. */
+  target?: Target;
 }
 
 export const PIE = ["-fPIE", "-pie"] as const;
@@ -34,6 +37,7 @@ export interface Build {
   /** In the order of the program's recipes. */
   objects: BuiltObject[];
   libraryPath: string[];
+  target?: Target;
 }
 
 /** A place where the program said that it ran. */
@@ -42,7 +46,7 @@ export interface Visit {
   address: number;
 }
 
-function expectationsIn(source: string): Expectation[] {
+export function expectationsIn(source: string): Expectation[] {
   const lines = readFileSync(join(SOURCES, source), "utf8").split("\n");
   return lines
     .filter((line) => line.includes("// expect:"))
@@ -59,8 +63,9 @@ async function compile(recipe: Recipe, number: number, toolchain: Toolchain, fol
   mkdirSync(dirname(path), { recursive: true });
   const isCpp = recipe.sources.some((source) => source.endsWith(".cpp"));
   const driver = isCpp ? { gcc: "g++", clang: "clang++" }[toolchain.compiler] : toolchain.compiler;
+  const { target } = toolchain;
   const command = [
-    driver,
+    ...(toolchain.compiler === "gcc" ? [tool(driver, target)] : [driver, ...(target ? [`--target=${target.triple}`] : [])]),
     ...toolchain.flags,
     ...(path.endsWith(".so") ? ["-fPIC", "-shared"] : toolchain.executable),
     ...["-pipe", `-I${SOURCES}`, `-DOBJECT=${number}`, `-DFOLDER="${folder}"`, "-o", path],
@@ -68,7 +73,7 @@ async function compile(recipe: Recipe, number: number, toolchain: Toolchain, fol
     ...["-L.", "-Wl,--no-as-needed", ...(recipe.flags ?? []), "-Wl,--as-needed"],
   ];
   await outputOf(command, { cwd: folder });
-  return { path, symbols: await codeSymbols(path), expectations: recipe.sources.flatMap(expectationsIn) };
+  return { path, symbols: await codeSymbols(path, tool("nm", target)), expectations: recipe.sources.flatMap(expectationsIn) };
 }
 
 export async function build(program: Program, toolchain: Toolchain, folder: string): Promise<Build> {
@@ -77,12 +82,14 @@ export async function build(program: Program, toolchain: Toolchain, folder: stri
     objects.push(await compile(recipe, number, toolchain, folder));
   }
   const libraryPath = program.libraryPath === undefined ? [] : [join(folder, program.libraryPath)];
-  return { executable: join(folder, program.recipes.at(-1)?.output ?? ""), objects, libraryPath };
+  return { executable: join(folder, program.recipes.at(-1)?.output ?? ""), objects, libraryPath, target: toolchain.target };
 }
 
 /** Runs the program and reads what `RAN()` printed. */
-export async function visitsOf({ executable, objects, libraryPath }: Build): Promise<Visit[]> {
-  const printed = await outputOf([executable], { env: { LD_LIBRARY_PATH: libraryPath.join(":") } });
+export async function visitsOf({ executable, objects, libraryPath, target }: Build): Promise<Visit[]> {
+  const printed = target
+    ? await outputOf([...emulated(target, libraryPath), executable])
+    : await outputOf([executable], { env: { LD_LIBRARY_PATH: libraryPath.join(":") } });
   const lines = new Set(printed.trimEnd().split("\n"));
   return [...lines].map((line) => {
     const [number, distance] = line.split(" ");

@@ -17,6 +17,7 @@ import {
   visitsOf,
 } from "./build.ts";
 import type { Program } from "./programs.ts";
+import { tool } from "./targets.ts";
 import { reachAll, Verdicts } from "./verdicts.ts";
 
 export interface Variant extends Toolchain {
@@ -60,7 +61,7 @@ async function compare(
   applies: (expectation: Expectation) => boolean,
   request: Partial<ReachRequest> = {},
 ): Promise<string[]> {
-  const verdicts = new Verdicts(await reachAll(built.executable, { libraryPath: built.libraryPath, ...request }));
+  const verdicts = new Verdicts(await reachAll(built.executable, { libraryPath: built.libraryPath, root: built.target?.root ?? "/", ...request }));
   const found: string[] = [];
   const note = (object: BuiltObject, address: number, problem: string): void => {
     found.push(`${basename(object.path)}:${symbolAt(object, address)?.name} at ${toHex(address)} ${problem}`);
@@ -89,7 +90,7 @@ export async function disagreements(program: Program, variant: Variant): Promise
   const withSymbols = await compare(built, visits, ({ name }) => !variant.unprovable?.includes(name));
 
   const paths = built.objects.map(({ path }) => path);
-  await outputOf(["strip", ...paths]);
+  await outputOf([tool("strip", variant.target), ...paths]);
   for (const path of paths) variant.afterStrip?.(path);
   const stripped = await compare(
     built,

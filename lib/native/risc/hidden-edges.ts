@@ -1,0 +1,78 @@
+/** The ways through a function that no instruction names: to the cases of a computed jump, and to landing pads. */
+import type { Binary } from "../binary.ts";
+import { readExceptionTable } from "../elf/exception-table.ts";
+import { endsFlow, Flow, isCall } from "../instruction.ts";
+import type { Ranges } from "../machine.ts";
+import { floorIndex } from "../sorted.ts";
+import type { RiscDecoder } from "./decoder.ts";
+
+interface Guards {
+  starts: Float64Array;
+  guarded: { end: number; pad: number }[];
+}
+
+const UNGUARDED: Guards = { starts: new Float64Array(0), guarded: [] };
+
+export class HiddenEdges {
+  private readonly cases = new Map<number, number[]>();
+  /** Those of the range that was last asked about. */
+  private guards = UNGUARDED;
+  private start = 0;
+  private end = 0;
+
+  constructor(
+    private readonly file: Binary,
+    private readonly code: Ranges,
+    private readonly decoder: RiscDecoder,
+  ) {}
+
+  isCode(address: number): boolean {
+    return address >= this.code.hull.start && address < this.code.hull.end;
+  }
+
+  /**
+   * Where the computed jump at `site` may lead, leaving out what the instruction before also leads to. That leaves
+   * whatever follows the end of the flow, or a call, which may never return.
+   */
+  possibleCases(site: number): readonly number[] {
+    const range = this.rangeAt(site);
+    return range < 0 ? [] : this.cases.getOrInsertComputed(range, () => this.findCases(range));
+  }
+
+  landingPadOf(site: number): number | undefined {
+    if (site < this.start || site >= this.end) this.readGuards(this.rangeAt(site));
+    const guard = this.guards.guarded[floorIndex(this.guards.starts, site)];
+    return guard && site < guard.end ? guard.pad : undefined;
+  }
+
+  private rangeAt(address: number): number {
+    const range = floorIndex(this.code.starts, address, 0, this.code.count);
+    return range >= 0 && address < this.code.ends[range]! ? range : -1;
+  }
+
+  private findCases(range: number): number[] {
+    const { file, decoder } = this;
+    const [start, end] = [this.code.starts[range]!, this.code.ends[range]!];
+    const bias = start - file.offsetOf(start, end - start, "code");
+    const cases: number[] = [];
+    for (let address = start, isCut = false; address < end; ) {
+      const length = decoder.decode(file.bytes, (address - bias) | 0, (end - bias) | 0);
+      const flow = length === 0 ? Flow.halt : decoder.flow;
+      if (isCut) cases.push(address);
+      isCut = endsFlow(flow) || isCall(flow);
+      address += length || decoder.alignment;
+    }
+    return cases;
+  }
+
+  private readGuards(range: number): void {
+    const frames = (range < 0 ? undefined : this.code.framesOf?.(range)) ?? [];
+    this.start = this.code.starts[range] ?? 0;
+    this.end = this.code.ends[range] ?? 0;
+    this.guards = UNGUARDED;
+    if (frames.every((frame) => frame.exceptionTable === 0)) return;
+    const guarded = frames.flatMap((frame) => readExceptionTable(this.file, frame).guarded);
+    guarded.sort((a, b) => a.start - b.start);
+    this.guards = { starts: Float64Array.from(guarded, ({ start }) => start), guarded };
+  }
+}

@@ -1,0 +1,251 @@
+/**
+ * Decodes an RV64 instruction, compressed or not, by the opcode maps of the unprivileged specification. Standard major
+ * opcodes are accepted whole. A vendor's opcodes and encodings of over 32 bits are undecodable, since they may branch.
+ *
+ * `jalr` directly after the `auipc` that sets its base is one direct call or jump, as assemblers write it.
+ */
+import { Flow } from "../instruction.ts";
+import { int32 } from "../reader.ts";
+import { type Convention, FLOAT, NO_REGISTER, Op, RiscDecoder } from "../risc/decoder.ts";
+
+const [RA, SP, GP, T1] = [1, 2, 3, 6];
+const AUIPC = 0x17;
+const NOP = 0x13;
+const EBREAK = 0x100073;
+const UNIMP = 0xc0001073 | 0;
+/** `ld` and its funct3. */
+const LOAD_WORD = 0x3003;
+/** `ld t0, 8(t0)`, with which the first stub ends before it jumps to the loader. */
+const LOADS_LINK_MAP = 0x82b283;
+
+const CONVENTION: Convention = {
+  stack: SP,
+  frame: 8,
+  global: GP,
+  arguments: [10, 11, 12, 13, 14, 15, 16, 17],
+  isSaved: (register) => ((0x0ffc0300 >>> (register & 31)) & 1) === 1,
+};
+
+/** Bits `high` down to `low` of an instruction, moved to start at bit `to`. */
+function bits(word: number, high: number, low: number, to: number): number {
+  return ((word >>> low) & ((2 << (high - low)) - 1)) << to;
+}
+
+export class Riscv64Decoder extends RiscDecoder {
+  readonly convention = CONVENTION;
+  readonly alignment = 2;
+
+  addressAt(site: number): number {
+    return site + this.immediate;
+  }
+
+  decode(bytes: Uint8Array, offset: number, end: number): number {
+    if (offset + 2 > end) return 0;
+    const half = bytes[offset]! | (bytes[offset + 1]! << 8);
+    this.reset();
+    if ((half & 3) === 3) return offset + 4 <= end && this.full(int32(bytes, offset), bytes, offset) ? 4 : 0;
+    if ((half & 3) === 0) return this.quadrant0(half) ? 2 : 0;
+    if ((half & 3) === 1) this.quadrant1(half);
+    else this.quadrant2(half);
+    return 2;
+  }
+
+  private full(word: number, bytes: Uint8Array, offset: number): boolean {
+    const rd = (word >>> 7) & 31;
+    const rn = (word >>> 15) & 31;
+    const rm = (word >>> 20) & 31;
+    const funct3 = (word >>> 12) & 7;
+    switch (word & 0x7f) {
+      case 0x03:
+        this.access(Op.load, rd, rn, word >> 20, funct3 & 3);
+        return true;
+      case 0x23:
+        this.access(Op.store, rm, rn, ((word >> 25) << 5) | rd, funct3 & 3);
+        return true;
+      // Widths 0 and 5 to 7 are vectors, which have no offset.
+      case 0x07:
+        if (funct3 > 0 && funct3 < 5) this.access(Op.load, FLOAT + rd, rn, word >> 20, funct3);
+        return true;
+      case 0x27:
+        if (funct3 > 0 && funct3 < 5) this.access(Op.store, FLOAT + rm, rn, ((word >> 25) << 5) | rd, funct3);
+        return true;
+      case 0x13:
+        if (word === NOP) this.flow = Flow.padding;
+        else if (funct3 !== 0) this.rd = rd;
+        else if (rn === 0) this.number(rd, word >> 20);
+        else this.set(Op.add, rd, rn, word >> 20);
+        return true;
+      case AUIPC:
+        // Into the zero register, it marks a landing pad.
+        if (rd !== 0) this.set(Op.high, rd, NO_REGISTER, word & ~0xfff);
+        return true;
+      case 0x37:
+        this.set(Op.upper, rd, NO_REGISTER, word & ~0xfff);
+        return true;
+      case 0x33:
+      case 0x3b:
+        this.arithmetic(word, rd, rn, rm, funct3);
+        return true;
+      case 0x1b:
+      case 0x2f:
+        this.rd = rd;
+        return true;
+      case 0x53:
+        if ((word & 0xfff07000) === (0xf2000000 | 0)) this.set(Op.move, FLOAT + rd, rn, 0);
+        else if ((word & 0xfff07000) === (0xe2000000 | 0)) this.set(Op.move, rd, FLOAT + rn, 0);
+        else if ((word & 0xfe007000) === 0x22000000 && rn === rm) this.set(Op.move, FLOAT + rd, FLOAT + rn, 0);
+        else this.op = Op.unknown;
+        return true;
+      case 0x0f:
+      case 0x43:
+      case 0x47:
+      case 0x4b:
+      case 0x4f:
+      case 0x77:
+        return true;
+      case 0x57:
+      case 0x73:
+        if (word === EBREAK || word === UNIMP) this.flow = Flow.halt;
+        else this.op = Op.unknown;
+        return true;
+      case 0x63:
+        this.flow = Flow.branch;
+        this.displacement = (((word >> 31) << 12) | bits(word, 7, 7, 11) | bits(word, 30, 25, 5) | (rd & 30)) - 4;
+        return (funct3 & 6) !== 2;
+      case 0x6f:
+        this.direct(rd, (((word >> 31) << 20) | (word & 0xff000) | bits(word, 20, 20, 11) | bits(word, 30, 21, 1)) - 4);
+        return true;
+      case 0x67:
+        this.linked(rd, rn, word >> 20, bytes, offset);
+        return funct3 === 0;
+      default:
+        return false;
+    }
+  }
+
+  /** Additions, with or without a shift, and the conditional moves of Zicond. */
+  private arithmetic(word: number, rd: number, rn: number, rm: number, funct3: number): void {
+    const funct7 = word >>> 25;
+    const isWide = (word & 8) === 0;
+    this.rd = rd;
+    if (funct7 === 0x10 || (funct3 === 0 && funct7 === (isWide ? 0 : 4))) {
+      this.set(Op.index, rd, rn, 0);
+      this.rm = rm;
+    } else if (isWide && funct7 === 0x20 && funct3 === 0) this.set(Op.index, rd, rn, 0);
+    else if (isWide && ((funct7 === 7 && funct3 > 4) || (funct7 === 0 && funct3 === 6))) {
+      this.set(Op.move, rd, rn, 0);
+      if (funct7 === 0) this.rm = rm;
+    }
+  }
+
+  private linked(rd: number, rn: number, distance: number, bytes: Uint8Array, offset: number): void {
+    const before = offset >= 4 ? int32(bytes, offset - 4) : 0;
+    if ((before & 0xfff) === ((rn << 7) | AUIPC)) {
+      this.direct(rd, (before & ~0xfff) + distance - 8);
+      this.rd2 = rn;
+      return;
+    }
+    const isStub =
+      offset >= 8 &&
+      (before & 0x7fff) === ((rn << 7) | LOAD_WORD) &&
+      (int32(bytes, offset - 8) & 0xfff) === (bits(before, 19, 15, 7) | AUIPC);
+    // A stub links through t1 only to tell the loader which one it is.
+    this.indirect(isStub && rd === T1 ? 0 : rd, rn, distance);
+    if (isStub || before === LOADS_LINK_MAP) this.dispatches = false;
+  }
+
+  private quadrant0(half: number): boolean {
+    const rd = 8 + bits(half, 4, 2, 0);
+    const rn = 8 + bits(half, 9, 7, 0);
+    const funct3 = half >>> 13;
+    const op = funct3 < 4 ? Op.load : Op.store;
+    if (half === 0) this.flow = Flow.halt;
+    else if (funct3 === 0) {
+      this.set(
+        Op.add,
+        rd,
+        SP,
+        bits(half, 12, 11, 4) | bits(half, 10, 7, 6) | bits(half, 6, 6, 2) | bits(half, 5, 5, 3),
+      );
+      return this.immediate !== 0;
+    } else if (funct3 === 4) this.op = Op.unknown;
+    else if (funct3 & 1)
+      this.access(op, funct3 & 2 ? rd : FLOAT + rd, rn, bits(half, 12, 10, 3) | bits(half, 6, 5, 6), 3);
+    else this.access(op, rd, rn, bits(half, 12, 10, 3) | bits(half, 6, 6, 2) | bits(half, 5, 5, 6), 2);
+    return true;
+  }
+
+  private quadrant1(half: number): void {
+    const rd = (half >>> 7) & 31;
+    const sign = (half << 19) >> 31;
+    const small = (sign << 5) | bits(half, 6, 2, 0);
+    const funct3 = half >>> 13;
+    if (half === 1) this.flow = Flow.padding;
+    else if (funct3 === 0) this.set(Op.add, rd, rd, small);
+    else if (funct3 === 1) this.rd = rd;
+    else if (funct3 === 2) this.number(rd, small);
+    else if (funct3 === 3 && rd === SP) {
+      const low = bits(half, 6, 6, 4) | bits(half, 5, 5, 6) | bits(half, 4, 3, 7) | bits(half, 2, 2, 5);
+      this.set(Op.add, SP, SP, (sign << 9) | low);
+    } else if (funct3 === 3) {
+      // With no immediate it is one of the operations that do nothing.
+      if (small !== 0) this.set(Op.upper, rd, NO_REGISTER, small << 12);
+    } else if (funct3 === 4) {
+      this.rd = 8 + (rd & 7);
+      if ((half & 0x1c60) === 0x0c00) this.set(Op.index, this.rd, this.rd, 0);
+      else if ((half & 0x1c60) === 0x0c40) {
+        this.set(Op.move, this.rd, this.rd, 0);
+        this.rm = 8 + bits(half, 4, 2, 0);
+      }
+    } else if (funct3 === 5) {
+      const high = bits(half, 8, 8, 10) | bits(half, 10, 9, 8) | bits(half, 6, 6, 7) | bits(half, 7, 7, 6);
+      this.direct(0, ((sign << 11) | high | bits(half, 2, 2, 5) | bits(half, 11, 11, 4) | bits(half, 5, 3, 1)) - 2);
+    } else {
+      const low = bits(half, 6, 5, 6) | bits(half, 2, 2, 5) | bits(half, 11, 10, 3) | bits(half, 4, 3, 1);
+      this.flow = Flow.branch;
+      this.displacement = ((sign << 8) | low) - 2;
+    }
+  }
+
+  private quadrant2(half: number): void {
+    const rd = (half >>> 7) & 31;
+    const rm = (half >>> 2) & 31;
+    const funct3 = half >>> 13;
+    const bank = funct3 & 2 ? 0 : FLOAT;
+    const isSet = (half & 0x1000) !== 0;
+    if (funct3 === 0) this.rd = rd;
+    else if (funct3 === 2)
+      this.access(Op.load, rd, SP, bits(half, 12, 12, 5) | bits(half, 6, 4, 2) | bits(half, 3, 2, 6), 2);
+    else if (funct3 < 4)
+      this.access(Op.load, bank + rd, SP, bits(half, 12, 12, 5) | bits(half, 6, 5, 3) | bits(half, 4, 2, 6), 3);
+    else if (funct3 === 6) this.access(Op.store, rm, SP, bits(half, 12, 9, 2) | bits(half, 8, 7, 6), 2);
+    else if (funct3 > 4) this.access(Op.store, bank + rm, SP, bits(half, 12, 10, 3) | bits(half, 9, 7, 6), 3);
+    else if (rm !== 0) {
+      this.set(isSet ? Op.index : Op.move, rd, rm, 0);
+      if (isSet) this.rm = rd;
+    } else if (rd === 0) this.flow = Flow.halt;
+    else this.indirect(isSet ? RA : 0, rd, 0);
+  }
+
+  private access(op: Op, rd: number, rn: number, offset: number, scale: number): void {
+    this.set(op, rd, rn, offset);
+    this.size = 1 << scale;
+  }
+
+  private number(rd: number, value: number): void {
+    this.set(Op.number, rd, NO_REGISTER, value);
+    this.shift = 0;
+  }
+
+  private direct(link: number, displacement: number): void {
+    this.flow = link === 0 ? Flow.jump : Flow.call;
+    this.displacement = displacement;
+    this.rd = link;
+  }
+
+  private indirect(link: number, rn: number, distance: number): void {
+    this.flow = link !== 0 ? Flow.callIndirect : rn === RA && distance === 0 ? Flow.return : Flow.jumpIndirect;
+    this.dispatches = this.flow === Flow.jumpIndirect;
+    this.set(Op.plain, link, rn, distance);
+  }
+}
