@@ -26,7 +26,7 @@ export interface Stretch {
   firstBit: number;
 }
 
-export type Ranges = Pick<CodeMap, "count" | "hull" | "starts" | "ends"> & Partial<Pick<CodeMap, "framesOf">>;
+export type Ranges = Pick<CodeMap, "count" | "hull" | "starts" | "ends"> & Partial<Pick<CodeMap, "framesOf" | "kinds">>;
 
 /** Reads one object's code. References go to the shared list, with the instruction that completes each as its site. */
 export interface CodeReader {

@@ -18,9 +18,9 @@ import {
   within,
 } from "../sorted.ts";
 import { cutGap } from "./gaps.ts";
+import { RangeKind } from "./range-kind.ts";
 
-export const RangeKind = { declared: 0, gap: 1, stub: 2 } as const;
-export type RangeKind = (typeof RangeKind)[keyof typeof RangeKind];
+export { RangeKind };
 
 const PAGE_BITS = 8;
 

@@ -69,6 +69,11 @@ export function keepIndexed(graph: ReferenceGraph, image: Image, from: number, s
   keepAnyTable(graph, image, from);
 }
 
+export function keepAnchored(graph: ReferenceGraph, image: Image, from: number, anchor: number): void {
+  const grain = anchor - (anchor % GRAIN);
+  suspect(graph, image, from, grain - FAR, grain + GRAIN + FAR);
+}
+
 export function keepAnyTable(graph: ReferenceGraph, image: Image, from: number): void {
   suspectObjects(graph, image, from, 0, image.data.objectCount);
 }

@@ -4,7 +4,7 @@ import { Fill } from "../elf/relocations.ts";
 import { isCall } from "../instruction.ts";
 import { RangeKind } from "../layout/code-map.ts";
 import { ALONE } from "../layout/data-map.ts";
-import { keepIndexed, keepNeighbours } from "./bounds.ts";
+import { keepAnchored, keepIndexed, keepNeighbours } from "./bounds.ts";
 import { toWord } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import { toHandlers } from "./handlers.ts";
@@ -97,6 +97,9 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
       case Use.tableRead:
       case Use.tableCall:
         toDistant(graph, image, node, site, use, target);
+        break;
+      case Use.anchor:
+        keepAnchored(graph, image, node, target);
         break;
       case Use.page:
         unknownHalf(graph, image, node, site, target);

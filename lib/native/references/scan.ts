@@ -21,6 +21,8 @@ export const Use = {
   tableAddress: 10,
   tableRead: 11,
   tableCall: 12,
+  /** An address from which code may reach the objects around it, in ways that were not all followed. */
+  anchor: 13,
 } as const;
 export type Use = (typeof Use)[keyof typeof Use];
 

@@ -6,7 +6,8 @@
  * Addresses of data are followed too, since compilers reach several objects from one "section anchor". So are values
  * that enter or leave the straight-line start of a callee, which is what an outliner makes of repeated instructions.
  *
- * Paths that cannot run only add references. A high half that nothing completes is reported as `Use.page`.
+ * Paths that cannot run only add references. A high half that nothing completes is reported as `Use.page`, and
+ * an anchor that is not followed to its end as `Use.anchor`.
  */
 import type { Binary } from "../binary.ts";
 import { Flow } from "../instruction.ts";
@@ -30,8 +31,10 @@ interface Value {
   amount: number;
   /** Whether something unknown has been added. */
   isIndexed: boolean;
-  /** How many additions it is from the first anchor. The limit ends loops that step through an array. */
-  depth: number;
+  /** Whether it was made from another anchor. */
+  isDerived: boolean;
+  /** The offset after the instruction that made it. */
+  madeAt: number;
 }
 
 /** A value that lies in `place` when control reaches offset `at`. */
@@ -49,7 +52,6 @@ interface Lead {
   isQuiet: boolean;
 }
 
-const MAX_DEPTH = 2;
 /** Places are the registers, then a slot too far from the stack pointer to be told from others, then the slots. */
 const FAR_SLOT = 2 * FLOAT;
 const SLOT_REACH = 0x10000;
@@ -74,6 +76,10 @@ export class Halves {
   private floor = 0;
   private ceiling = 0;
   private steps = 0;
+  /** How many of them are kept for high halves. */
+  private reserve = 0;
+  /** Whether the walk has met no branch since the value was made. */
+  private isStraight = false;
 
   /** Each decoder is for this object's use alone. */
   constructor(
@@ -93,6 +99,7 @@ export class Halves {
     this.floor = load.offset | 0;
     this.ceiling = (load.end - bias) | 0;
     this.steps = Math.min(LEAST_STEPS + (limit - first) * STEPS_PER_BYTE, 2 ** 30) | 0;
+    this.reserve = this.steps - (this.steps >> 3);
   }
 
   finish(): void {
@@ -108,7 +115,7 @@ export class Halves {
     this.run({
       at: next,
       place: register,
-      value: { kind, amount, isIndexed: false, depth: 0 },
+      value: { kind, amount, isIndexed: false, isDerived: false, madeAt: -1 },
       site,
       back: -1,
       copies: 0,
@@ -121,10 +128,10 @@ export class Halves {
     this.run({
       at: next,
       place: register,
-      value: { kind, amount, isIndexed: false, depth: 0 },
+      value: { kind, amount, isIndexed: false, isDerived: false, madeAt: -1 },
       site,
       back,
-      copies: 0,
+      copies: 1,
       isQuiet: true,
     });
   }
@@ -133,7 +140,7 @@ export class Halves {
   complete(site: number, base: number): void {
     const at = (site - this.bias) | 0;
     const next = at + this.decoder.decode(this.file.bytes, at, this.ceiling);
-    const value = { kind: Kind.high, amount: base, isIndexed: false, depth: 0 };
+    const value = { kind: Kind.high, amount: base, isIndexed: false, isDerived: false, madeAt: -1 };
     this.use({ at, place: this.decoder.rn, value, site, back: -1, copies: 0, isQuiet: false }, next, site);
     for (let lead = this.leads.pop(); lead; lead = this.leads.pop()) this.run(lead);
   }
@@ -160,9 +167,10 @@ export class Halves {
 
   private run(start: Lead): void {
     for (let lead: Lead | undefined = start; lead; lead = this.leads.pop()) {
-      if (lead.back < 0) this.walk(lead);
+      if (lead.value.kind === Kind.anchor && this.steps < this.reserve) this.lose(lead.value, lead.site);
+      else if (lead.back < 0) this.walk(lead);
       else this.walkCallee(lead);
-      if (this.steps < 0) references.push(Use.page, lead.site, lead.value.amount);
+      if (this.steps < 0) this.open.set(lead.value.amount, lead.site);
     }
   }
 
@@ -172,6 +180,7 @@ export class Halves {
     const { place } = lead;
     let { at, site } = lead;
     let farBase = NO_REGISTER;
+    this.isStraight = lead.value.madeAt === at;
     while (at >= floor && --this.steps >= 0) {
       const next = at + decoder.decode(bytes, at, ceiling);
       if (next === at) return;
@@ -187,6 +196,7 @@ export class Halves {
       }
       if ((op === Op.add || op === Op.index) && this.leavesStack(farBase)) farBase = decoder.rd;
       if (flow > Flow.padding && !this.passOn(lead, at, next, site)) return;
+      if (flow > Flow.call) this.isStraight = false;
       at = flow === Flow.jump ? next + decoder.displacement : next;
     }
   }
@@ -204,11 +214,15 @@ export class Halves {
       const isKept = place >= FAR_SLOT || this.convention.isSaved(place);
       const pad = isKept ? this.edges.landingPadOf(at + this.bias) : undefined;
       if (pad !== undefined) this.queue(pad - this.bias, place, value, site);
+      if (this.edges.endsFunction(at + this.bias, next + this.bias)) return false;
       // A call through a descriptor of thread-local storage preserves all but its result.
       if (flow === Flow.callIndirect || place >= FAR_SLOT) return place !== this.convention.arguments[0];
       this.leads.push({ at: next + displacement, place, value, site, back: next, copies: 0, isQuiet: false });
     } else if (dispatches) {
-      const cases = this.edges.possibleCases(at + this.bias);
+      // A value that is wrongly taken to reach the code after a call spreads far, if it is a whole address.
+      const { likely, possible } = this.edges.casesOf(at + this.bias);
+      const cases = value.kind === Kind.anchor ? likely : possible;
+      if (value.kind === Kind.anchor && possible.length > likely.length) this.lose(value, site);
       // All of a range's computed jumps share one list. No instruction lies at an odd offset.
       if (cases.length === 0 || !this.isNew((cases[0]! - this.bias) | 1, place, value)) return false;
       for (const address of cases) this.queue(address - this.bias, place, value, site);
@@ -226,6 +240,9 @@ export class Halves {
     let { at } = lead;
     let isStraight = true;
     let hasLoaded = false;
+    this.isStraight = false;
+    // What the callee itself has set reaches the caller only at the end of a straight line.
+    let isCallers = lead.copies === 0;
     for (let step = 0; step < CALLEE_STEPS && at >= this.floor && --this.steps >= 0; step++) {
       const next = at + decoder.decode(this.file.bytes, at, this.ceiling);
       if (next === at) break;
@@ -234,15 +251,15 @@ export class Halves {
       if (op === Op.store && decoder.rn === convention.stack && (decoder.rd === place || decoder.rd2 === place)) break;
       hasLoaded ||= op === Op.load;
       if (decoder.overwrites(place) || (flow === Flow.jumpIndirect && hasLoaded && !decoder.dispatches)) {
-        if (convention.isSaved(place)) break;
+        if (convention.isSaved(place) && isCallers) break;
         return;
       }
-      if (flow === Flow.branch && place !== convention.arguments[0]) break;
       if (flow === Flow.branch) isStraight = false;
-      else if (flow > Flow.jump) break;
+      else if (flow >= Flow.jump) isCallers ||= isStraight;
+      if (flow > Flow.jump || (!isStraight && (!isCallers || place !== convention.arguments[0]))) break;
       at = flow === Flow.jump ? next + decoder.displacement : next;
     }
-    this.queue(back, place, value, site);
+    if (isCallers) this.queue(back, place, value, site);
   }
 
   /** The instruction just decoded reads the value. False if that is the end of a stub. */
@@ -268,16 +285,21 @@ export class Halves {
   }
 
   private add(lead: Lead, next: number, site: number, register: number, address: number): void {
-    const { kind, isIndexed, depth } = lead.value;
+    const { kind, amount, isIndexed, isDerived } = lead.value;
     if (!lead.isQuiet) {
       this.close(lead.value);
       if (kind === Kind.anchor || isIndexed)
         references.push(kind === Kind.upper ? Use.number : Use.address, site, address);
       else this.report(site, next, register, kind === Kind.upper ? Use.number : Use.address, address);
     }
-    const deeper = kind === Kind.anchor ? depth + 1 : 0;
-    if (deeper <= MAX_DEPTH && this.mayAnchor(address))
-      this.derive(lead, next, site, register, { kind: Kind.anchor, amount: address, isIndexed, depth: deeper });
+    if (!this.mayAnchor(address)) return;
+    const anchor = { kind: Kind.anchor, amount: address, isIndexed, isDerived, madeAt: next };
+    if (kind !== Kind.anchor) this.derive(lead, next, site, register, anchor);
+    else if (isIndexed) return;
+    else if (!isDerived) this.derive(lead, next, site, register, { ...anchor, isDerived: true });
+    // Compilers step from one object's address to the next in straight-line code. Any other step is within an array.
+    else if (this.isStraight && register === lead.place && (address - amount) % WORD === 0)
+      this.derive(lead, next, site, register, anchor);
   }
 
   private access(value: Value, next: number, site: number): boolean {
@@ -303,6 +325,10 @@ export class Halves {
     if (amount < span.start || amount > span.end) return;
     references.push(Use.number, site, amount);
     if (this.mayAnchor(amount)) this.derive(lead, next, site, rd, { ...lead.value, kind: Kind.anchor, amount });
+  }
+
+  private lose(value: Value, site: number): void {
+    if (this.isNew(0, 0, value)) references.push(Use.anchor, site, value.amount);
   }
 
   private close({ kind, amount }: Value): void {
@@ -375,8 +401,8 @@ export class Halves {
     if (this.isNew(at, place, value)) this.leads.push({ at, place, value, site, back: -1, copies: 0, isQuiet: false });
   }
 
-  private isNew(at: number, place: number, { kind, amount, isIndexed, depth }: Value): boolean {
-    const key = amount * 32 + depth * 8 + kind * 2 + (isIndexed ? 1 : 0);
+  private isNew(at: number, place: number, { kind, amount, isIndexed, isDerived }: Value): boolean {
+    const key = amount * 16 + (isDerived ? 8 : 0) + kind * 2 + (isIndexed ? 1 : 0);
     let seen = this.seen.get(key);
     if (!seen) {
       seen = new Set();

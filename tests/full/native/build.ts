@@ -65,7 +65,9 @@ async function compile(recipe: Recipe, number: number, toolchain: Toolchain, fol
   const driver = isCpp ? { gcc: "g++", clang: "clang++" }[toolchain.compiler] : toolchain.compiler;
   const { target } = toolchain;
   const command = [
-    ...(toolchain.compiler === "gcc" ? [tool(driver, target)] : [driver, ...(target ? [`--target=${target.triple}`] : [])]),
+    ...(toolchain.compiler === "gcc"
+      ? [tool(driver, target)]
+      : [driver, ...(target ? [`--target=${target.triple}`] : [])]),
     ...toolchain.flags,
     ...(path.endsWith(".so") ? ["-fPIC", "-shared"] : toolchain.executable),
     ...["-pipe", `-I${SOURCES}`, `-DOBJECT=${number}`, `-DFOLDER="${folder}"`, "-o", path],
@@ -73,7 +75,11 @@ async function compile(recipe: Recipe, number: number, toolchain: Toolchain, fol
     ...["-L.", "-Wl,--no-as-needed", ...(recipe.flags ?? []), "-Wl,--as-needed"],
   ];
   await outputOf(command, { cwd: folder });
-  return { path, symbols: await codeSymbols(path, tool("nm", target)), expectations: recipe.sources.flatMap(expectationsIn) };
+  return {
+    path,
+    symbols: await codeSymbols(path, tool("nm", target)),
+    expectations: recipe.sources.flatMap(expectationsIn),
+  };
 }
 
 export async function build(program: Program, toolchain: Toolchain, folder: string): Promise<Build> {
@@ -82,7 +88,12 @@ export async function build(program: Program, toolchain: Toolchain, folder: stri
     objects.push(await compile(recipe, number, toolchain, folder));
   }
   const libraryPath = program.libraryPath === undefined ? [] : [join(folder, program.libraryPath)];
-  return { executable: join(folder, program.recipes.at(-1)?.output ?? ""), objects, libraryPath, target: toolchain.target };
+  return {
+    executable: join(folder, program.recipes.at(-1)?.output ?? ""),
+    objects,
+    libraryPath,
+    target: toolchain.target,
+  };
 }
 
 /** Runs the program and reads what `RAN()` printed. */

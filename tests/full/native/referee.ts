@@ -61,7 +61,9 @@ async function compare(
   applies: (expectation: Expectation) => boolean,
   request: Partial<ReachRequest> = {},
 ): Promise<string[]> {
-  const verdicts = new Verdicts(await reachAll(built.executable, { libraryPath: built.libraryPath, root: built.target?.root ?? "/", ...request }));
+  const verdicts = new Verdicts(
+    await reachAll(built.executable, { libraryPath: built.libraryPath, root: built.target?.root ?? "/", ...request }),
+  );
   const found: string[] = [];
   const note = (object: BuiltObject, address: number, problem: string): void => {
     found.push(`${basename(object.path)}:${symbolAt(object, address)?.name} at ${toHex(address)} ${problem}`);
