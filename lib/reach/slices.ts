@@ -18,7 +18,11 @@ export function sliceAnswers(slices: { label: string; answers: Answers }[], unre
     // An address means the bytes that lie there, in whichever slices have code at it.
     const located = /^0x/i.test(what) ? each.filter(({ outcome }) => outcome !== "no_analysis") : each;
     const counted = located.length > 0 ? located : each;
-    const worst = weakest(counted.toSorted((a, b) => obstacles(a) - obstacles(b))) as Answer;
+    const worst = weakest(counted.toSorted((a, b) => gatesOf(a) - gatesOf(b))) as Answer;
+    if (worst.outcome === "conditionally_reachable" && gatesOf(worst) > 0) {
+      const doubts = [...unread, ...counted.flatMap((other) => (other.outcome === "no_analysis" ? other.reasons : []))];
+      if (doubts.length > 0) return { outcome: worst.outcome, reasons: doubts, path: worst.path };
+    }
     if (!("assumptions" in worst)) return worst;
     if (unread.length > 0) return { outcome: "conditionally_reachable", reasons: unread };
     const proofs = counted.filter((other) => "assumptions" in other);
@@ -40,6 +44,6 @@ export function sliceAnswers(slices: { label: string; answers: Answers }[], unre
 }
 
 /** A sink is behind a gate only if it is so in every slice. */
-function obstacles(answer: Answer): number {
-  return "gates" in answer && Array.isArray(answer.gates) ? answer.gates.length : 0;
+function gatesOf(answer: Answer): number {
+  return answer.outcome === "conditionally_reachable" ? (answer.gates?.length ?? 0) : 0;
 }

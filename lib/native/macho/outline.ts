@@ -5,13 +5,12 @@
 import { Cursor } from "../elf/dwarf-cursor.ts";
 import type { Relocations } from "../elf/relocations.ts";
 import { type Frame, plainFrame, readFrameTable } from "../elf/unwind.ts";
+import { cutGap } from "../layout/gaps.ts";
 import type { Outline, Switch } from "../linkable.ts";
 import { machineOf } from "../machine.ts";
 import { floorIndex, type Range, SpanSet, within } from "../sorted.ts";
 import { type CompactEntry, readCompactUnwind } from "./compact-unwind.ts";
 import { LC, type MachFile, S } from "./file.ts";
-
-const FILL = [0x00, 0x90];
 
 export function readOutline(file: MachFile, relocations: Relocations): Outline {
   const tables = readDataInCode(file);
@@ -23,7 +22,10 @@ export function readOutline(file: MachFile, relocations: Relocations): Outline {
   const entryAt = (address: number): CompactEntry | undefined => entries[floorIndex(entryStarts, address)];
 
   // The unwinder turns to `__eh_frame` only where the compact table does not describe a function.
-  const frames = readDwarfFrames(file).filter(({ start }) => !entryAt(start)?.isDescribed);
+  // Its rules leave epilogues out, so they do not show where a frame is open.
+  const frames: Frame[] = readDwarfFrames(file)
+    .filter(({ start }) => !entryAt(start)?.isDescribed)
+    .map((frame) => ({ ...frame, isClosed: frame.exceptionTable !== 0 }));
   const holes = new SpanSet(tables, file.span.start);
   const [functions, switches]: [Range[], Switch[]] = [[], []];
   for (const [index, start] of starts.entries()) {
@@ -92,11 +94,9 @@ function readStubs(file: MachFile): Range[] {
 /** Before the tables and the zeros that follow the function. What is cut off becomes a gap, and is not lost. */
 function endOfCode(file: MachFile, start: number, limit: number, tables: Range[]): number {
   const bias = start - file.offsetOf(start, limit - start, "code");
-  const isFill = (from: number, to: number): boolean =>
-    file.bytes.subarray(from - bias, to - bias).every((byte) => FILL.includes(byte));
   let [end, from] = [limit, start];
   for (const table of tables.toReversed()) {
-    if (!isFill(table.end, end)) {
+    if (table.end < end && cutGap(file, table.end, end).length > 0) {
       from = table.end;
       break;
     }

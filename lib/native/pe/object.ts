@@ -9,7 +9,7 @@ import { descriptiveTables, foreignCode, readThreadCallbacks } from "./directori
 import { PeFile } from "./file.ts";
 import { Handlers } from "./handlers.ts";
 import { Imports } from "./imports.ts";
-import { findRoutineLists, findStubs, findSwitches } from "./patterns.ts";
+import { findDistanceTables, findRoutineLists, findStubs, findSwitches } from "./patterns.ts";
 import { findRelativePointers, readRelocations } from "./pointers.ts";
 import { readCoffSymbols, readExports } from "./symbols.ts";
 import { readUnwinding, type Unwinding } from "./unwind.ts";
@@ -49,7 +49,9 @@ export class PeObject implements TwoLevelObject {
     const [constructors = [], ...destructors] = lists.map(({ routines }) => routines);
     const relocations = readRelocations(file, imports);
     const described = [...records, ...this.handlers.understood, ...tables, ...descriptiveTables(file)];
-    const data = [...described, ...lists, ...imports.descriptors.values()].filter(({ start }) => file.isCode(start));
+    const data = [...described, ...lists, ...findDistanceTables(file), ...imports.descriptors.values()].filter(
+      ({ start }) => file.isCode(start),
+    );
     const main = file.isLibrary && file.entry !== 0 ? [file.entry] : [];
     return {
       fullSymbols: readCoffSymbols(file, new Set(stubs.map(({ start }) => start))),

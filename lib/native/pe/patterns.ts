@@ -5,9 +5,14 @@ import type { PeFile } from "./file.ts";
 
 const JUMP_THROUGH = Buffer.from([0xff, 0x25]);
 const STUB_SIZE = 6;
+/** `lea rax, [SLOT]`, and a jump to the code that binds it. */
+const BINDING_STUB = /^488d05.{8}e9/;
+const BINDING_STUB_SIZE = 12;
 const REX_W = 0x48;
 const LIST_HEAD = Buffer.alloc(8, 0xff);
 const LOAD = Buffer.from([0x8b]);
+const TAKE_ADDRESS = Buffer.from([0x8d]);
+const LONGEST_FUNCTION = 2 ** 20;
 const LOAD_BYTE = Buffer.from([0x0f, 0xb6]);
 /** How far from its `switch` the first case of a table may lie, unless the table is among the code. */
 const FUNCTION_REACH = 2 ** 16;
@@ -21,7 +26,10 @@ export function eachInCode(file: PeFile, pattern: Buffer, size: number, visit: (
   }
 }
 
-/** `jmp [SLOT]`, outside every function. A compiler's own tail call has a prefix. */
+/**
+ * `jmp [SLOT]`, outside every function: a compiler's own tail call has a prefix. Until a delay import is bound, its slot
+ * leads to a second stub.
+ */
 export function findStubs(file: PeFile, slots: ReadonlyMap<number, unknown>, functions: SpanSet): Range[] {
   const stubs: Range[] = [];
   eachInCode(file, JUMP_THROUGH, STUB_SIZE, (at, start) => {
@@ -29,6 +37,12 @@ export function findStubs(file: PeFile, slots: ReadonlyMap<number, unknown>, fun
     if (slots.has(end + file.i32(at + 2)) && file.u8(at - 1) !== REX_W && !functions.holds(start))
       stubs.push({ start, end });
   });
+  for (const slot of slots.keys()) {
+    const start = file.wordAt(slot);
+    const at = file.isCode(start) && !functions.holds(start) ? file.find(start, BINDING_STUB_SIZE) : -1;
+    if (at >= 0 && BINDING_STUB.test(file.bytes.toString("hex", at, at + BINDING_STUB_SIZE)))
+      stubs.push({ start, end: start + BINDING_STUB_SIZE });
+  }
   return stubs;
 }
 
@@ -79,6 +93,30 @@ export function findSwitches(file: PeFile, functions: SpanSet): { switches: Swit
   };
   const switches = entries.map(({ site, table }) => ({ site, cases: casesOf.getOrInsertComputed(table, read) }));
   return { switches, tables };
+}
+
+/**
+ * The `switch` tables that LLVM puts after their function: `lea REGISTER, [TABLE]`, and then distances back from it.
+ * Instructions do not look like that, since `ff ff` is none.
+ */
+export function findDistanceTables(file: PeFile): Range[] {
+  const starts = new Set<number>();
+  const leadsBack = (table: number, entry: number): boolean => {
+    const at = file.find(entry, 4);
+    return at >= 0 && file.i32(at) <= 0 && file.i32(at) > -LONGEST_FUNCTION && file.isCode(table + file.i32(at));
+  };
+  eachInCode(file, TAKE_ADDRESS, 6, (at, address) => {
+    if ((file.bytes[at + 1]! & 0xc7) !== 0x05 || (file.bytes[at - 1]! & 0xfb) !== REX_W) return;
+    const table = address + 6 + file.i32(at + 2);
+    if (table <= address || table % 4 !== 0 || !file.isCode(table)) return;
+    if ([0, 4, 8].every((entry) => leadsBack(table, table + entry)) && file.i32(file.find(table, 4)) < 0)
+      starts.add(table);
+  });
+  return [...starts].map((start) => {
+    let end = start + 4;
+    while (!starts.has(end) && leadsBack(start, end)) end += 4;
+    return { start, end };
+  });
 }
 
 /** The instructions with this opcode whose operand has a base, an index of that scale and a 32-bit displacement. */
