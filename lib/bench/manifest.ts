@@ -68,6 +68,15 @@ const Sink = z
   });
 export type Sink = z.infer<typeof Sink>;
 
+const BuildStep = z.object({
+  output: Name,
+  arguments: z.array(z.string()),
+  /** Runs with only these arguments, in place of the compiler. */
+  tool: Name.optional(),
+  /** Only a later step needs the output. */
+  intermediate: z.literal(true).optional(),
+});
+
 export const Manifest = z.object({
   $schema: z.string().optional(),
   sampleId: Name,
@@ -97,7 +106,7 @@ export const Manifest = z.object({
     .array(z.object({ name: Name, object: Name.optional(), address: Hexadecimal, size: z.int().positive().optional() }))
     .optional(),
   /** One compiler run for each binary, in order; each also gets `compilerFlags`. */
-  build: z.array(z.object({ output: Name, arguments: z.array(z.string()) })).optional(),
+  build: z.array(BuildStep).optional(),
   /** Flags that build the twin: the same source without what keeps the sink from running. */
   twinFlags: z.array(z.string()).optional(),
   /** By path relative to the manifest. */

@@ -14,11 +14,11 @@ export interface Sample {
 }
 
 export const SAMPLES: Sample[] = [...new Bun.Glob(`**/${MANIFEST_FILE}`).scanSync({ cwd: CORPUS, absolute: true })]
-  .map((path) => ({
-    folder: dirname(path),
-    program: join(dirname(path), "program"),
-    manifest: parseDocument(Manifest, readFileSync(path), { name: path }),
-  }))
+  .map((path) => {
+    const manifest = parseDocument(Manifest, readFileSync(path), { name: path });
+    const program = manifest.format === "pe32+" ? "program.exe" : "program";
+    return { folder: dirname(path), program: join(dirname(path), program), manifest };
+  })
   .sort((a, b) => a.manifest.sampleId.localeCompare(b.manifest.sampleId));
 
 export const NATIVE_SAMPLES = SAMPLES.filter(({ manifest }) => !manifest.sourceFolder);

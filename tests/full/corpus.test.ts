@@ -1,4 +1,4 @@
-/** The native samples' labels against execution under gdb, and its features against binutils. Assay's analysis has no part. */
+/** The native samples' labels against execution, and their features against binutils. Assay's analysis has no part. */
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -10,6 +10,8 @@ import { buildSample, TOOLCHAIN } from "../../scripts/dev/corpus-build.ts";
 import { CORPUS, NATIVE_SAMPLES, SAMPLES, type Sample, sample } from "../bench/samples.ts";
 import { distAssay, execute } from "../support/assay.ts";
 import { tempFolder } from "../support/temp.ts";
+import { isWatchable, observeElsewhere } from "./corpus/elsewhere.ts";
+import { stopWine } from "./corpus/wine.ts";
 
 interface Frame {
   object: string;
@@ -30,6 +32,7 @@ beforeAll(() =>
   output(["gcc", "-shared", "-fPIC", "-o", EFFECTIVE_USER, `${import.meta.dir}/corpus/effective-user.c`]),
 );
 afterAll(() => scratch[Symbol.dispose]());
+afterAll(stopWine, 60_000);
 
 async function twinOf({ folder, manifest }: Sample): Promise<Sample> {
   const compilerFlags = [...(manifest.compilerFlags ?? []), ...(manifest.twinFlags ?? [])];
@@ -73,9 +76,19 @@ function named(stack: Frame[], { functions = [], binary, entrypoints }: Manifest
   return names.slice(names.indexOf(entrypoints?.[0]?.name ?? ""));
 }
 
+async function run(frozen: Sample, sink: Sink, input: RecordedInput) {
+  const wantsPath = truthOf(sink) === "live";
+  if (!isWatchable(frozen)) {
+    using folder = tempFolder();
+    return await observeElsewhere(frozen, input, wantsPath, folder);
+  }
+  const { stack, signal } = await observe(input.twin ? await twinOf(frozen) : frozen, sink.sinkId, input);
+  return { fires: stack !== null, signal, path: stack && wantsPath ? named(stack, frozen.manifest, sink) : undefined };
+}
+
 describe("execution agrees with the labels", () => {
   for (const frozen of NATIVE_SAMPLES) {
-    test(frozen.manifest.sampleId, async () => {
+    test.concurrent(frozen.manifest.sampleId, async () => {
       for (const sink of frozen.manifest.sinks) {
         const inputs = sink.inputs ?? [];
         const truth = truthOf(sink);
@@ -84,9 +97,9 @@ describe("execution agrees with the labels", () => {
 
         const paths: string[][] = [];
         for (const input of inputs) {
-          const { stack, signal } = await observe(input.twin ? await twinOf(frozen) : frozen, sink.sinkId, input);
-          expect({ ...input, fires: stack !== null, signal }).toEqual({ ...input, signal: input.signal ?? null });
-          if (stack && truth === "live") paths.push(named(stack, frozen.manifest, sink));
+          const { path, ...seen } = await run(frozen, sink, input);
+          expect({ ...input, ...seen }).toEqual({ ...input, signal: input.signal ?? null });
+          if (path) paths.push(path);
         }
         expect(paths).toEqual(sink.expectedPaths ?? []);
       }
@@ -110,7 +123,7 @@ const mention = (name: string): RegExp => new RegExp(`<${name}(\\(.*\\))?>$`, "m
 
 describe("each binary shows its feature", () => {
   test("pie, stripped and cfi are as each manifest says", async () => {
-    for (const { manifest } of NATIVE_SAMPLES) {
+    for (const { manifest } of NATIVE_SAMPLES.filter(({ manifest }) => manifest.format.startsWith("elf"))) {
       const { sampleId } = manifest;
       const symbols = await readelf(sampleId, "--syms");
       expect(manifest).toMatchObject({
@@ -157,6 +170,48 @@ describe("each binary shows its feature", () => {
     expect(await disassembly(id)).not.toMatch(mention(name));
   });
 
+  test("format and arch are as each manifest says", async () => {
+    const FORMATS = {
+      "elf64 x86_64": ["elf64-x86-64"],
+      "elf64 aarch64": ["elf64-littleaarch64"],
+      "elf64 riscv64": ["elf64-littleriscv"],
+      "elf32 i386": ["elf32-i386"],
+      "pe32+ x86_64": ["COFF-x86-64"],
+      "macho64 x86_64": ["Mach-O 64-bit x86-64"],
+      "macho64 aarch64": ["Mach-O arm64"],
+      "macho-universal x86_64+aarch64": ["Mach-O 64-bit x86-64", "Mach-O arm64"],
+    };
+    for (const { program, manifest } of NATIVE_SAMPLES) {
+      const formats = (await output(["llvm-readobj", program])).match(/(?<=^Format: ).*/gm);
+      expect([manifest.sampleId, formats]).toEqual([manifest.sampleId, FORMATS[`${manifest.format} ${manifest.arch}`]]);
+    }
+  });
+
+  test.each([
+    ["arm64-01", "program", "-d", /\tb\t\w+ <store_field>/],
+    ["arm64-05", "program", "-d", /adrp\tx3,.*add\tx3, x3,.*<qsort@plt>/s],
+    ["arm64-06", "program", "-d", /<parse_record>:\n.*(paciasp|hint\t#25)/],
+    ["arm64-07", "program", "-d", /<parse_record>:.*ldr\tw0, \[x0\].*and\t.*<store_field>/s],
+    ["riscv64-01", "program", "-d", /<parse_record>:(\n.+)*auipc\tra.*\n.*jalr/],
+    ["riscv64-05", "program", "-d", /<parse_record>:(\n.+)*\(gp\)/],
+    ["riscv64-06", "program", "-d", /<open_journal>:\n.*(jal|auipc)\tt[01]/],
+    ["x86-01", "program", "-d", /<store_field@plt>:\n.*jmpl\t\*\d+\(%ebx\)/],
+    ["x86-06", "program", "-d", /<parse_record>:(\n.+)*\t-\d+\(%ebx,%e.x,4\)(.*\n){1,2}.*jmpl\t\*/],
+    ["pe-04", "program.exe", "-p", /DLL Name: record.dll\n.*\n +7\n/],
+    ["pe-05", "program.exe", "-p", /AddressOfCallBacks/],
+    ["pe-06", "facade.dll", "-p", /save_text \(forwarded to record.store_field\)/],
+    ["macho-01", "program", "--lazy-bind", /librecord +_store_field/],
+    ["macho-05", "program", "-h", /__mod_init_func/],
+    ["macho-06", "program", "--rebase", /(__data .*pointer\n.*){4}/],
+    ["near-09", "program", "-d", /<flush_record>\n(.*\n)+.*<_Unwind_Resume@plt>/],
+    ["near-10", "program", "-d", /<apply_action>:(\n.+)*rolq(.*\n)+.*ud1/],
+    ["packed-01", "program", "-p", /^(?!.*DYNAMIC).*LOAD/s],
+  ])("%s: llvm-objdump on %s, with %s, shows %p", async (id, file, flag, pattern) => {
+    const format = id.startsWith("macho") && flag.startsWith("--") ? ["--macho"] : [];
+    const flags = [...format, flag, "--no-show-raw-insn"];
+    expect(await output(["llvm-objdump", ...flags, join(sample(id).folder, file)])).toMatch(pattern);
+  });
+
   test("gt-0003 has a GOT slot for the sink, and gt-0004 a vtable", async () => {
     expect(await readelf("gt-0003", "--relocs")).toMatch(/JUMP_SLOT .*fnmatch/);
     expect(await readelf("gt-0004", "--syms")).toContain("_ZTV12RecordWriter");
@@ -195,7 +250,7 @@ describe("each binary shows its feature", () => {
 test("two builds of a sample, in different folders, give the same bytes", async () => {
   for (const { folder, manifest } of NATIVE_SAMPLES) {
     const [first, second] = await Promise.all([1, 2].map(() => buildSample(host, folder, manifest)));
-    expect(Object.keys(first?.manifest.digests ?? {})).toContain("program");
+    expect(Object.keys(first?.manifest.digests ?? {})).toContain(manifest.binary);
     expect(second?.manifest).toEqual(first?.manifest);
   }
 });

@@ -1,17 +1,33 @@
-/** Runs Windows programs. Setting up a prefix takes seconds, so one is kept in the temporary folder for all runs. */
-import { mkdirSync } from "node:fs";
-import { tmpdir, userInfo } from "node:os";
-import { join } from "node:path";
+/**
+ * Runs Windows programs in a prefix of their own. Its server is started once and kept, since a program that starts
+ * while the server is shutting down never ends.
+ */
 import { type CommandOptions, type CommandResult, execute } from "../../support/assay.ts";
+import { type TempFolder, tempFolder } from "../../support/temp.ts";
 
-const WINEPREFIX = join(tmpdir(), `assay-wine-${userInfo().uid}`);
-const SETTINGS = { WINEPREFIX, WINEDEBUG: "-all", WINEDLLOVERRIDES: "mscoree,mshtml,winemenubuilder.exe=" };
+let started: Promise<TempFolder> | undefined;
 
-let prepared: Promise<unknown> | undefined;
+function settings(prefix: TempFolder): Record<string, string> {
+  return { WINEPREFIX: prefix.path, WINEDEBUG: "-all", WINEDLLOVERRIDES: "mscoree,mshtml,winemenubuilder.exe=" };
+}
+
+async function start(): Promise<TempFolder> {
+  const prefix = tempFolder();
+  const env = { ...process.env, ...settings(prefix) };
+  // What these leave running would keep a pipe open.
+  await Bun.spawn(["wineserver", "--persistent=300"], { env, stdio: ["ignore", "ignore", "ignore"] }).exited;
+  await Bun.spawn(["wineboot", "--init"], { env, stdio: ["ignore", "ignore", "ignore"] }).exited;
+  return prefix;
+}
 
 export async function underWine(argv: readonly string[], options: CommandOptions = {}): Promise<CommandResult> {
-  mkdirSync(WINEPREFIX, { recursive: true });
-  prepared ??= execute(["wine", "wineboot"], { env: SETTINGS });
-  await prepared;
-  return execute(["wine", ...argv], { ...options, env: { ...SETTINGS, ...options.env } });
+  started ??= start();
+  return execute(["wine", ...argv], { ...options, env: { ...settings(await started), ...options.env } });
+}
+
+/** For `afterAll`. */
+export async function stopWine(): Promise<void> {
+  using prefix = await started;
+  started = undefined;
+  if (prefix) for (const flag of ["--kill", "--wait"]) await execute(["wineserver", flag], { env: settings(prefix) });
 }

@@ -1,0 +1,11 @@
+/* The module that holds the sink. */
+#include <stdio.h>
+#include <string.h>
+
+void store_field(const char *text) {
+  char field[32];
+  strcpy(field, text);
+  printf("stored %s\n", field);
+}
+
+void save_text(const char *text) { store_field(text); }

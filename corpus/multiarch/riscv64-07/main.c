@@ -1,0 +1,10 @@
+/* The program uses another function of the sink's library. */
+#include <stdio.h>
+#include <string.h>
+
+void parse_record(const char *line);
+
+int main(int argc, char **argv) {
+  if (argc > 1) parse_record(argv[1]);
+  return 0;
+}

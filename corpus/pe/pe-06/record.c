@@ -1,0 +1,10 @@
+/* The DLL that holds the sink. */
+#include <stdio.h>
+#include <string.h>
+
+__declspec(dllexport)
+void store_field(const char *text) {
+  char field[32];
+  strcpy(field, text);
+  printf("stored %s\n", field);
+}
