@@ -24,6 +24,7 @@ const LIFTERS: Record<Architecture, LifterFactory> = {
 
 const MAX_RANGES = 64;
 const MAX_BYTES = 1 << 16;
+const TABLE_JUMP_LENGTH = 4;
 const LOCAL_STEPS: ReadonlySet<Step> = new Set([
   Steps.jump,
   Steps.fallThrough,
@@ -37,8 +38,8 @@ export class Body {
   readonly instructions = new Map<number, Instruction>();
   /** Where blocks start. The cases of a `switch` are added when a run finds them. */
   readonly leaders = new Set<number>();
-  /** By computed jump. */
-  readonly cases = new Map<number, Set<number>>();
+  /** Where its own jump tables may lead, as far as the first search read them. */
+  readonly tabled = new Set<number>();
   /** Where it is called, or jumped to from outside. */
   readonly entrances = new Set<number>();
   /** The entrances that are jumped to. They may carry on a frame that other code knows. */
@@ -61,14 +62,23 @@ export class Body {
 
   /** Those inside the body, whatever the conditions. */
   successors({ address, next, control }: Instruction): number[] {
-    const jumps = control?.goes === "jump" ? [directTarget(control.to), ...(this.cases.get(address) ?? [])] : [];
+    const jumps = control?.goes === "jump" ? (control.to.is === "address" ? [control.to.value] : this.tabled) : [];
     const all = [...jumps, ...(mayContinue(control) ? [next] : []), ...this.padsAt(address)];
-    return all.filter((each): each is number => each !== undefined && this.instructions.has(each));
+    return all.filter((each) => this.instructions.has(each));
   }
 }
 
-const directTarget = (to: Extract<Instruction["control"], { goes: "call" }>["to"]): number | undefined =>
-  to.is === "address" ? to.value : undefined;
+/** Whether the address that is taken at `site` serves at once as the base of a jump table. */
+function opensTable({ instructions }: Body, site: number): boolean {
+  let instruction = instructions.get(site);
+  for (let count = 0; instruction && count < TABLE_JUMP_LENGTH; count++) {
+    const { effects, control, next }: Instruction = instruction;
+    if (control || effects.some(({ does }) => does !== "set"))
+      return control?.goes === "jump" && control.to.is !== "address";
+    instruction = instructions.get(next);
+  }
+  return false;
+}
 
 function mayContinue(control: Instruction["control"]): boolean {
   return control?.goes === "jump" ? control.when !== undefined : control?.goes !== "return" && control?.goes !== "halt";
@@ -173,11 +183,16 @@ export class Bodies {
     const keyOf = (way: Omit<Way, "address">): string => `${way.node} ${way.site} ${way.step.name}`;
     const inner = Map.groupBy(ways, keyOf);
     const atStart = this.arrivals(node).filter((arrival) => !inner.get(keyOf(arrival))?.pop());
-    for (const { address, node: from, step } of [...ways, ...atStart.map((way) => ({ ...way, address: start }))]) {
+    for (const { address, node: from, step, site } of [
+      ...ways,
+      ...atStart.map((way) => ({ ...way, address: start })),
+    ]) {
       const isOwn = nodes.includes(from);
       const isHeld = step === Steps.jumpTable || step === Steps.addressTaken || step === Steps.pointer;
       if (step === Steps.landingPad && isOwn) body.pads.add(address);
-      else if (isOwn && LOCAL_STEPS.has(step)) body.leaders.add(address);
+      else if (isOwn && step === Steps.jumpTable) body.tabled.add(address);
+      else if (isOwn && (LOCAL_STEPS.has(step) || (address !== start && opensTable(body, site))))
+        body.leaders.add(address);
       else if (isHeld && address !== start && code.kinds[range] === RangeKind.declared) body.labels.add(address);
       else body.entrances.add(address);
       if (!isOwn && LOCAL_STEPS.has(step)) body.continuations.add(address);
@@ -190,18 +205,18 @@ function findLeaders(body: Body, holds: (address: number) => boolean): void {
   const { leaders, instructions } = body;
   const targets = new Set<number>();
   for (const { next, control } of instructions.values()) {
-    const target = control && "to" in control ? directTarget(control.to) : undefined;
+    const target = control && "to" in control && control.to.is === "address" ? control.to.value : undefined;
     if (target !== undefined && holds(target)) (control?.goes === "call" ? body.entrances : targets).add(target);
     if (control && instructions.has(next)) leaders.add(next);
   }
   let isLed = false;
   for (const { address, effects, control } of instructions.values()) {
-    isLed ||= targets.has(address) || body.entrances.has(address);
+    isLed ||= targets.has(address) || body.tabled.has(address) || body.entrances.has(address);
     const isPadding = !control && effects.every((effect) => effect.does === "set" && effect.index === SCRATCH);
     if (isPadding) continue;
     if (!isLed) body.orphans.push(address);
     isLed = mayContinue(control);
   }
-  for (const address of [...targets, ...body.entrances, ...body.labels, ...body.pads, ...body.orphans])
+  for (const address of [...targets, ...body.tabled, ...body.entrances, ...body.labels, ...body.pads, ...body.orphans])
     leaders.add(address);
 }

@@ -2,10 +2,10 @@
 import type { Watcher } from "./evaluate.ts";
 import type { Source, Value } from "./values.ts";
 
-/** A way on that the run did not take: one arm of a branch, or the return from a call. */
+/** A way on that the run did not take: one arm of a branch, some cases of a `switch`, or the return from a call. */
 export interface Refusal {
   site: number;
-  to: number;
+  to: number[];
   source: Source | undefined;
 }
 

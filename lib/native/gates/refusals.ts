@@ -2,9 +2,9 @@
 import type { Body } from "./body.ts";
 import type { Findings, Refusal } from "./findings.ts";
 
-/** Whether the site follows from `start` through code that the run did not reach. */
-export function leadsTo(body: Body, { reached }: Findings, start: number, site: number): boolean {
-  const seen = new Set([start]);
+/** Whether the site follows from one of `starts` through code that the run did not reach. */
+export function leadsTo(body: Body, { reached }: Findings, starts: number[], site: number): boolean {
+  const seen = new Set(starts);
   for (const address of seen) {
     const instruction = body.instructions.get(address);
     if (!instruction || reached.has(address)) continue;

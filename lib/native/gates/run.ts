@@ -92,6 +92,8 @@ class Pass {
       this.flow(orphan, unknownState());
       this.settle();
     }
+    // To return a second time, with another result, a function must have put its stack pointer away.
+    if (mode.isProof && this.secondReturns.escapes) findings.result = UNKNOWN;
     return findings;
   }
 
@@ -156,7 +158,7 @@ class Pass {
       const returned =
         control.goes === "call" ? this.call(site, evaluator.value(state, control.to), state) : this.calls.system(state);
       if (returned.source) findings.sources.set(site, returned.source);
-      if (!returned.value) findings.refusals.set(site, { site, to: next, source: returned.source });
+      if (!returned.value) findings.refusals.set(site, { site, to: [next], source: returned.source });
       else {
         state.registers[result] = returned.value;
         // A compiler ends a function only with a call that does not return.
@@ -167,10 +169,15 @@ class Pass {
 
   private branch({ address: site, next }: Instruction, { to, when }: Extract<Control, { goes: "jump" }>, state: State) {
     const target = this.evaluator.value(state, to);
-    if (!when) return this.jump(site, target, state);
+    if (!when) {
+      const taken = this.jump(site, target, state);
+      const others = to.is === "address" || taken.length === 0 ? [] : [...this.body.tabled.difference(new Set(taken))];
+      if (others.length > 0) this.findings.refusals.set(site, { site, to: others, source: target.source });
+      return;
+    }
     const flags = this.evaluator.flagsFor(state, when);
     const refuse = (address: number, source: Source | undefined): unknown =>
-      this.findings.refusals.set(site, { site, to: address, source });
+      this.findings.refusals.set(site, { site, to: [address], source });
     for (const isTaken of [true, false]) {
       const states = flags.states & (isTaken ? when.holds : opposite(when.holds));
       if (states === 0) {
@@ -185,29 +192,30 @@ class Pass {
     }
   }
 
-  private jump(site: number, target: Value, state: State): void {
+  /** Gives its targets inside the body. */
+  private jump(site: number, target: Value, state: State): number[] {
     const { body, mode, findings } = this;
     const { meaning } = target;
     const address = addressOf(body.image.file, target);
     const cases = meaning?.is === "entry" ? casesOf(body.image, meaning, mode.isProof) : undefined;
     const inside = (cases ?? (address === undefined ? [] : [address])).filter((each) => body.instructions.has(each));
     for (const each of new Set(inside)) {
-      body.cases.getOrInsertComputed(site, () => new Set()).add(each);
       this.flow(each, state.copy());
     }
     if (inside.length > 0) {
       if (mode.isProof && inside.length < (cases?.length ?? 0)) this.leave(UNKNOWN);
-      return;
+      return inside;
     }
     if (address === undefined && meaning?.is !== "import") {
       // With its frame gone, a function that jumps through a pointer is making a call.
       const isCall = !mode.isProof && frameOffset(state.registers[body.convention.stack]!) === 0;
       findings.isComplete &&= isCall;
-      for (const label of body.labels) this.flow(label, state.copy());
+      for (const label of [...body.labels, ...body.tabled]) this.flow(label, state.copy());
     }
     const { value, source } = this.call(site, target, state, true);
     if (source) findings.sources.set(site, source);
     if (value) this.leave(value, state);
+    return [];
   }
 
   private call(site: number, target: Value, state: State, isJump = false): Return {

@@ -8,7 +8,8 @@ import { joinValues, type Value } from "./values.ts";
 export class SecondReturns {
   /** By offset, and then by size. */
   private readonly written = new Map<number, Map<number, Value>>();
-  private escapes = false;
+  /** Whether an address in the frame is ever given away. */
+  escapes = false;
   private isApplied = false;
   private isStale = false;
 

@@ -96,7 +96,7 @@ export class Sites {
       [...findings.refusals.values()].findLast((each) => each.source && each.site < before)?.source;
     return refusalsBefore(body, findings, site).flatMap(({ site: address, to, source: own }) => {
       const source = own ?? earlier(address) ?? sourceBefore(findings, address);
-      if (!source || open.refusals.get(address)?.to === to) return [];
+      if (!source || Bun.deepEquals(open.refusals.get(address)?.to, to)) return [];
       const effect = body.instructions.get(address)?.control?.goes === "call" ? "exits" : "branches";
       return { kind: source.kind, source: source.name, effect, image: body.image, address };
     });
@@ -107,7 +107,7 @@ export class Sites {
     if (!findings || !this.isReached(body, site)) return [];
     // The handler may only set a flag, which code that both ways share then tests.
     const pads = [...body.pads].sort((a, b) => a - b);
-    const address = pads.find((pad) => leadsTo(body, findings, pad, site)) ?? pads[0]!;
+    const address = pads.find((pad) => leadsTo(body, findings, [pad], site)) ?? pads[0]!;
     return [{ kind: "exception-only", effect: "throws", image: body.image, address }];
   }
 
