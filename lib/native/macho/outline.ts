@@ -5,6 +5,7 @@
 import { Cursor } from "../elf/dwarf-cursor.ts";
 import type { Relocations } from "../elf/relocations.ts";
 import { type Frame, plainFrame, readFrameTable } from "../elf/unwind.ts";
+import { findDistanceTables } from "../layout/code-patterns.ts";
 import { cutGap } from "../layout/gaps.ts";
 import type { Outline, Switch } from "../linkable.ts";
 import { machineOf } from "../machine.ts";
@@ -13,7 +14,8 @@ import { type CompactEntry, readCompactUnwind } from "./compact-unwind.ts";
 import { LC, type MachFile, S } from "./file.ts";
 
 export function readOutline(file: MachFile, relocations: Relocations): Outline {
-  const tables = readDataInCode(file);
+  // Apple's newer linker lists no data in code.
+  const tables = [...readDataInCode(file), ...(file.architecture === "x86-64" ? findDistanceTables(file) : [])];
   const entries = readCompactUnwind(file);
   const listed = readFunctionStarts(file);
   const handled = entries.filter(({ personality, exceptionTable }) => personality !== 0 || exceptionTable !== 0);

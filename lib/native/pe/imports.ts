@@ -3,10 +3,10 @@
  * called `#NUMBER`. GNU's tools list no delay imports in the header, so those are also found by the code that binds them.
  */
 import { Fill } from "../elf/relocations.ts";
+import { eachInCode } from "../layout/code-patterns.ts";
 import type { ListedSymbols } from "../listed-symbols.ts";
 import type { Range } from "../sorted.ts";
 import { Directory, type PeFile } from "./file.ts";
-import { eachInCode } from "./patterns.ts";
 
 const DESCRIPTOR_SIZE = 20;
 const DELAY_DESCRIPTOR_SIZE = 32;

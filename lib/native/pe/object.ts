@@ -1,6 +1,7 @@
 /** A Windows program or DLL. */
 import type { ExceptionTable } from "../elf/exception-table.ts";
 import type { Frame } from "../elf/unwind.ts";
+import { findDistanceTables } from "../layout/code-patterns.ts";
 import type { Contents } from "../linkable.ts";
 import { ListedSymbols } from "../listed-symbols.ts";
 import type { TwoLevelObject } from "../loader/two-level.ts";
@@ -9,7 +10,7 @@ import { descriptiveTables, foreignCode, readThreadCallbacks } from "./directori
 import { PeFile } from "./file.ts";
 import { Handlers } from "./handlers.ts";
 import { Imports } from "./imports.ts";
-import { findDistanceTables, findRoutineLists, findStubs, findSwitches } from "./patterns.ts";
+import { findRoutineLists, findStubs, findSwitches } from "./patterns.ts";
 import { findRelativePointers, readRelocations } from "./pointers.ts";
 import { readCoffSymbols, readExports } from "./symbols.ts";
 import { readUnwinding, type Unwinding } from "./unwind.ts";

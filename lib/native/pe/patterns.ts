@@ -1,4 +1,5 @@
 /** What linkers and compilers put among a PE image's code, and no table lists. It is recognised by its bytes. */
+import { eachInCode } from "../layout/code-patterns.ts";
 import type { Switch } from "../linkable.ts";
 import type { Range, SpanSet } from "../sorted.ts";
 import type { PeFile } from "./file.ts";
@@ -8,23 +9,13 @@ const STUB_SIZE = 6;
 /** `lea rax, [SLOT]`, and a jump to the code that binds it. */
 const BINDING_STUB = /^488d05.{8}e9/;
 const BINDING_STUB_SIZE = 12;
+export const [RETURN, TRAP] = [0xc3, 0xcc];
 const REX_W = 0x48;
 const LIST_HEAD = Buffer.alloc(8, 0xff);
 const LOAD = Buffer.from([0x8b]);
-const TAKE_ADDRESS = Buffer.from([0x8d]);
-const LONGEST_FUNCTION = 2 ** 20;
 const LOAD_BYTE = Buffer.from([0x0f, 0xb6]);
 /** How far from its `switch` the first case of a table may lie, unless the table is among the code. */
 const FUNCTION_REACH = 2 ** 16;
-
-/** Visits each place in code where `size` bytes begin with the pattern, by file offset and by address. */
-export function eachInCode(file: PeFile, pattern: Buffer, size: number, visit: (at: number, address: number) => void) {
-  for (const { start, end, offset, executable } of file.sections) {
-    const bytes = file.bytes.subarray(offset, executable ? offset + end - start : offset);
-    for (let at = bytes.indexOf(pattern); at >= 0 && at + size <= bytes.length; at = bytes.indexOf(pattern, at + 1))
-      visit(offset + at, start + at);
-  }
-}
 
 /**
  * `jmp [SLOT]`, outside every function: a compiler's own tail call has a prefix. Until a delay import is bound, its slot
@@ -82,41 +73,35 @@ export function findSwitches(file: PeFile, functions: SpanSet): { switches: Swit
       if (!file.isCode(target)) break;
       cases.push(target);
     }
-    // Nothing tells where such bytes end, unless the function's bounds hold them.
-    if (choosers.has(end)) {
-      const limit = functions.endOf(end);
-      while (end < limit && !bases.has(end + 1) && file.bytes[file.find(end, 1)]! < cases.length) end++;
-      if (end < limit && bases.has(end + 1)) end++;
-    }
+    if (choosers.has(end)) end = endOfChoosers(file, end, cases.length, bases, functions);
     tables.push({ start: table, end });
     return [...new Set(cases)];
   };
   const switches = entries.map(({ site, table }) => ({ site, cases: casesOf.getOrInsertComputed(table, read) }));
+  // What aligns one table after another is no function.
+  tables.sort((a, b) => a.start - b.start);
+  for (const [index, { start }] of tables.entries()) {
+    const previous = tables[index - 1];
+    if (previous && start - previous.end < 4) previous.end = Math.max(previous.end, start);
+  }
   return { switches, tables };
 }
 
-/**
- * The `switch` tables that LLVM puts after their function: `lea REGISTER, [TABLE]`, and then distances back from it.
- * Instructions do not look like that, since `ff ff` is none.
- */
-export function findDistanceTables(file: PeFile): Range[] {
-  const starts = new Set<number>();
-  const leadsBack = (table: number, entry: number): boolean => {
-    const at = file.find(entry, 4);
-    return at >= 0 && file.i32(at) <= 0 && file.i32(at) > -LONGEST_FUNCTION && file.isCode(table + file.i32(at));
-  };
-  eachInCode(file, TAKE_ADDRESS, 6, (at, address) => {
-    if ((file.bytes[at + 1]! & 0xc7) !== 0x05 || (file.bytes[at - 1]! & 0xfb) !== REX_W) return;
-    const table = address + 6 + file.i32(at + 2);
-    if (table <= address || table % 4 !== 0 || !file.isCode(table)) return;
-    if ([0, 4, 8].every((entry) => leadsBack(table, table + entry)) && file.i32(file.find(table, 4)) < 0)
-      starts.add(table);
-  });
-  return [...starts].map((start) => {
-    let end = start + 4;
-    while (!starts.has(end) && leadsBack(start, end)) end += 4;
-    return { start, end };
-  });
+/** Each byte is the number of an entry. Outside a function's bounds, only padding or a table shows that no code is among them. */
+function endOfChoosers(
+  file: PeFile,
+  start: number,
+  count: number,
+  bases: ReadonlySet<number>,
+  functions: SpanSet,
+): number {
+  const isBounded = functions.holds(start);
+  const limit = isBounded ? functions.endOf(start) : Infinity;
+  const byteAt = (address: number): number => file.bytes[file.find(address, 1)] ?? Infinity;
+  let end = start;
+  while (end < limit && byteAt(end) < count && (end === start || !bases.has(end))) end++;
+  const isDelimited = byteAt(end) === TRAP || bases.has(end) || functions.holds(end);
+  return isBounded || (isDelimited && count < RETURN) ? end : start;
 }
 
 /** The instructions with this opcode whose operand has a base, an index of that scale and a 32-bit displacement. */

@@ -5,13 +5,14 @@ import { hex } from "../reader.ts";
 import type { SpanSet } from "../sorted.ts";
 import { Directory, type PeFile } from "./file.ts";
 import type { Imports } from "./imports.ts";
+import { RETURN, TRAP } from "./patterns.ts";
 
 const [PADDING, HIGHLOW, DIR64] = [0, 3, 10];
 /** Two zeros, and version 2 as the number 1. */
 const PSEUDO_HEADER = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0]);
 const PSEUDO_SIZE = 12;
 const PSEUDO_WIDTHS = [8, 16, 32, 64];
-const [TRAP, RETURN, JUMP] = [0xcc, 0xc3, 0xe9];
+const JUMP = 0xe9;
 
 export function readRelocations(file: PeFile, { slots }: Imports): Relocations {
   const relocations = new Relocations();

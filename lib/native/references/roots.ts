@@ -7,6 +7,7 @@ import { STT } from "../elf/symbols.ts";
 import { Flow } from "../instruction.ts";
 import { ElfProcess, isElf } from "../loader/elf-process.ts";
 import { MUSL_STAGES } from "../loader/musl.ts";
+import type { Process } from "../loader/process.ts";
 import { machineOf } from "../machine.ts";
 import { addressIn, argumentsAt } from "./arguments.ts";
 import { keepEverything } from "./bounds.ts";
@@ -56,7 +57,7 @@ export function expandLoad(graph: ReferenceGraph, image: Image, node: number): v
   toResolvers(graph, image, node);
   graph.solver.edge(node, graph.special({ kind: "loose-data", image }), Steps.looseData);
 
-  const { process } = graph;
+  const process: Process = graph.process;
   if (process instanceof ElfProcess && isElf(loaded) && process.isLoader(loaded)) {
     toControl(graph, image, { node, step: Steps.loader, site: NONE }, file.entry);
     const lookups = process.search.musl === undefined ? ELF_FACTS.loaderLookups : MUSL_STAGES;
@@ -73,7 +74,7 @@ export function expandLoad(graph: ReferenceGraph, image: Image, node: number): v
       graph.solver.edge(node, graph.special({ kind: "glibc-module", image, module }, module.kind), Steps.link);
     }
   }
-  for (const definition of process.calledBySystem(loaded))
+  for (const definition of graph.process.calledBySystem(loaded))
     toDefinition(graph, { node, step: Steps.boundary, site: NONE }, definition);
 
   for (const reason of loaded.unavailable) graph.blindSpot(node, reason, (spot) => toAllExports(graph, spot));

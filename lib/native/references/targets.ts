@@ -12,6 +12,9 @@ import { offsetTableTargets } from "./tables.ts";
 /** How far after a taken address a loose slot is still shown as part of what was meant. It affects witnesses only. */
 export const RECORD_SIZE = 64;
 
+/** A program may keep a tag in the low bits of a function's address. */
+const TAGS = 8;
+
 /** Who refers, and how. */
 export interface Source {
   node: number;
@@ -62,7 +65,10 @@ export function toAddress(graph: ReferenceGraph, image: Image, source: Source, a
   const isCode = range >= 0 || (!guess && code.holds(address));
   if (isCode) {
     const kind = range < 0 ? RangeKind.gap : code.kinds[range];
-    if (guess && kind !== RangeKind.gap && !image.sweeper.mayStartInstruction(range, address)) return;
+    if (guess && kind !== RangeKind.gap && !image.sweeper.mayStartInstruction(range, address)) {
+      if (address - code.starts[range]! < TAGS) toCode(graph, image, source, code.starts[range]!);
+      return;
+    }
     toCode(graph, image, source, address);
     if (kind !== RangeKind.gap && (guess || code.starts[range] === address)) return;
   }
