@@ -48,6 +48,8 @@ export interface Machine {
   readonly emptyFrame: FrameRule;
   /** Whether compilers keep that rule true through an epilogue, so that it tells a tail call from other jumps. */
   readonly describesEpilogues: boolean;
+  /** Whether every `switch` table is read, so that code without bounds need not stay whole around each. */
+  readonly hasReadableTables: boolean;
   /** `offsetTable` is the address of the global offset table. */
   reader(file: Binary, code: Ranges, offsetTable: number | undefined): CodeReader;
 }

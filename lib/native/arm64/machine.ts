@@ -7,5 +7,6 @@ export const ARM64: Machine = {
   decoder: new Arm64Decoder(),
   emptyFrame: { register: 31, offset: 0 },
   describesEpilogues: false,
+  hasReadableTables: false,
   reader: (file, code) => new RiscReader(file, code, Arm64Decoder),
 };

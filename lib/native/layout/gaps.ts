@@ -1,8 +1,9 @@
 /**
  * Cuts code that no symbol or unwind entry bounds into pieces, after instructions that end the flow.
  *
- * A cut is safe wherever every way across it shows in an instruction. A computed jump does not, so
- * the stretch between two call targets stays whole when it holds one, or anything undecodable.
+ * A cut is safe wherever every way across it shows in an instruction. A computed jump does not, so the stretch between
+ * two call targets stays whole when it holds one, or anything undecodable. Where the machine's tables can be read,
+ * only the code from the jump up to the next prologue does.
  *
  * A function may also end with a call that never returns. On x86, padding shows that. Elsewhere a caller always has a
  * frame, so a new function has begun if a prologue follows the call, or a return that no epilogue precedes.
@@ -15,60 +16,91 @@ import { floorIndex, type Range } from "../sorted.ts";
 const FUNCTION_ALIGNMENT = 16;
 
 interface Piece extends Range {
-  opaque: boolean;
+  dispatches: boolean;
+  isUndecodable: boolean;
+  /** Whether it moves the stack pointer down before it calls anything or moves that up. Undefined until one happens. */
+  opensFrame: boolean | undefined;
 }
 
-/** Padding between the pieces belongs to none of them. */
+interface Flows {
+  pieces: Piece[];
+  called: Set<number>;
+  /** The conditional jumps, and the jumps inside a frame, which are no tail calls. */
+  branches: Range[];
+  labels: Set<number>;
+}
+
+/** Padding between the pieces belongs to none of them. Stubs jump through no tables. */
 export function cutGap(file: Binary, start: number, end: number, isStubs = false): Range[] {
   const bias = start - file.offsetOf(start, end - start, "code");
-  const { decoder } = machineOf(file);
+  const { decoder, hasReadableTables } = machineOf(file);
+  if (isPadding(decoder, file.bytes, (start - bias) | 0, (end - bias) | 0)) return [];
+  const flows = readFlows(decoder, file.bytes, start, end, bias);
+  if (isStubs) for (const piece of flows.pieces) piece.dispatches = false;
+  return flows.pieces.length > 1 ? rejoin(flows, hasReadableTables) : flows.pieces;
+}
+
+function readFlows(decoder: InstructionDecoder, bytes: Uint8Array, start: number, end: number, bias: number): Flows {
   const { alignment } = decoder;
-  const pieces: Piece[] = [];
-  if (isPadding(decoder, file.bytes, start - bias, end - bias)) return pieces;
-  const called = new Set<number>();
-  const branches: Range[] = [];
+  const flows: Flows = { pieces: [], called: new Set(), branches: [], labels: new Set() };
+  const open = (address: number): Piece => {
+    const piece = { start: address, end: address, dispatches: false, isUndecodable: false, opensFrame: undefined };
+    flows.pieces.push(piece);
+    return piece;
+  };
+  const first = (start - bias) | 0;
+  const limit = (end - bias) | 0;
   let piece: Piece | undefined;
   let last: Flow = Flow.halt;
-  /** What follows the piece's last call, until an epilogue shows that to be part of the same function. */
+  /** What lies between the piece's last call and the next instruction, until an epilogue shows the function to go on. */
   let afterCall: Range | undefined;
   let isFrameOpen = false;
-  for (let address = start; address < end; ) {
-    const at = (address - bias) | 0;
-    const unit = alignment - (address % alignment);
+  for (let at = first, next = at; at < limit; at = next) {
+    const address = at + bias;
+    const unit = alignment - (address & (alignment - 1));
     // Linkers also fill with zeros, which could otherwise decode as an instruction.
-    const isFill: boolean = endsFlow(last) && isZero(file.bytes, at, unit);
-    const length: number = isFill || unit < alignment ? 0 : decoder.decode(file.bytes, at, (end - bias) | 0);
+    const isFill: boolean = endsFlow(last) && isZero(bytes, at, unit) && !flows.labels.has(address);
+    const length: number = isFill || unit < alignment ? 0 : decoder.decode(bytes, at, limit);
     const flow: Flow = isFill ? Flow.padding : length === 0 ? Flow.next : decoder.flow;
-    const next = Math.min(address + (length || unit), end);
-    if (flow !== Flow.padding) {
-      const stackChange = length === 0 ? undefined : decoder.stackChange;
-      const target = next + decoder.displacement;
-      const isAligned = stackChange === undefined && address % FUNCTION_ALIGNMENT === 0;
-      if (!piece || endsFlow(last) || (isCall(last) && address > piece.end && isAligned)) {
-        piece = { start: address, end: next, opaque: false };
-        pieces.push(piece);
-        afterCall = undefined;
-        isFrameOpen = false;
-      } else if (isCall(last) && stackChange !== undefined) afterCall = { start: address, end: piece.end };
-      const leaves = flow === Flow.return || (flow === Flow.jump && (target < start || target >= end));
-      if (afterCall && (stackChange! < 0 || leaves)) {
-        piece.end = afterCall.end;
-        piece = { start: afterCall.start, end: next, opaque: piece.opaque };
-        pieces.push(piece);
-        isFrameOpen = false;
-      }
-      if (stackChange) afterCall = undefined;
-      if (stackChange !== undefined && (stackChange !== 0 || isCall(flow))) isFrameOpen = stackChange <= 0;
-      piece.end = next;
-      piece.opaque ||= length === 0 || (decoder.dispatches && !isStubs);
-      if (flow === Flow.call) called.add(target);
-      else if (flow === Flow.branch || (flow === Flow.jump && isFrameOpen))
-        branches.push({ start: Math.min(address, target), end: Math.max(address, target) });
-      last = flow;
+    next = Math.min(at + (length || unit), limit);
+    if (flow === Flow.padding) continue;
+
+    const stackChange = length === 0 ? undefined : decoder.stackChange;
+    const target = next + bias + decoder.displacement;
+    if (!piece || endsFlow(last) || (isCall(last) && stackChange === undefined && followsPadding(piece, address))) {
+      piece = open(address);
+      afterCall = undefined;
+      isFrameOpen = false;
+    } else if (isCall(last) && stackChange !== undefined) afterCall = { start: piece.end, end: address };
+    const leaves = flow === Flow.return || (flow === Flow.jump && (target < start || target >= end));
+    if (afterCall && (stackChange! < 0 || leaves)) {
+      const before = piece;
+      before.end = afterCall.start;
+      piece = open(afterCall.end);
+      piece.isUndecodable = before.isUndecodable;
+      afterCall = undefined;
+      isFrameOpen = false;
     }
-    address = next;
+    if (stackChange !== undefined && (stackChange !== 0 || isCall(flow))) {
+      piece.opensFrame ??= stackChange < 0;
+      isFrameOpen = stackChange <= 0;
+      afterCall = undefined;
+    }
+    piece.end = next + bias;
+    if (length === 0) piece.isUndecodable = true;
+    else if (decoder.dispatches) piece.dispatches = true;
+    else if (flow === Flow.call) flows.called.add(target);
+    else if (flow === Flow.branch || (flow === Flow.jump && isFrameOpen)) {
+      flows.branches.push({ start: Math.min(address, target), end: Math.max(address, target) });
+      flows.labels.add(target);
+    }
+    last = flow;
   }
-  return pieces.length > 1 ? rejoin(pieces, called, branches) : pieces;
+  return flows;
+}
+
+function followsPadding(piece: Piece, address: number): boolean {
+  return address > piece.end && address % FUNCTION_ALIGNMENT === 0;
 }
 
 function isZero(bytes: Uint8Array, start: number, length: number): boolean {
@@ -85,29 +117,45 @@ function isPadding(decoder: InstructionDecoder, bytes: Uint8Array, start: number
   return true;
 }
 
-/** Joins the pieces of an opaque stretch, and pieces that a conditional jump, or one inside a frame, shows to be one function. */
-function rejoin(pieces: Piece[], called: Set<number>, branches: Range[]): Range[] {
+/** Joins the pieces of an opaque stretch, and pieces that a branch shows to be one function. */
+function rejoin({ pieces, called, branches, labels }: Flows, hasReadableTables: boolean): Range[] {
   const starts = Float64Array.from(pieces, (piece) => piece.start);
-  const stretches: number[] = [];
-  const opaque = new Set<number>();
-  for (const [index, piece] of pieces.entries()) {
-    const stretch = index === 0 || called.has(piece.start) ? index : stretches[index - 1]!;
-    stretches.push(stretch);
-    if (piece.opaque) opaque.add(stretch);
-  }
+  const stretches = stretchesOf(pieces, ({ start }) => called.has(start));
   const joinsUpTo = pieces.map((_, index) => index);
   for (const branch of branches) {
-    const [first, last] = [floorIndex(starts, branch.start), floorIndex(starts, branch.end)];
+    const first = floorIndex(starts, branch.start);
+    const last = floorIndex(starts, branch.end);
     if (first >= 0 && branch.end < pieces[last]!.end && stretches[first] === stretches[last]) {
       joinsUpTo[first] = Math.max(joinsUpTo[first]!, last);
     }
   }
+  joinStretches(joinsUpTo, stretches, (index) => pieces[index]!.isUndecodable);
+  const startsFunction = ({ start, opensFrame, dispatches }: Piece): boolean =>
+    dispatches || called.has(start) || (opensFrame === true && !labels.has(start));
+  const functions = hasReadableTables ? stretchesOf(pieces, startsFunction) : stretches;
+  joinStretches(joinsUpTo, functions, (index) => pieces[index]!.dispatches);
+
   const joined: Range[] = [];
   let reach = -1;
   for (const [index, { start, end }] of pieces.entries()) {
-    if (index <= reach || (stretches[index] !== index && opaque.has(stretches[index]!))) joined.at(-1)!.end = end;
+    if (index <= reach) joined.at(-1)!.end = end;
     else joined.push({ start, end });
     reach = Math.max(reach, joinsUpTo[index]!);
   }
   return joined;
+}
+
+/** For each piece, the last one up to it that starts a stretch. */
+function stretchesOf(pieces: Piece[], startsStretch: (piece: Piece) => boolean): number[] {
+  let stretch = 0;
+  return pieces.map((piece, index) => {
+    if (startsStretch(piece)) stretch = index;
+    return stretch;
+  });
+}
+
+function joinStretches(joinsUpTo: number[], stretches: number[], isOpaque: (piece: number) => boolean): void {
+  const opaque = new Set(stretches.filter((_, index) => isOpaque(index)));
+  for (const [index, stretch] of stretches.entries())
+    if (opaque.has(stretch)) joinsUpTo[stretch] = Math.max(joinsUpTo[stretch]!, index);
 }

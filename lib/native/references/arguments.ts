@@ -24,7 +24,7 @@ export function argumentsAt(image: Image, site: number): (Constant | undefined)[
     for (let index = 0; index < length; index++) labels.push(image.file.wordAt(base + index * image.file.wordSize));
   }
   for (const { cases } of code.switchesIn(range)) for (const label of cases) labels.push(label);
-  if (scan.dispatches && scan.origins.length > 0)
+  if (scan.dispatches)
     for (const { target } of distantCases(image, range, scan, true)) labels.push(target);
   for (const label of labels) others.add(code.rangeAt(label));
   for (const other of others) {

@@ -4,6 +4,7 @@ import { Fill } from "../elf/relocations.ts";
 import { isCall } from "../instruction.ts";
 import { RangeKind } from "../layout/code-map.ts";
 import { ALONE } from "../layout/data-map.ts";
+import { machineOf } from "../machine.ts";
 import { keepAnchored, keepIndexed, keepNeighbours } from "./bounds.ts";
 import { toWord } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
@@ -36,6 +37,7 @@ export function expandRange(graph: ReferenceGraph, image: Image, range: number):
 /** A way into the middle of a range makes all of it live, and may start instructions of its own. */
 export function expandEntry(graph: ReferenceGraph, image: Image, node: number, range: number, address: number): void {
   graph.solver.edge(node, image.firstRange + range, Steps.link);
+  if (address % machineOf(image.file).decoder.alignment !== 0) return;
   if (image.sweeper.mayStartInstruction(range, address) && image.sweeper.isSwept(range, address)) return;
   if (follow(graph, image, node, range, address) !== undefined) unknownBytes(graph, image, node, range);
 }
@@ -96,6 +98,7 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
       case Use.tableAddress:
       case Use.tableRead:
       case Use.tableCall:
+      case Use.tableIndexed:
         toDistant(graph, image, node, site, use, target);
         break;
       case Use.anchor:
@@ -107,7 +110,7 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
     }
   }
   if (scan.hasUnknownBase) unknownBase(graph, image, node);
-  if (scan.dispatches && scan.origins.length > 0) {
+  if (scan.dispatches) {
     for (const { site, target } of distantCases(image, range, scan))
       toCode(graph, image, { node, step: Steps.jumpTable, site }, target);
   }
@@ -121,10 +124,11 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
 function toDistant(graph: ReferenceGraph, image: Image, node: number, site: number, use: Use, target: number): void {
   const { data } = image;
   const slot = data.slotAt(target);
+  if (use === Use.tableIndexed) keepIndexed(graph, image, node, site, target);
   // Only its stub uses a call's slot.
   if (slot >= 0 && data.fills[slot] === Fill.call) return;
   const isAlone = slot >= 0 && data.holders[slot] === ALONE;
-  if (use === Use.tableAddress) {
+  if (use === Use.tableAddress || use === Use.tableIndexed) {
     if (!isAlone) toAddress(graph, image, { node, step: Steps.addressTaken, site }, target, true);
     return;
   }

@@ -17,19 +17,19 @@ export const Use = {
   tableOffset: 8,
   /** The high half of an address whose low half was not found. */
   page: 9,
-  /** In 32-bit x86: an address that is made, read or called through, if the base register holds that table's. */
+  /** In 32-bit x86: an address that is made, read, called through or indexed, if the base register holds that table's. */
   tableAddress: 10,
   tableRead: 11,
   tableCall: 12,
+  tableIndexed: 13,
   /** An address from which code may reach the objects around it, in ways that were not all followed. */
-  anchor: 13,
+  anchor: 14,
 } as const;
 export type Use = (typeof Use)[keyof typeof Use];
 
 export const REFERENCE_WORDS = 3;
 
 const NO_REFERENCES = new Float64Array(0);
-const NO_ORIGINS: readonly number[] = [];
 
 /** Gathers one scan's references, so that each scan allocates once. */
 class ReferenceList {
@@ -69,8 +69,8 @@ export class Scan {
   returns = false;
   /** Whether it jumps to an address that it computes. */
   dispatches = false;
-  /** The addresses, other than their own, from which the entries of its jump tables may be measured. */
-  origins: readonly number[] = NO_ORIGINS;
+  /** The address from which its jump tables may be measured, if the instructions do not show it. */
+  origin: number | undefined;
   /** Whether it makes addresses from a register whose value was not found. */
   hasUnknownBase = false;
   /** The last instruction before the range's end, padding apart, if control gets that far. */

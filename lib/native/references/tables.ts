@@ -9,6 +9,8 @@ import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
 const NOTHING: readonly number[] = [];
 /** After this many entries in a row that lead to no pointers, a table of distances is taken for one of numbers. */
 const MAX_MISSES = 64;
+/** How many of the labels that a function takes near a table are tried as its origin. */
+const NEAREST_LABELS = 4;
 
 /**
  * Where a table of 32-bit distances at `base` leads, if there is one. They are measured from the base
@@ -26,19 +28,27 @@ export function offsetTableTargets(image: Image, base: number, user: number, gue
   return offsetCodeTargets(image, base, load, user);
 }
 
-/** The cases of tables that are measured from one of the scan's origins, where a sweep of the range does not cover them. */
+/**
+ * The cases of tables whose distances are measured from elsewhere: from the global offset table in 32-bit x86, and on
+ * load-store processors from a label that the function takes. Unless `all` are asked for, only those outside the range.
+ */
 export function distantCases(image: Image, range: number, scan: Scan, all = false): { site: number; target: number }[] {
-  const { references, origins } = scan;
+  const { file, code } = image;
+  if (file.architecture === "x86-64") return [];
+  const { references } = scan;
+  const sites = new Map<number, number>();
+  for (let at = 0; at < references.length; at += REFERENCE_WORDS)
+    if (references[at]! >= Use.read) sites.set(references[at + 2]!, references[at + 1]!);
+  const labels = [...sites].filter(([address]) => code.rangeAt(address) === range);
   const cases: { site: number; target: number }[] = [];
-  const bases = new Set<number>();
-  for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
-    const [site, base] = [references[at + 1]!, references[at + 2]!];
-    const load = references[at]! >= Use.read && !bases.has(base) ? image.file.loadAt(base) : undefined;
-    if (!load || load.writable) continue;
-    bases.add(base);
-    const origin = origins.reduce((best, each) => (Math.abs(each - site) < Math.abs(best - site) ? each : best));
-    for (const target of base + 4 <= load.end ? offsetCodeTargets(image, base, load, range, origin) : NOTHING)
-      if (all || image.code.rangeAt(target) !== range) cases.push({ site, target });
+  for (const [base, site] of scan.origin === undefined && labels.length === 0 ? [] : sites) {
+    const load = file.loadAt(base);
+    if (!load || load.writable || base + 4 > load.end || code.rangeAt(base) === range) continue;
+    const nearest = labels.toSorted(([, a], [, b]) => Math.abs(a - site) - Math.abs(b - site)).slice(0, NEAREST_LABELS);
+    for (const origin of scan.origin === undefined ? nearest.map(([address]) => address) : [scan.origin]) {
+      for (const target of offsetCodeTargets(image, base, load, range, origin))
+        if (all || code.rangeAt(target) !== range) cases.push({ site, target });
+    }
   }
   return cases;
 }
@@ -115,7 +125,8 @@ function startsTable(image: Image, entry: number, target: number): boolean {
 }
 
 function tableBases(scan: Scan): number[] {
-  const uses = scan.origins.length > 0 ? [Use.address, Use.tableAddress, Use.tableRead] : [Use.address];
+  const uses =
+    scan.origin !== undefined ? [Use.address, Use.tableAddress, Use.tableRead, Use.tableIndexed] : [Use.address];
   return uses.flatMap((use) => possibleBases(scan, use));
 }
 

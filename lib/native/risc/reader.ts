@@ -11,8 +11,6 @@ import { constantArguments } from "./registers.ts";
 const PAGE = 4096;
 /** The longest run of instructions that is taken for one that an outliner made into a function. */
 const LONGEST_OUTLINED = 64;
-/** A jump table is measured from a label beside its jump. */
-const [NEAR_LABEL, MAX_ORIGINS] = [64, 256];
 const NO_OFFSETS: readonly number[] = [];
 
 export class RiscReader implements CodeReader {
@@ -54,7 +52,7 @@ export class RiscReader implements CodeReader {
       if (next === at) break;
       const { op } = decoder;
       if (decoder.flow > Flow.padding) this.readTransfer(scan, at + bias, next + bias, start, end, bias);
-      else if (op >= Op.high && op <= Op.insert) this.readValue(scan, at + bias, next, at);
+      else if (op >= Op.high && op <= Op.insert) this.readValue(at + bias, next, at);
       else if (decoder.rn === global && global >= 0) this.readGlobal(scan, at + bias);
       at = next;
     }
@@ -70,7 +68,7 @@ export class RiscReader implements CodeReader {
     this.halves.begin({ first: start - bias, limit: end - bias, bias });
     if (decoder.flow > Flow.padding) this.readTransfer(scan, site, next, start, end, bias);
     else if (decoder.rn === global && global >= 0) this.readGlobal(scan, site);
-    else this.readValue(scan, site, next - bias, site - bias);
+    else this.readValue(site, next - bias, site - bias);
     this.inserts = true;
     this.finish(bias);
   }
@@ -85,7 +83,7 @@ export class RiscReader implements CodeReader {
       if (next === at) continue;
       if (decoder.flow > Flow.padding) this.readTransfer(scan, at + bias, next + bias, 0, 0, bias);
       else if (decoder.rn === decoder.convention.global && decoder.rn >= 0) this.readGlobal(scan, at + bias);
-      else this.readValue(scan, at + bias, next, at);
+      else this.readValue(at + bias, next, at);
     }
     this.finish(bias);
     const found = references.take();
@@ -111,7 +109,7 @@ export class RiscReader implements CodeReader {
   }
 
   /** `next` and `at` are offsets. */
-  private readValue(scan: Scan, site: number, next: number, at: number): void {
+  private readValue(site: number, next: number, at: number): void {
     const { decoder, halves, file } = this;
     const { op, rd, immediate } = decoder;
     if (op === Op.high) {
@@ -121,7 +119,6 @@ export class RiscReader implements CodeReader {
       // To avoid a processor's erratum, linkers put this in the place of a high half.
       if (address % PAGE === 0) halves.follow(site, next, rd, Kind.high, address);
       else if (halves.mayAnchor(address)) halves.follow(site, next, rd, Kind.anchor, address);
-      else if (Math.abs(immediate) < NEAR_LABEL) scan.origins = [...scan.origins.slice(-MAX_ORIGINS), address];
       halves.report(site, next, rd, Use.address, address);
     } else if (op === Op.literal) {
       const address = decoder.addressAt(site);

@@ -151,7 +151,9 @@ export class Riscv64Decoder extends RiscDecoder {
       (int32(bytes, offset - 8) & 0xfff) === (bits(before, 19, 15, 7) | AUIPC);
     // A stub links through t1 only to tell the loader which one it is.
     this.indirect(isStub && rd === T1 ? 0 : rd, rn, distance);
-    if (isStub || before === LOADS_LINK_MAP) this.dispatches = false;
+    // Linkers turn a call to a weak function that nothing defines into one through the zero register.
+    if (rn === 0 && (before & 0x7f) === AUIPC) this.rd2 = bits(before, 11, 7, 0);
+    if (isStub || rn === 0 || before === LOADS_LINK_MAP) this.dispatches = false;
   }
 
   private quadrant0(half: number): boolean {

@@ -12,6 +12,7 @@ export const RISCV64: Machine = {
   decoder: new Riscv64Decoder(),
   emptyFrame: { register: 2, offset: 0 },
   describesEpilogues: false,
+  hasReadableTables: true,
   reader: (file, code) => new RiscReader(file, code, Riscv64Decoder, () => findGlobalBases(file)),
 };
 

@@ -38,7 +38,6 @@ export class X86Reader32 implements CodeReader {
   readonly decoder = new Decoder(4);
   private readonly ahead = new Decoder(4);
   private readonly table: number | undefined;
-  private readonly origins: number[];
   /** Those besides the table that the range under the sweep has. */
   private readonly bases = new Set<number>();
   /** The addition that was last seen to yield the table's address. */
@@ -50,7 +49,6 @@ export class X86Reader32 implements CodeReader {
     offsetTable: number | undefined,
   ) {
     this.table = offsetTable ?? this.findTable();
-    this.origins = this.table === undefined ? [] : [this.table];
   }
 
   sweep(scan: Scan, stretch: Stretch, allLabels: boolean): number {
@@ -86,7 +84,7 @@ export class X86Reader32 implements CodeReader {
     const { file } = this;
     const { first, limit, bias } = stretch;
     const targets = possibleJumps(file, stretch);
-    const bases = new Set(this.origins);
+    const bases = new Set(this.table === undefined ? [] : [this.table]);
     for (let at = first; at + 4 <= limit; at++) {
       const value = file.i32(at);
       if (file.bytes[at - 1] === 0xe8 && bases.size < MAX_BASES && this.learnsAddress(at + 4, at + 4 + value))
@@ -115,14 +113,15 @@ export class X86Reader32 implements CodeReader {
     if (flow === Flow.return) scan.returns = true;
     else if (decoder.dispatches) {
       scan.dispatches = true;
-      scan.origins = this.origins;
+      scan.origin = table;
     }
     if (operand === Operand.absolute && fixed) references.push(this.useOfWord(), site, displacement >>> 0);
     else if (operand === Operand.indexed) {
       const { base } = decoder;
       const address = this.isInside(displacement >>> 0) ? displacement >>> 0 : displacement;
       const distant = table === undefined ? -1 : table + displacement;
-      if (base !== ESP && this.isInside(distant) && (base !== EBP || this.frameRegisterAt(site) !== EBP))
+      const isPlausible = this.isInside(distant) || (table !== undefined && base >= 0 && decoder.hasIndex && !fixed);
+      if (base !== ESP && isPlausible && (base !== EBP || this.frameRegisterAt(site) !== EBP))
         this.readDistance(site, distant);
       if (fixed && (Math.abs(address) >= LOWEST_ADDRESS || (base < 0 && !decoder.takesAddress)))
         references.push(Use.indexed, site, address);
@@ -137,7 +136,8 @@ export class X86Reader32 implements CodeReader {
 
   private readDistance(site: number, target: number): void {
     const { decoder } = this;
-    if (decoder.takesAddress || decoder.hasIndex) references.push(Use.tableAddress, site, target);
+    if (decoder.hasIndex && decoder.base >= 0) references.push(Use.tableIndexed, site, target);
+    else if (decoder.takesAddress || decoder.hasIndex) references.push(Use.tableAddress, site, target);
     // Only a stub jumps through ebx, which a function would have restored by then.
     else if (decoder.flow === Flow.jumpIndirect && decoder.base === EBX) references.push(Use.jumpThrough, site, target);
     else references.push(decoder.flow === Flow.callIndirect ? Use.tableCall : Use.tableRead, site, target);

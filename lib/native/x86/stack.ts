@@ -10,6 +10,7 @@ const ESP = 4;
 const WORD = 4;
 const [STORE, LOAD, LEA, STORE_IMMEDIATE, INTERRUPT, GROUP] = [0x89, 0x8b, 0x8d, 0xc7, 0xcd, 0xff];
 const PUSH = { immediate: 0x68, byte: 0x6a, register: 0x50, extension: 6 };
+const POP = 0x58;
 const [ADD, SUBTRACT] = [0, 5];
 const GS = 0x65;
 /** The kernel takes its arguments in ebx, ecx, edx, esi, edi and ebp. */
@@ -42,6 +43,9 @@ export function stackArguments(
       top -= WORD;
       if (!isPlain) slots.clear();
       else slots.set(top, opcode === GROUP ? loaded : opcode < PUSH.immediate ? known[opcode & 7] : immediate);
+    } else if (isPlain && (opcode & ~7) === POP && opcode !== (POP | ESP)) {
+      known[opcode & 7] = slots.get(top);
+      top += WORD;
     } else if (isPlain && (opcode | 2) === 0x83 && (modrm & 0xc7) === (0xc0 | ESP) && (reg === ADD || reg === SUBTRACT))
       top += (reg === ADD ? 1 : -1) * (immediate.value | 0);
     else if (isPlain && (opcode === STORE || opcode === STORE_IMMEDIATE) && decoder.base === ESP && !decoder.hasIndex) {
