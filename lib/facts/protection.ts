@@ -25,7 +25,9 @@ const ProtectionFacts = z.strictObject({
   functions: byName(Protector),
   /** By format and architecture, then by number. */
   systemCalls: byName(byName(z.string())),
-  /** How messages begin in those parts of glibc and mingw that protect stacks and apply relocations. */
+  /** Tables of pointers that Microsoft's C runtime opens for writing and closes again. */
+  runtimeSections: z.array(z.string()),
+  /** How messages begin in those parts of glibc and mingw that protect stacks and heaps, and apply relocations. */
   runtimeTexts: z.array(z.string()),
 });
 

@@ -33,8 +33,12 @@ export function markHiddenCode(graph: ReferenceGraph, requests: readonly Request
   }
 }
 
+function isSign({ means, executable }: Request): boolean {
+  return means === "change" || means === "write" || executable === true;
+}
+
 function inOwnObject(image: Image, requests: readonly Request[]): Reason | undefined {
-  const request = requests.find(({ means, executable }) => means === "change" || means === "write" || executable);
+  const request = requests.find(isSign);
   return packing(image, requests) ?? layout(image) ?? (request ? describe(request) : memoryFile(image));
 }
 
@@ -76,18 +80,19 @@ function memoryFile({ file, name }: Image): Reason | undefined {
   return undefined;
 }
 
-/** Room for code that the file does not hold; or a little code, much that is opaque, and a means to run it. */
+/** Room for code that the file does not hold; a bare stub; or a little code, much that is opaque, and a means to run it. */
 function packing(image: Image, requests: readonly Request[]): Reason | undefined {
   const { file, code, name, loaded } = image;
   const packed = (sign: string): Reason => ({ code: "packed-code", message: `${name} is packed: ${sign}` });
   if (file.loads.some(({ executable, end, memoryEnd }) => executable && memoryEnd - end >= PAGE))
     return packed("it reserves executable memory that its file does not fill");
 
+  const isStub = loaded.linkable.isProgram && file.sections.length === 0 && !code.kinds.includes(RangeKind.declared);
+  if (isStub && requests.some(isSign)) return packed("it describes none of its code, and makes memory executable");
+
   const isUndeclared = (address: number): boolean => code.kinds[code.rangeAt(address)] !== RangeKind.declared;
-  const hasMeans =
-    requests.some(({ means, site }) => means !== "number" || isUndeclared(site)) ||
-    (loaded.linkable.isProgram && !code.kinds.includes(RangeKind.declared));
-  if (!hasMeans && !layout(image)) return undefined;
+  const hasMeans = requests.some(({ means, site }) => means !== "number" || isUndeclared(site));
+  if (!isStub && !hasMeans && !layout(image)) return undefined;
   let declared = 0;
   for (let range = 0; range < code.count; range++) {
     if (code.kinds[range] === RangeKind.declared) declared += code.ends[range]! - code.starts[range]!;

@@ -5,8 +5,8 @@
 
 const WINDOW = 1024;
 const MOST_WINDOWS = 256;
-/** Bits in a byte. Random windows have about 7.8, and code seldom more than 6.2. */
-const OPAQUE_ENTROPY = 6.6;
+/** Bits in a byte. Random windows have about 7.8, and RISC-V's compressed instructions, the densest code, under 7. */
+const OPAQUE_ENTROPY = 7.2;
 
 export function opaqueBytes(bytes: Uint8Array): number {
   const windows = Math.min(MOST_WINDOWS, Math.floor(bytes.length / WINDOW));

@@ -15,12 +15,12 @@ import { Steps } from "./steps.ts";
 import { REFERENCE_WORDS } from "./sweep.ts";
 import { systemCallsIn } from "./system-calls.ts";
 
-const { flags, functions, systemCalls, runtimeTexts } = PROTECTION_FACTS;
+const { flags, functions, systemCalls, runtimeSections, runtimeTexts } = PROTECTION_FACTS;
 const ANY_SYSTEM_CALL = functions.get("syscall")!;
 /** A longer function does more than pass a number on to the kernel. */
 const LONGEST_WRAPPER = 192;
 /** How many calls lie between the C runtime's messages and its requests. */
-const RUNTIME_DEPTH = 2;
+const RUNTIME_DEPTH = 3;
 
 export interface Request {
   image: Image;
@@ -101,13 +101,16 @@ export class Protection {
     }
   }
 
-  /** Whether the function uses one of the C runtime's messages, or was reached by calls from one that does. */
+  /** Whether the function uses the C runtime's messages or tables, or was reached by calls from such a one. */
   private isRuntime(image: Image, node: number, depth = RUNTIME_DEPTH): boolean {
     const { code, file, sweeper, firstRange, firstSlot } = image;
     if (node < firstRange || node >= firstSlot) return false;
+    if (image.loaderRoutines.has(node)) return true;
+    const tables = file.sections.filter(({ name, executable }) => !executable && runtimeSections.includes(name));
     const { references } = sweeper.sweep(node - firstRange);
     for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
       const target = references[at + 2]!;
+      if (tables.some(({ start }) => start === target)) return true;
       const load = code.holds(target) ? undefined : file.loadAt(target);
       if (!load) continue;
       const offset = target - load.start + load.offset;

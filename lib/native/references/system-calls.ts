@@ -53,9 +53,9 @@ const patterns = (...texts: string[]): Buffer[] => texts.map((text) => Buffer.fr
 
 const CONVENTIONS: Record<Architecture, Convention> = {
   "x86-64": { instructions: patterns("0f05"), alignment: 1, numberAt: x86Number, candidateAt: x86Candidate },
-  // `int $0x80`, and `call *%gs:0x10`.
+  // `int $0x80`; `call *%gs:0x10`; and glibc's mmap2, whose sixth argument needs a helper.
   x86: {
-    instructions: patterns("cd80", "65ff1510000000"),
+    instructions: patterns("cd80", "65ff1510000000", "b8c0000000e8"),
     alignment: 1,
     numberAt: x86Number,
     candidateAt: x86Candidate,
@@ -89,7 +89,7 @@ export function systemCallsIn(file: Binary, regions: readonly Range[]): SystemCa
         if ((start + at) % alignment !== 0) continue;
         const before = (reach: number, read: Convention["numberAt"]): number[] => {
           const found: number[] = [];
-          for (let back = alignment; back <= Math.min(reach, at); back += alignment) {
+          for (let back = 0; back <= Math.min(reach, at); back += alignment) {
             const constant = read(bytes, at - back);
             if (constant !== undefined) found.push(constant);
           }

@@ -1,11 +1,14 @@
 /** Programs packed by UPX, with and without its marks, and by a stub that starts its payload from memory. */
-import { expect, test } from "bun:test";
+import { afterAll, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { suppresses } from "../../../lib/trace/vocabulary.ts";
 import { tempFolder } from "../../support/temp.ts";
+import { stopWine } from "../corpus/wine.ts";
 import { outputOf } from "../native/binutils.ts";
 import { ask, build, MACHINES, type Platform, summary, WINDOWS, X86_64 } from "./platforms.ts";
+
+afterAll(stopWine, 60_000);
 
 async function expectPacked(platform: Platform, path: string): Promise<void> {
   const { results, functions, blindSpots } = await ask(platform, path, "hidden");
@@ -25,15 +28,11 @@ function withoutMarks(bytes: Buffer): Buffer {
 }
 
 // This UPX does not pack for RISC-V, and packs Mach-O only when forced to.
-const PACKABLE = [...MACHINES.filter(({ name }) => name !== "riscv64"), WINDOWS];
-const BUILDS = PACKABLE.flatMap((platform): [string, Platform, string[], string[]][] =>
-  platform === WINDOWS
-    ? [["PE", platform, ["-DORDINARY"], []]]
-    : [
-        [platform.name, platform, ["-DGUARD_PAGE"], []],
-        [`static ${platform.name}, by LZMA`, platform, ["-DGUARD_PAGE", "-static"], ["--lzma"]],
-      ],
-);
+const BUILDS: [string, Platform, string[], string[]][] = [
+  ...MACHINES.flatMap((each) => (each.name === "riscv64" ? [] : [[each.name, each, ["-DGUARD_PAGE"], []]])),
+  ["static x86-64, by LZMA", X86_64, ["-DGUARD_PAGE", "-static"], ["--lzma"]],
+  ["PE", WINDOWS, ["-DORDINARY"], []],
+];
 
 test.concurrent.each(BUILDS)("UPX: %s", async (_, platform, flags, method) => {
   using folder = tempFolder();

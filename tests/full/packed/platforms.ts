@@ -6,6 +6,7 @@ import { suppresses } from "../../../lib/trace/vocabulary.ts";
 import type { TempFolder } from "../../support/temp.ts";
 import { underWine } from "../corpus/wine.ts";
 import { outputOf, toHex } from "../native/binutils.ts";
+import { emulated, TARGETS, type Target, tool } from "../native/targets.ts";
 
 export interface Platform {
   name: string;
@@ -15,24 +16,18 @@ export interface Platform {
   run?(path: string, args: string[]): Promise<string>;
 }
 
-function linux(name: string, processor: string, emulator?: string): Platform {
-  const root = emulator ? `/usr/${processor}-linux-gnu` : "/";
-  const start = emulator ? [emulator, "-L", root, "-E", `LD_LIBRARY_PATH=${root}/lib`] : [];
+function linux(target?: Target): Platform {
+  const start = target ? emulated(target) : [];
   return {
-    name,
-    compiler: [`${processor}-linux-gnu-gcc`],
-    root,
+    name: target?.architecture ?? "x86-64",
+    compiler: [tool("gcc", target)],
+    root: target?.root ?? "/",
     run: (path, args) => outputOf([...start, path, ...args]),
   };
 }
 
-export const X86_64 = linux("x86-64", "x86_64");
-export const MACHINES = [
-  X86_64,
-  linux("arm64", "aarch64", "qemu-aarch64"),
-  linux("riscv64", "riscv64", "qemu-riscv64"),
-  linux("x86-32", "i686", "qemu-i386"),
-];
+export const X86_64 = linux();
+export const MACHINES = [X86_64, ...TARGETS.map(linux)];
 
 export const WINDOWS: Platform = {
   name: "PE",

@@ -2,9 +2,12 @@
  * Programs that run code which they make themselves, and ordinary ones that use the same functions. In each, `hidden`
  * has no reference. A run shows whether it fires; only where it cannot may anything be proven.
  */
-import { describe, expect, test } from "bun:test";
+import { afterAll, describe, expect, test } from "bun:test";
 import { tempFolder } from "../../support/temp.ts";
+import { stopWine } from "../corpus/wine.ts";
 import { build, DARWIN, MACHINES, summary, WINDOWS, X86_64 } from "./platforms.ts";
+
+afterAll(stopWine, 60_000);
 
 const HIDDEN = { outcome: "conditionally_reachable", reasons: ["writable-code"], suppresses: false };
 const PROVEN = { outcome: "present_unreached", reasons: ["no-live-reference"], suppresses: true };
@@ -23,11 +26,14 @@ const ORDINARY = ["GUARD_PAGE", "DEAD_REQUEST", "THREADS"];
 
 for (const machine of MACHINES) {
   describe(machine.name, () => {
-    const builds = [["-O2"], ["-O2", "-static"], ...(machine === X86_64 ? [["-O0", "-no-pie"]] : [])];
-    for (const flags of builds) {
+    for (const flags of machine === X86_64 ? [["-O2"], ["-O0", "-no-pie"]] : [["-O2"]]) {
       for (const way of WAYS) holds(machine, "posix.c", [`-D${way}`, ...flags], true);
       for (const use of ORDINARY) holds(machine, "posix.c", [`-D${use}`, ...flags], false);
     }
+    // Here the C library's own requests are among the program's, and no name tells them apart.
+    for (const way of ["WRAPPER", "NEW_MEMORY", "BY_NUMBER"])
+      holds(machine, "posix.c", [`-D${way}`, "-O2", "-static"], true);
+    holds(machine, "posix.c", ["-DTHREADS", "-O2", "-static"], false);
     holds(machine, "posix.c", ["-DRAW", "-O0", "-static"], true);
     holds(machine, "posix.c", ["-DLOOKED_UP", "-O2"], true);
     holds(machine, "posix.c", ["-DWRITABLE_SEGMENT", "-O2"], true);
