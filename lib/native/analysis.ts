@@ -19,7 +19,7 @@ import { RangeKind } from "./layout/code-map.ts";
 import type { Process } from "./loader/process.ts";
 import { type Described, described } from "./names/described.ts";
 import { functionNames } from "./names/functions.ts";
-import { type Location, locate, type Place, parseQuery, type Query } from "./names/locate.ts";
+import { isFileName, type Location, locate, type Place, parseQuery, type Query } from "./names/locate.ts";
 import { nameMatcher } from "./names/matching.ts";
 import { hex } from "./reader.ts";
 import { toExports } from "./references/data.ts";
@@ -137,7 +137,11 @@ export class NativeAnalysis {
     if (best === undefined) return this.withoutWitness(location, isNarrowed);
 
     const first = this.graph.solver.witness(best);
-    const refined = this.refiner?.refine(sinks, first) ?? { witness: first, gates: [] };
+    const inlinedAt = (node: number): number[] => {
+      const own = places.filter((_, index) => nodes[index] === node);
+      return own.every(({ copy, source }) => copy?.host && !source) ? own.map(({ address }) => address) : [];
+    };
+    const refined = this.refiner?.refine(sinks, first, inlinedAt) ?? { witness: first, gates: [] };
     if ("dead" in refined) {
       const answer = this.withoutWitness(location, isNarrowed);
       const reasons = explainDead(this.graph, refined.dead);
@@ -149,7 +153,8 @@ export class NativeAnalysis {
     const { path, blindSpots } = describePath(this.graph, witness, places[nodes.indexOf(witness.at(-1)!.node)]);
     if (blindSpots.length > 0) return { outcome: "conditionally_reachable", reasons: blindSpots, path };
     if (gates.length === 0) return { outcome: "reachable", path };
-    return { outcome: "conditionally_reachable", path, ...explainGates(this.graph, gates) };
+    const mayHideCopies = this.withoutWitness(location, isNarrowed).outcome === "conditionally_reachable";
+    return { outcome: "conditionally_reachable", path, ...explainGates(this.graph, gates, mayHideCopies) };
   }
 
   private withoutWitness(location: Location, isNarrowed: boolean): Exclude<Answer, { outcome: "reachable" }> {
@@ -170,7 +175,7 @@ export class NativeAnalysis {
       special.kind === "import" ? { node, ...special } : [],
     );
     return this.imports
-      .filter(({ library, name }) => (object === undefined || object === library) && matches(name)?.exact)
+      .filter(({ library, name }) => (object === undefined || isFileName(library, object)) && matches(name)?.exact)
       .map(({ node }) => node);
   }
 

@@ -40,7 +40,7 @@ export function describePath(
   let pending: Link[] = [];
   let first: Named | undefined;
   let previous = NONE;
-  for (const link of witness) {
+  for (const [index, link] of witness.entries()) {
     const special = graph.specials.get(link.node);
     if (special?.kind === "blind-spot") blindSpots.push(special.reason);
     if (link.step === Steps.boundary) blindSpots.push(EXPORTED);
@@ -48,7 +48,7 @@ export function describePath(
     if (link.step === Steps.nextSlot) continue;
     pending.push(link);
     const where = describe(graph, link.node, link.node === sink, place?.copy?.host ? undefined : place?.symbol);
-    if (!where) continue;
+    if (!where || isCfiSlot(graph, where, witness[index + 1])) continue;
     const { step } = pending.reduce((weakest, each) =>
       each.step.strength > weakest.step.strength || weakest.step === Steps.link ? each : weakest,
     );
@@ -78,6 +78,12 @@ export function describeRange(image: Image, range: number, symbol = functionName
 function named(symbol: string, object: string, address: number): Named {
   const readable = demangle(symbol);
   return { function: readable, ...(readable === symbol ? {} : { symbol }), object, address: hex(address) };
+}
+
+/** Under clang's CFI, `f` names a stub that only jumps to the body, `f.cfi`. */
+function isCfiSlot(graph: ReferenceGraph, where: Named, next: Link | undefined): boolean {
+  const body = next?.step === Steps.jump ? describe(graph, next.node, false, undefined) : undefined;
+  return body !== undefined && (body.symbol ?? body.function) === `${where.symbol ?? where.function}.cfi`;
 }
 
 /** Undefined for plumbing. */

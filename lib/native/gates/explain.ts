@@ -14,6 +14,11 @@ export const CALLING_CONVENTION: Assumption = {
     "given away. Read-only data stays as the file has it.",
 };
 
+const UNSEEN_COPY: Reason = {
+  code: "may-be-inlined",
+  message: "no debug information rules out a copy that was inlined elsewhere, and that may have no gate",
+};
+
 const CONDITIONS: Record<Gate["kind"], string> = {
   "auth-gate": "only after a login succeeds",
   "cfi-prevented": "only if a CFI type check, which refuses it, is got round",
@@ -50,14 +55,22 @@ export function explainDead(graph: ReferenceGraph, decisions: Decision[]): Reaso
 }
 
 /** Each once, in the order given. */
-export function explainGates(graph: ReferenceGraph, gates: Gate[]): { gates: Guard[]; reasons: Reason[] } {
+export function explainGates(
+  graph: ReferenceGraph,
+  gates: Gate[],
+  mayHideCopies: boolean,
+): { gates: Guard[]; reasons: Reason[] } {
   const distinct = new Map(gates.map((gate) => [`${gate.kind} ${gate.image.name} ${gate.address}`, gate]));
   const placed = [...distinct.values()].map((gate) => ({ ...gate, place: placeOf(graph, gate) }));
   return {
     gates: placed.map(({ kind, effect, source, place }) => ({ kind, effect, ...(source && { source }), ...place })),
-    reasons: placed.map(({ kind, source, place }) => ({
-      code: kind,
-      message: `${CONDITIONS[kind]}: ${source ? `${source} decides` : `the ${kind === "exception-only" ? "handler" : "check"} is`} ${spell(place)}`,
-    })),
+    reasons: placed
+      .map(
+        ({ kind, source, place }): Reason => ({
+          code: kind,
+          message: `${CONDITIONS[kind]}: ${source ? `${source} decides` : `the ${kind === "exception-only" ? "handler" : "check"} is`} ${spell(place)}`,
+        }),
+      )
+      .concat(mayHideCopies ? UNSEEN_COPY : []),
   };
 }

@@ -12,7 +12,7 @@ import type { Bodies, Body } from "./body.ts";
 import type { Callees } from "./callees.ts";
 import { initialValue } from "./constants.ts";
 import type { Findings, Write } from "./findings.ts";
-import type { Size } from "./ir.ts";
+import type { Effect, Size } from "./ir.ts";
 import { type Mode, OPEN } from "./mode.ts";
 import { extended, joinBits } from "./numbers.ts";
 import { constant, type Source, type Value } from "./values.ts";
@@ -20,12 +20,17 @@ import { constant, type Source, type Value } from "./values.ts";
 /** How far below a variable code may take the address from which it reaches it. Only x86 has no section anchors. */
 const REACH = { structure: 64, anchor: 4096 };
 const MAX_USERS = 64;
+const WIDEST_STORE = 64;
 /** How many calls may lie between a check and the function that stores its answer. */
 const MAX_DISTANCE = 2;
+
+/** An instruction that is not understood may be an atomic write. */
+const widthOf = (effect: Effect): number => (effect.does === "store" ? effect.size : effect.does === "forget" ? 8 : 0);
 
 /** The functions that may write to each address, directly or from it as a base. */
 class Users {
   private readonly direct = new Map<number, Set<number>>();
+  private readonly widths = new Map<number, number>();
   private readonly based = new Map<number, Set<number>>();
   private readonly bases: Float64Array;
   private readonly reach: number;
@@ -42,10 +47,12 @@ class Users {
         const slot = use === Use.read ? data.slotAt(target) : -1;
         if (slot >= 0 && data.holders[slot] === ALONE) this.add(this.based, data.values[slot]!, node);
         else if (use !== Use.read) this.add(this.based, target, node);
-        else if (
-          lifter.lift(site, code.ends[range]!)?.effects.some(({ does }) => does === "store" || does === "forget")
-        )
-          this.add(this.direct, target, node);
+        else {
+          const effects = lifter.lift(site, code.ends[range]!)?.effects ?? [];
+          const width = Math.max(0, ...effects.map(widthOf));
+          if (width > 0) this.add(this.direct, target, node);
+          if (width > (this.widths.get(target) ?? 0)) this.widths.set(target, width);
+        }
       }
     }
     this.bases = Float64Array.from(this.based.keys()).sort();
@@ -55,7 +62,9 @@ class Users {
   of(address: number, size: number): number[] {
     const { bases } = this;
     const near = bases.subarray(ceilingIndex(bases, address - this.reach), ceilingIndex(bases, address + size));
-    const overlapping = Array.from({ length: 15 + size }, (_, rank) => this.direct.get(address - 15 + rank));
+    const overlapping = [];
+    for (let start = address - WIDEST_STORE + 1; start < address + size; start++)
+      if (start + (this.widths.get(start) ?? 0) > address) overlapping.push(this.direct.get(start));
     return [
       ...new Set([...overlapping, ...[...near].map((base) => this.based.get(base))].flatMap((set) => [...(set ?? [])])),
     ];
@@ -79,6 +88,11 @@ export class Globals {
   ) {}
 
   valueOf(image: Image, address: number, size: Size, mode: Mode): Value | undefined {
+    if (mode.globals === "unknown") return undefined;
+    if (mode.globals === "unwritten") {
+      const initial = initialValue(image.file, address, size);
+      return initial !== undefined && this.suspects(image).of(address, size).length > 0 ? constant(initial) : undefined;
+    }
     return this.values.getOrInsertComputed(`${image.firstRange} ${address} ${size} ${mode.failing}`, () => {
       const variable = { image, address, size, mode: { ...OPEN, failing: mode.failing } };
       const source = this.sourceOf(variable);
@@ -87,17 +101,20 @@ export class Globals {
     });
   }
 
-  /** The check whose failure changes what is written to it. */
-  private sourceOf(variable: Variable): Source | undefined {
-    const { image, address, size, mode } = variable;
-    const users = this.nearUsers.getOrInsertComputed(image, () => {
+  private suspects(image: Image): Users {
+    return this.nearUsers.getOrInsertComputed(image, () => {
       const near = [...this.callees.nearChecks(image)];
       const nodes = near.flatMap(([node, distance]) =>
         distance <= MAX_DISTANCE && node < image.firstSlot ? node : [],
       );
       return new Users(image, this.bodies, nodes);
     });
-    for (const node of users.of(address, size).slice(0, MAX_USERS)) {
+  }
+
+  /** The check whose failure changes what is written to it. */
+  private sourceOf(variable: Variable): Source | undefined {
+    const { image, address, size, mode } = variable;
+    for (const node of this.suspects(image).of(address, size).slice(0, MAX_USERS)) {
       const body = this.bodies.of(node);
       const open = body && this.run(body, OPEN);
       const sites = [...(open?.writes ?? [])].flatMap(([site, write]) => (overlaps(write, variable) ? site : []));

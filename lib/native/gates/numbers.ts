@@ -34,12 +34,14 @@ export function constantOf({ known, bits }: Bits, size: Size = 8): bigint | unde
 export const ascending = (a: bigint, b: bigint): number => (a < b ? -1 : 1);
 
 export function intersect(some: readonly Span[], others: readonly Span[]): Span[] {
-  return some.flatMap(([low, high]) =>
-    others.flatMap(([from, to]): Span[] => {
-      const [, start, end] = [low, high, from, to].sort(ascending);
-      return from <= high && low <= to ? [[start!, end!]] : [];
-    }),
-  );
+  const common: Span[] = [];
+  for (const one of some) {
+    for (const other of others) {
+      if (other[0] > one[1] || one[0] > other[1]) continue;
+      common.push([(one[0] > other[0] ? one : other)[0], (one[1] < other[1] ? one : other)[1]]);
+    }
+  }
+  return common;
 }
 
 /** Where the `size` low bytes may lie. Never empty. */
@@ -136,10 +138,12 @@ function shifted(operator: Operator, number: Bits, count: bigint, size: Size): B
 export function joinBits(first: Bits, second: Bits): Bits {
   if (first === second || (first.known === 0n && !first.spans)) return first;
   const known = first.known & second.known & ~(first.bits ^ second.bits);
+  if (known === first.known && !first.spans) return first;
   // Two constants are kept as two spans. Otherwise the first to arrive settles what the spans speak of.
   const size = first.spans ? first.size : second.spans ? second.size : 8;
   const keepsSpans = first.spans !== undefined || first.known === ALL;
   const spans = keepsSpans ? merged([...spansOf(first, size), ...spansOf(second, size)]) : undefined;
-  const isSame = known === first.known && (!first.spans || Bun.deepEquals(spans, merged(spansOf(first, size))));
-  return isSame ? first : { known, bits: first.bits & known, size, spans };
+  if (known === first.known && Bun.deepEquals(spans, spansOf(first, size))) return first;
+  const saysNothing = spans?.length === 1 && spans[0]![0] === 0n && spans[0]![1] === MASKS[size];
+  return { known, bits: first.bits & known, size, spans: saysNothing ? undefined : spans };
 }

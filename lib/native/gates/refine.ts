@@ -26,7 +26,8 @@ export class Refiner {
     this.sites = new Sites(graph, record, declared);
   }
 
-  refine(sinks: readonly number[], witness: Link[]): Refined {
+  /** `inlinedAt` gives where a node's copies of the sink start, unless the node is the sink itself. */
+  refine(sinks: readonly number[], witness: Link[], inlinedAt: (node: number) => number[]): Refined {
     if (isBlind(witness)) return { witness, gates: [] };
     const seen = new Set<number>();
     const isAffordable = ({ from, site }: Edge): boolean =>
@@ -37,10 +38,19 @@ export class Refiner {
     const live = this.search(sinks, witness, true, (edge) => dead(edge).length > 0);
     if ("barred" in live) return { dead: live.barred.flatMap(dead) };
     if (isBlind(live.witness)) return { ...live, gates: [] };
-    const open = this.search(sinks, live.witness, false, (edge) => dead(edge).length + gates(edge).length > 0);
+    const { solver } = this.graph;
+    const within = (node: number): Gate[] => {
+      const each = inlinedAt(node).map((site) => gates({ from: node, to: node, step: Steps.link, site }));
+      return each.every(({ length }) => length > 0) ? each.flat() : [];
+    };
+    const [last, reached] = [live.witness.at(-1)!.node, sinks.filter((node) => solver.strengthOf(node) !== undefined)];
+    const exposed = reached.filter((node) => within(node).length === 0);
+    const first = exposed.includes(last) ? live.witness : solver.witness(solver.best(exposed) ?? NONE);
+    const isBarred = (edge: Edge): boolean => dead(edge).length + gates(edge).length > 0;
+    const open = exposed.length > 0 ? this.search(exposed, first, false, isBarred) : { barred: [] };
     if ("witness" in open) return { witness: isBlind(open.witness) ? live.witness : open.witness, gates: [] };
     const passed = [...edgesOf(live.witness), ...open.barred.filter((edge) => dead(edge).length === 0)];
-    return { ...live, gates: passed.flatMap(gates) };
+    return { ...live, gates: [...passed.flatMap(gates), ...reached.flatMap(within)] };
   }
 
   /**

@@ -15,6 +15,12 @@ import { UNKNOWN, type Value } from "./values.ts";
 const MAX_WRAPPER = 2048;
 const MAX_TRIFLE = 160;
 
+function keyOf(value: Value): string {
+  if (value === UNKNOWN) return "";
+  const { known, bits, spans } = value.number;
+  return `${known} ${bits} ${spans} ${JSON.stringify([value.meaning, value.source])}`;
+}
+
 export class Runs {
   readonly bodies: Bodies;
   readonly callees: Callees;
@@ -30,7 +36,7 @@ export class Runs {
   /** Undefined if the function could not be followed everywhere. */
   of(body: Body, mode: Mode, activation?: Activation, depth = 0): Findings | undefined {
     const { image } = body;
-    const key = JSON.stringify([mode, activation, depth], (_, each) => (typeof each === "bigint" ? `${each}` : each));
+    const key = `${JSON.stringify(mode)} ${depth} ${activation?.address} ${activation?.values.map(keyOf)}`;
     const findings = this.made
       .getOrInsertComputed(body, () => new Map())
       .getOrInsertComputed(key, () =>
@@ -40,8 +46,7 @@ export class Runs {
           {
             calleeOf: (target) => this.callees.of(image, target),
             descend: (callee, values) => this.descend(body, mode, callee, values, depth + 1),
-            readGlobal: (address, size) =>
-              mode.readsGlobals ? this.globals.valueOf(image, address, size, mode) : undefined,
+            readGlobal: (address, size) => this.globals.valueOf(image, address, size, mode),
           },
           activation,
         ),
@@ -56,8 +61,9 @@ export class Runs {
     if (range < 0) return undefined;
     const node = image.firstRange + range;
     const size = image.code.ends[range]! - address;
-    const isWrapper = (): boolean => !mode.isProof && size <= MAX_WRAPPER && this.callees.nearChecks(image).has(node);
-    const body = size <= MAX_TRIFLE || isWrapper() ? this.bodies.of(node) : undefined;
+    const distance = mode.isProof || size > MAX_WRAPPER ? undefined : this.callees.nearChecks(image).get(node);
+    const isWrapper = distance !== undefined && distance + depth <= MAX_WRAPPING + 1;
+    const body = size <= MAX_TRIFLE || isWrapper ? this.bodies.of(node) : undefined;
     if (!body?.instructions.has(address) || body.instructions.size > MAX_WRAPPER) return undefined;
 
     // An address means nothing in another object, nor a slot in another frame.
@@ -67,7 +73,9 @@ export class Runs {
       return tells ? { number, meaning: isKept ? meaning : undefined, source } : UNKNOWN;
     };
     const { forced: _, ...inner } = mode;
-    const findings = this.of(body, inner, { address, values: values.map(carried) }, depth);
+    // Most calls share one run, which knows none of their arguments.
+    const needsValues = isWrapper || (mode.isProof && depth === 1) || values.some((each) => each.source);
+    const findings = this.of(body, inner, { address, values: needsValues ? values.map(carried) : [] }, depth);
     if (!findings) return undefined;
     const refused = findings.refusals.values().find(({ source }) => source)?.source;
     const source = refused ?? findings.sources.values().next().value ?? values.find((each) => each.source)?.source;

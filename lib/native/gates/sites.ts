@@ -14,7 +14,7 @@ import type { Body } from "./body.ts";
 import type { DeclaredChecks } from "./callees.ts";
 import { TypeChecks } from "./cfi.ts";
 import { sourceBefore } from "./globals.ts";
-import { failing, type Mode, NOTHING_THROWN, OPEN, PROOF } from "./mode.ts";
+import { AT_BEST, failing, type Mode, NOTHING_THROWN, OPEN, PROOF } from "./mode.ts";
 import { leadsTo, refusalsBefore } from "./refusals.ts";
 import { Runs } from "./runs.ts";
 
@@ -74,7 +74,8 @@ export class Sites {
   }
 
   private checks(body: Body, site: number): Gate[] {
-    if (!this.missing(body, failing(), site) || !this.isReached(body, site)) return [];
+    const isStopped = [AT_BEST, failing()].every((mode) => this.missing(body, mode, site));
+    if (!isStopped || !this.isReached(body, site)) return [];
     const stops = (kinds: SourceKind[]): boolean => this.missing(body, failing(kinds), site) !== undefined;
     const alone = SourceKind.options.filter((kind) => stops([kind]));
     // A login may well begin by reading a setting, and is still a login.

@@ -12,6 +12,12 @@ export interface Cell {
 
 /** By the place of their first byte. No two overlap. */
 export class Cells extends Map<number, Cell> {
+  copy(): Cells {
+    const copy = new Cells();
+    if (this.size > 0) for (const [at, cell] of this) copy.set(at, cell);
+    return copy;
+  }
+
   /** Forgets those that overlap `size` bytes at `start`. */
   erase(start: number, size: number): void {
     this.keep((at, cell) => at >= start + size || at + cell.size <= start);
@@ -49,7 +55,7 @@ export class State {
   ) {}
 
   copy(): State {
-    return new State([...this.registers], this.flags, new Cells(this.slots), new Cells(this.globals), this.escaped);
+    return new State(this.registers.slice(), this.flags, this.slots.copy(), this.globals.copy(), this.escaped);
   }
 
   /** Notes that the value, if it is an address in the frame, is no longer followed. */
@@ -67,7 +73,9 @@ export class State {
     let isChanged = false;
     this.escaped = Math.min(escaped, other.escaped);
     for (let index = 0; index < REGISTER_COUNT; index++) {
-      const [own, theirs] = [registers[index]!, other.registers[index]!];
+      const own = registers[index]!;
+      const theirs = other.registers[index]!;
+      if (own === theirs) continue;
       const joined = joinValues(own, theirs);
       if (!joined.meaning) for (const value of [own, theirs]) this.release(value);
       registers[index] = joined;
@@ -83,12 +91,15 @@ export class State {
     if (!subject) return;
     const spans = subject.parts.flatMap((part): Span[] => (part.states & states ? [part.span] : []));
     const narrowed = (value: Value): Value => {
-      if (value.origin?.id !== subject.origin.id) return value;
-      const size = Math.min(subject.size, subject.origin.size, value.origin.size) as Size;
+      const size = Math.min(subject.size, subject.origin.size, value.origin!.size) as Size;
       const fits = spans.every(([, high]) => high <= MASKS[size]);
       return fits ? { ...value, number: confined(value.number, size, spans) } : value;
     };
-    for (const [index, value] of this.registers.entries()) this.registers[index] = narrowed(value);
-    for (const [at, { size, value }] of this.slots) this.slots.set(at, { size, value: narrowed(value) });
+    const { registers, slots } = this;
+    const { id } = subject.origin;
+    for (let index = 0; index < REGISTER_COUNT; index++)
+      if (registers[index]!.origin?.id === id) registers[index] = narrowed(registers[index]!);
+    for (const [at, { size, value }] of slots)
+      if (value.origin?.id === id) slots.set(at, { size, value: narrowed(value) });
   }
 }
