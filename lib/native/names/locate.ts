@@ -102,8 +102,15 @@ export function placesOf(image: Image, { info }: Catalogue, { copies }: Definiti
   );
 }
 
+/** Windows ignores the case of letters. */
+export function isFileName(name: string | undefined, typed: string): boolean {
+  return name === typed || (/\.(dll|exe)$/i.test(typed) && name?.toLowerCase() === typed.toLowerCase());
+}
+
 function isCalled({ name, loaded }: Image, object: string): boolean {
-  return [name, loaded.linkable.soname, basename(loaded.linkable.path)].includes(basename(object));
+  return [name, loaded.linkable.soname, basename(loaded.linkable.path)].some((each) =>
+    isFileName(each, basename(object)),
+  );
 }
 
 function locateAddress(scope: readonly Described[], address: number): Location {

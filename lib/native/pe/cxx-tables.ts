@@ -108,7 +108,7 @@ function readPacked(walk: Walk, info: Fields): void {
   if (header & Info.flags) info.packed();
   const map = (): number => {
     const address = info.pointer();
-    walk.expect(address !== 0 && !walk.file.isCode(address));
+    walk.expect(address !== 0);
     return address;
   };
   if (header & Info.unwindMap) {

@@ -5,7 +5,7 @@
 import { AssayError } from "../../error.ts";
 import { type ExceptionTable, readExceptionTable } from "../elf/exception-table.ts";
 import type { Frame } from "../elf/unwind.ts";
-import { ceilingIndex, type Range } from "../sorted.ts";
+import { ceilingIndex, type Range, SpanSet } from "../sorted.ts";
 import { type CxxTables, readCxxTables } from "./cxx-tables.ts";
 import type { PeFile } from "./file.ts";
 import type { Unwinding } from "./unwind.ts";
@@ -22,11 +22,13 @@ export class Handlers {
   private readonly tables = new Map<Frame, ExceptionTable>();
   private readonly cxx = new Map<number, CxxTables | undefined>();
   private readonly recordStarts: Float64Array;
+  private readonly functions: SpanSet;
 
   constructor(
     private readonly file: PeFile,
-    { frames, records }: Unwinding,
+    { frames, functions, records }: Unwinding,
   ) {
+    this.functions = new SpanSet(functions, file.base);
     this.recordStarts = Float64Array.from(records, ({ start }) => start).sort();
     const handled = frames.filter(({ exceptionTable }) => exceptionTable !== 0);
     for (const group of Map.groupBy(handled, ({ common }) => common.personality).values()) {
@@ -43,11 +45,12 @@ export class Handlers {
     return this.tables.get(frame) ?? emptyTable();
   }
 
+  /** A linker may be told to put data in the section of code. */
   private pointsToData(data: number): boolean {
     const { file } = this;
     const at = this.nextRecord(data) === data ? -1 : file.find(data, 4);
     const load = at < 0 ? undefined : file.loadAt(file.addressAt(at));
-    return load !== undefined && load !== file.loads[0] && !load.executable;
+    return load !== undefined && load !== file.loads[0] && !this.functions.holds(file.addressAt(at));
   }
 
   private nextRecord(address: number): number | undefined {

@@ -59,18 +59,19 @@ function* pseudoRelocations(file: PeFile, slots: Imports["slots"]) {
 }
 
 /**
- * Four aligned bytes of data count as a pointer if they lead to the start of a function. So the destructor and the
+ * Four aligned bytes outside every function count as a pointer if they lead to the start of a function. So the destructor and the
  * copy constructor of a thrown object are found, and whatever a table that was not `understood` names.
  */
 export function findRelativePointers(file: PeFile, code: CodeMap, understood: SpanSet, relocations: Relocations): void {
   const [low, high] = [code.hull.start - file.base, code.hull.end - file.base];
   const relocated = new Set(relocations.addresses);
   for (const { start, end, offset, mapped, executable } of file.sections) {
-    if (!mapped || executable) continue;
+    if (!mapped) continue;
     for (let at = 0; at + 4 <= end - start; at += 4) {
       const distance = file.view.getUint32(offset + at, true);
       if (distance < low || distance >= high || !mayStartFunction(file, code, file.base + distance)) continue;
       const address = start + at;
+      if (executable && code.kinds[code.rangeAt(address)] === RangeKind.declared) continue;
       if (!understood.holds(address) && !relocated.has(address) && !relocated.has(address - 4))
         relocations.add(address, Fill.guess, 0, file.base + distance);
     }

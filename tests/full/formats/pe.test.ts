@@ -1,35 +1,17 @@
 /** The small programs as PE32+, held to their execution under wine. */
-import { afterAll, beforeAll, describe, expect, test } from "bun:test";
-import { execute } from "../../support/assay.ts";
-import { tempFolder } from "../../support/temp.ts";
-import { outputOf } from "../native/binutils.ts";
+import { afterAll, describe, expect, test } from "bun:test";
+import { stopWine, underWine } from "../corpus/wine.ts";
 import { PROGRAMS, single } from "./programs.ts";
 import { disagreements } from "./referee.ts";
 import { MINGW_RUNTIME, microsoft, mingw } from "./toolchains.ts";
 
-const prefix = tempFolder();
-const env = {
-  WINEPREFIX: prefix.path,
-  WINEPATH: MINGW_RUNTIME,
-  WINEDEBUG: "-all",
-  WINEDLLOVERRIDES: "mscoree=;mshtml=;winedbg.exe=",
-};
+afterAll(stopWine, 60_000);
 
-// What the first program starts would hold its output open, so the server is started apart and kept.
-beforeAll(async () => {
-  for (const command of [
-    ["wineserver", "--persistent=60"],
-    ["wineboot", "--init"],
-  ])
-    await Bun.spawn(command, { env: { ...process.env, ...env }, stdio: ["ignore", "ignore", "ignore"] }).exited;
-}, 120_000);
-
-afterAll(async () => {
-  for (const flag of ["--kill", "--wait"]) await execute(["wineserver", flag], { env });
-  prefix[Symbol.dispose]();
-}, 60_000);
-
-const run = (path: string): Promise<string> => outputOf(["wine", path], { env });
+async function run(path: string): Promise<string> {
+  const { status, stdout, stderr } = await underWine([path], { env: { WINEPATH: MINGW_RUNTIME } });
+  if (status !== 0) throw new Error(`${path} exited with ${status}\n${stderr}`);
+  return stdout;
+}
 
 const TOOLCHAINS = [
   mingw("gcc", "-O0"),
@@ -53,9 +35,13 @@ for (const program of [single("closures.cpp"), single("exceptions.cpp")]) {
   });
 }
 
+const MICROSOFT = single("formats/msvc/main.cpp", "formats/msvc/shapes.s");
+
 for (const toolchain of [microsoft("-O0"), microsoft("-O2")]) {
-  test.concurrent(toolchain.name, async () => {
-    const program = single("formats/msvc/main.cpp", "formats/msvc/shapes.s");
-    expect(await disagreements(program, toolchain, run)).toEqual([]);
-  });
+  test.concurrent(toolchain.name, async () => expect(await disagreements(MICROSOFT, toolchain, run)).toEqual([]));
 }
+
+test.concurrent("with data in the section of code, nothing that runs is unreached", async () => {
+  const found = await disagreements(MICROSOFT, microsoft("-O2", "/merge:.rdata=.text"), run);
+  expect(found.filter((sentence) => / ran, but |, not reachable/.test(sentence))).toEqual([]);
+});

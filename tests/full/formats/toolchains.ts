@@ -47,10 +47,10 @@ export function mingw(compiler: "gcc" | "clang", ...options: string[]): Toolchai
 }
 
 /** Microsoft's conventions, without its C runtime. */
-export function microsoft(level: string): Toolchain {
+export function microsoft(level: string, ...options: string[]): Toolchain {
   const libraries = ["kernel32", "vcruntime140", "vcruntime140_1"];
   return {
-    name: `clang for Microsoft's ABI ${level}`,
+    name: `clang for Microsoft's ABI ${[level, ...options].join(" ")}`,
     fileOf: windowsFile,
     commands: (part, flags) => [
       ...libraries.map((name) => [
@@ -69,6 +69,7 @@ export function microsoft(level: string): Toolchain {
       ],
       [
         ...["lld-link", "/entry:start", "/subsystem:console", "/nodefaultlib", "/debug:symtab", "/opt:noref,noicf"],
+        ...options,
         `/out:${windowsFile(part)}`,
         ...part.sources.map((source) => basename(source).replace(/\.\w+$/, ".o")),
         ...libraries.map((name) => `${name}.lib`),
