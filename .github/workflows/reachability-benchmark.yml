@@ -67,6 +67,13 @@ jobs:
         run: |
           "$ASSAY_BIN" bench report --results "$BUNDLE" --format markdown > "$SCORECARD"
           "$ASSAY_BIN" ci summary "$SCORECARD"
+      # The lifecycle compares with the baseline. This holds the same run to the absolute targets.
+      - name: Enforce the targets
+        if: ${{ !cancelled() && steps.published.outcome == 'success' }}
+        env:
+          BUNDLE: ${{ steps.published.outputs.bundle }}
+        run: |
+          "$ASSAY_BIN" bench check --results "$BUNDLE"
       - &clean
         name: Clean up
         if: ${{ always() }}

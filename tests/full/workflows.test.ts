@@ -114,6 +114,25 @@ describe("the shell steps, on a scratch runner", () => {
     expect(await runWorkflow(undefined, false)).toMatchObject({ aggregate: { Aggregate: 4 } });
   });
 
+  test("a run that misses a target fails the benchmark job, though no baseline objects", async () => {
+    using corpus = tempFolder();
+    for (const id of ["gt-0001", "gt-0007"])
+      cpSync(join(ROOT, "corpus/basic", id), corpus.join(id), { recursive: true });
+    const results = corpus.join("results.json");
+    const steps = benchmark.jobs.benchmark.steps.filter(({ name }) => name === "Enforce the targets");
+    const enforce = async () => {
+      expect((await distAssay(["bench", "run", "--corpus", corpus.path, "--output", results])).status).toBe(0);
+      using runner = scratchRunner();
+      return (await runJob(runner, { steps }, { context: { "steps.published.outputs.bundle": results } })).failures;
+    };
+    expect(await enforce()).toEqual({});
+
+    const manifest = await Bun.file(corpus.join("gt-0001/sample.manifest.json")).json();
+    manifest.sinks[0].expectedPaths = [["main", "another_caller", "store_field"]];
+    corpus.write("gt-0001/sample.manifest.json", JSON.stringify(manifest));
+    expect(await enforce()).toEqual({ "Enforce the targets": 1 });
+  });
+
   test("without Semgrep both comparisons fail, and so does the aggregate", async () => {
     const missing = { "Provide Semgrep": 4, "Run the comparison": 4 };
     expect(await runWorkflow("")).toEqual({ benchmark: {}, go: missing, python: missing, aggregate: { Aggregate: 1 } });

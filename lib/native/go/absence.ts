@@ -67,6 +67,9 @@ export class Absence {
       const message = `${elf.name} can open Go plug-ins, which bring their own copy of any function that it lacks`;
       this.blindSpots.push({ code: "go-plugin", message });
     }
+    const protects = ["syscall", "golang.org/x/sys/unix"].some((path) => catalogue.find(path, "Mprotect").length > 0);
+    if (protects || elf.file.loads.some(({ writable, executable }) => writable && executable))
+      this.blindSpots.push({ code: "writable-code", message: `${elf.name} can rewrite its code, or run its data` });
   }
 
   /** Why a function, or with `*` a package, may be in the program although no copy bears its name. */

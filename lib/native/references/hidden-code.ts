@@ -3,12 +3,14 @@
  * whole process behind a blind spot. The signs are of structure and behaviour; no packer is known by name.
  *
  * Not seen: memory that a system library maps for code that it generates, as a regular-expression compiler does, and
- * new memory whose protection is computed, unless the file is mostly opaque. Those are left to an assumption.
+ * new memory whose protection is computed, unless the file is mostly opaque. Those, and code that is written to an
+ * executable stack, are left to an assumption.
  */
 import { NONE } from "../../graph/solver.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import { RangeKind } from "../layout/code-map.ts";
 import { hex } from "../reader.ts";
+import type { Range } from "../sorted.ts";
 import { keepEverything } from "./bounds.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";
@@ -16,6 +18,8 @@ import { opaqueBytes } from "./opaque.ts";
 import { isOwn, type Request } from "./protection.ts";
 
 const PAGE = 4096;
+/** Often compressed. */
+const DEBUG_SECTION = /^(\.|__)z?debug_/;
 const MEMORY_FILE = /\/proc\/(self|thread-self|%l*[dius])(\/task\/%l*[dius])?\/mem$/;
 const MEMORY_FILE_END = "/mem\0";
 const LONGEST_MEMORY_FILE = 32;
@@ -80,7 +84,7 @@ function memoryFile({ file, name }: Image): Reason | undefined {
   return undefined;
 }
 
-/** Room for code that the file does not hold; a bare stub; or a little code, much that is opaque, and a means to run it. */
+/** Room for code that the file lacks; a bare stub; or little code, much that is opaque, and a means to run it. */
 function packing(image: Image, requests: readonly Request[]): Reason | undefined {
   const { file, code, name, loaded } = image;
   const packed = (sign: string): Reason => ({ code: "packed-code", message: `${name} is packed: ${sign}` });
@@ -93,11 +97,16 @@ function packing(image: Image, requests: readonly Request[]): Reason | undefined
   const isUndeclared = (address: number): boolean => code.kinds[code.rangeAt(address)] !== RangeKind.declared;
   const hasMeans = requests.some(({ means, site }) => means !== "number" || isUndeclared(site));
   if (!isStub && !hasMeans && !layout(image)) return undefined;
-  let declared = 0;
-  for (let range = 0; range < code.count; range++) {
-    if (code.kinds[range] === RangeKind.declared) declared += code.ends[range]! - code.starts[range]!;
+  const opaqueIn = (offset: number, { start, end }: Range): number =>
+    opaqueBytes(file.bytes.subarray(offset, offset + end - start));
+  let opaque = opaqueBytes(file.bytes);
+  for (const section of file.sections)
+    if (DEBUG_SECTION.test(section.name)) opaque -= opaqueIn(section.offset, section);
+  let plainCode = 0;
+  for (const region of code.regions) {
+    const load = file.loadAt(region.start);
+    if (load) plainCode += region.end - region.start - opaqueIn(region.start - load.start + load.offset, region);
   }
-  const opaque = opaqueBytes(file.bytes);
-  if (opaque <= declared * 2 || opaque < file.bytes.length / 4) return undefined;
+  if (opaque <= plainCode * 2 || opaque < file.bytes.length / 4) return undefined;
   return packed(`${Math.round((opaque / file.bytes.length) * 100)}% of it is opaque, and it has the means to run that`);
 }

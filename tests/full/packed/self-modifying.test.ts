@@ -5,7 +5,8 @@
 import { afterAll, describe, expect, test } from "bun:test";
 import { tempFolder } from "../../support/temp.ts";
 import { stopWine } from "../corpus/wine.ts";
-import { build, DARWIN, MACHINES, summary, WINDOWS, X86_64 } from "./platforms.ts";
+import { outputOf } from "../native/binutils.ts";
+import { ask, build, DARWIN, MACHINES, summary, WINDOWS, X86_64 } from "./platforms.ts";
 
 afterAll(stopWine, 60_000);
 
@@ -64,4 +65,25 @@ test("a function that debug information proves absent is not, once the program c
     return (await summary(X86_64, (await build(X86_64, "posix.c", flags, folder)).path, "program:removed")).outcome;
   };
   expect([await outcomeWith("GUARD_PAGE"), await outcomeWith("OWN_CODE")]).toEqual(["absent", HIDDEN.outcome]);
+});
+
+test("no branch is dead and no gate holds, once the program can rewrite them", async () => {
+  using folder = tempFolder();
+  const answersWith = async (way: string) => {
+    const { path } = await build(X86_64, "posix.c", [`-D${way}`, "-DBRANCHES", "-O0", "-g"], folder);
+    const answers = await Promise.all(["behind_zero", "behind_root"].map((sink) => ask(X86_64, path, sink)));
+    return answers.map(({ results: [{ outcome, coverage }] }) => `${outcome} ${coverage}`);
+  };
+  expect(await answersWith("GUARD_PAGE")).toEqual(["present_unreached complete", "conditionally_reachable complete"]);
+  for (const answer of await answersWith("OWN_CODE")) expect(answer).toMatch(/^reachable|partial$/);
+});
+
+test("a Go executable that can change the protection of memory proves nothing absent", async () => {
+  const blindSpotsWith = async (statement: string) => {
+    using folder = tempFolder({ "main.go": `package main\nimport "syscall"\nfunc main() { ${statement} }\n` });
+    await outputOf(["go", "build", "-o", "program", "main.go"], { cwd: folder.path, env: { CGO_ENABLED: "0" } });
+    return (await ask(X86_64, folder.join("program"), "main.main")).blindSpots.map(({ code }) => code);
+  };
+  expect(await blindSpotsWith("syscall.Sync()")).toEqual([]);
+  expect(await blindSpotsWith("syscall.Mprotect(make([]byte, 1), 7)")).toEqual(["writable-code"]);
 });

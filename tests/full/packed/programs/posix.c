@@ -52,9 +52,22 @@ APART void never(void) { mprotect(PAGE_OF(decoy), PAGE, ALL); }
 static void *work(void *nothing) { return nothing; }
 #endif
 
+#ifdef BRANCHES
+APART void behind_zero(void) { puts("dead"); }
+APART void behind_root(void) { puts("gated"); }
+APART void branches(void) {
+  int zero = 0;
+  if (zero) behind_zero();
+  if (geteuid() == 0) behind_root();
+}
+#endif
+
 int main(int argc, char **argv) {
   void *place = decoy;
   if (is_enabled()) removed();
+#ifdef BRANCHES
+  branches();
+#endif
 #if defined OWN_CODE
   mprotect(PAGE_OF(decoy), 2 * PAGE, ALL);
 #elif defined WRAPPER
