@@ -44,9 +44,10 @@ class Users {
       for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
         const [use, site, target] = [references[at]!, references[at + 1]!, references[at + 2]!];
         if (use < Use.read || file.loadAt(target)?.writable === false) continue;
-        const slot = use === Use.read ? data.slotAt(target) : -1;
+        const isAccess = use === Use.read || use === Use.tableRead;
+        const slot = isAccess ? data.slotAt(target) : -1;
         if (slot >= 0 && data.holders[slot] === ALONE) this.add(this.based, data.values[slot]!, node);
-        else if (use !== Use.read) this.add(this.based, target, node);
+        else if (!isAccess) this.add(this.based, target, node);
         else {
           const effects = lifter.lift(site, code.ends[range]!)?.effects ?? [];
           const width = Math.max(0, ...effects.map(widthOf));
