@@ -1,6 +1,6 @@
 /** A project, baseline, capture, bundle and results file, as Assay 0.1.0 stored them before it took source fixtures. */
 import { expect, test } from "bun:test";
-import { cpSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { assay, ROOT } from "../support/assay.ts";
 import { NOT_HOSTED } from "../support/bench-project.ts";
@@ -12,6 +12,9 @@ const UNCHANGED = { shared: 2, new: [], changed: [], removed: [] };
 async function inCopy(...args: string[]) {
   using folder = tempFolder();
   cpSync(STORED, folder.path, { recursive: true });
+  // On the hardware that it names, the stored time would be a limit.
+  const results = readFileSync(folder.join("results.json"), "utf8");
+  folder.write("results.json", results.replaceAll("AMD EPYC", "Another processor"));
   const env = { ...NOT_HOSTED, RUNNER_TEMP: folder.path };
   const { status, stdout } = await assay([...args, "--format", "json"], { cwd: folder.join("project"), env });
   expect(status).toBe(0);

@@ -27,7 +27,7 @@ function withoutMarks(bytes: Buffer): Buffer {
   );
 }
 
-// This UPX does not pack for RISC-V, and packs Mach-O only when forced to.
+// This UPX does not pack for RISC-V.
 const BUILDS: [string, Platform, string[], string[]][] = [
   ...MACHINES.flatMap((each) => (each.name === "riscv64" ? [] : [[each.name, each, ["-DGUARD_PAGE"], []]])),
   ["static x86-64, by LZMA", X86_64, ["-DGUARD_PAGE", "-static"], ["--lzma"]],

@@ -45,7 +45,9 @@ static inline __attribute__((always_inline)) long raw(long number, void *address
 #if defined WRAPPER
 APART int protect(void *address, int protection) { return mprotect(PAGE_OF(address), 2 * PAGE, protection) != 0; }
 #elif defined RAW_WRAPPER
-APART long call(long number, void *address, long size, long protection) { return raw(number, address, size, protection); }
+APART long call(long number, void *address, long size, long protection) {
+  return raw(number, address, size, protection);
+}
 #elif defined DEAD_REQUEST
 APART void never(void) { mprotect(PAGE_OF(decoy), PAGE, ALL); }
 #elif defined THREADS
