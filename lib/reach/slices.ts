@@ -1,4 +1,7 @@
-/** A universal Mach-O file is analysed once for each slice. A proof must hold for all of them, so the weakest answer counts. */
+/**
+ * A universal Mach-O file is analysed once for each slice. A proof must hold for all of them, so the weakest answer
+ * counts.
+ */
 import type { Answer } from "../graph/answer.ts";
 import { parseQuery } from "../native/names/locate.ts";
 import { distinctReasons, type Reason } from "../trace/vocabulary.ts";

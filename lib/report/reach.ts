@@ -72,7 +72,7 @@ export function renderReach(report: Report): string {
 
 function header({ objects, entries }: ReachReport): string[] {
   if (entries.length === 0) return [];
-  const names = entries.slice(0, SHOWN_ENTRIES).map((entry) => entry.function);
+  const names = [...new Set(entries.slice(0, SHOWN_ENTRIES).map((entry) => entry.function))];
   const more = entries.length > SHOWN_ENTRIES ? ` and ${count(entries.length - SHOWN_ENTRIES, "more", "more")}` : "";
   return [
     `${objects[0]?.name} with ${count(objects.length - 1, "library", "libraries")}, entered at ${names.join(", ")}${more}`,
@@ -134,7 +134,10 @@ function item({ code, message }: Reason): string {
 function functionTable(functions: (FunctionResult | SourceFunction)[], { objects }: Report): string[] {
   const names = new Map(objects.map(({ name, path }) => [path, name]));
   return functions.map((each) => {
-    const where = "file" in each ? `${each.file}:${each.line}` : `${names.get(each.object)}:${each.start}`;
+    const where =
+      "file" in each
+        ? `${each.file}:${each.line}`
+        : `${names.get(each.object)}${each.slice ? `@${each.slice}` : ""}:${each.start}`;
     return `${each.outcome.padEnd(23)}  ${where}  ${each.name}`;
   });
 }

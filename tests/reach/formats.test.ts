@@ -10,6 +10,7 @@ import { Fixups } from "../../lib/native/macho/fixups.ts";
 import { nameMatcher } from "../../lib/native/names/matching.ts";
 import { ReachReport } from "../../lib/reach/documents.ts";
 import { reach } from "../../lib/reach/reach.ts";
+import { openProgram } from "../../lib/reach/subjects/program.ts";
 import { outcomes, REQUEST, sample, withString } from "./samples.ts";
 
 /** The first file is the target. */
@@ -86,6 +87,12 @@ describe("PE", () => {
     const [result] = ask({ program: changed(program, change) }, ["main"]).results;
     expect(result).toMatchObject({ outcome: "no_analysis", reasons: [{ code: "unsupported-target" }] });
     expect(result.reasons[0].message).toContain(`program is ${what};`);
+  });
+
+  test("triage says that it lists no packages", () => {
+    const files = memoryView("/x", new Map([["program", program]]));
+    const { unlisted } = openProgram({ ...REQUEST, target: "/x/program", root: "/x" }, files);
+    expect(unlisted.at(-1).message).toContain("Windows and macOS");
   });
 
   test("Microsoft's mangled names are matched as C++ names", () => {

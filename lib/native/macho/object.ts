@@ -17,7 +17,9 @@ import { readOutline } from "./outline.ts";
 import { readExports, readSymbols } from "./symbols.ts";
 
 const NEEDS = [LC.LOAD_DYLIB, LC.LOAD_WEAK_DYLIB, LC.REEXPORT_DYLIB, LC.LAZY_LOAD_DYLIB, LC.LOAD_UPWARD_DYLIB];
-/** A library that is named in the newer form has this in place of a time, and flags. One says that it is re-exported. */
+/**
+ * A library that is named in the newer form has this in place of a time, and flags. One says that it is re-exported.
+ */
 const [NEWER_FORM, REEXPORTED] = [0x1a741800, 2];
 
 export class MachObject implements TwoLevelObject {

@@ -1,6 +1,7 @@
 /**
  * The slots that the loader fills with other libraries' exports, at the start or on first use. An import by ordinal is
- * called `#NUMBER`. GNU's tools list no delay imports in the header, so those are also found by the code that binds them.
+ * called `#NUMBER`. GNU's tools list no delay imports in the header, so those are also found by the code that binds
+ * them.
  */
 import { Fill } from "../elf/relocations.ts";
 import { eachInCode } from "../layout/code-patterns.ts";

@@ -9,7 +9,7 @@ const STUB_SIZE = 6;
 /** `lea rax, [SLOT]`, and a jump to the code that binds it. */
 const BINDING_STUB = /^488d05.{8}e9/;
 const BINDING_STUB_SIZE = 12;
-export const [RETURN, TRAP] = [0xc3, 0xcc];
+const [RETURN, TRAP] = [0xc3, 0xcc];
 const REX_W = 0x48;
 const LIST_HEAD = Buffer.alloc(8, 0xff);
 const LOAD = Buffer.from([0x8b]);
@@ -18,8 +18,8 @@ const LOAD_BYTE = Buffer.from([0x0f, 0xb6]);
 const FUNCTION_REACH = 2 ** 16;
 
 /**
- * `jmp [SLOT]`, outside every function: a compiler's own tail call has a prefix. Until a delay import is bound, its slot
- * leads to a second stub.
+ * `jmp [SLOT]`, outside every function: a compiler's own tail call has a prefix. Until a delay import is bound, its
+ * slot leads to a second stub.
  */
 export function findStubs(file: PeFile, slots: ReadonlyMap<number, unknown>, functions: SpanSet): Range[] {
   const stubs: Range[] = [];
@@ -87,7 +87,10 @@ export function findSwitches(file: PeFile, functions: SpanSet): { switches: Swit
   return { switches, tables };
 }
 
-/** Each byte is the number of an entry. Outside a function's bounds, only padding or a table shows that no code is among them. */
+/**
+ * Each byte is the number of an entry. Outside a function's bounds, only padding or a table shows that no code is
+ * among them.
+ */
 function endOfChoosers(
   file: PeFile,
   start: number,

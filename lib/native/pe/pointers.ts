@@ -1,18 +1,18 @@
 /** The pointers in a PE image: those that are relocated, and the image-relative ones, which never are. */
 import { Fill, Relocations } from "../elf/relocations.ts";
+import { Flow } from "../instruction.ts";
 import { type CodeMap, RangeKind } from "../layout/code-map.ts";
+import { machineOf } from "../machine.ts";
 import { hex } from "../reader.ts";
 import type { SpanSet } from "../sorted.ts";
 import { Directory, type PeFile } from "./file.ts";
 import type { Imports } from "./imports.ts";
-import { RETURN, TRAP } from "./patterns.ts";
 
 const [PADDING, HIGHLOW, DIR64] = [0, 3, 10];
 /** Two zeros, and version 2 as the number 1. */
 const PSEUDO_HEADER = Buffer.from([0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 0, 0]);
 const PSEUDO_SIZE = 12;
 const PSEUDO_WIDTHS = [8, 16, 32, 64];
-const JUMP = 0xe9;
 
 export function readRelocations(file: PeFile, { slots }: Imports): Relocations {
   const relocations = new Relocations();
@@ -59,17 +59,19 @@ function* pseudoRelocations(file: PeFile, slots: Imports["slots"]) {
 }
 
 /**
- * Four aligned bytes outside every function count as a pointer if they lead to the start of a function. So the destructor and the
- * copy constructor of a thrown object are found, and whatever a table that was not `understood` names.
+ * Four aligned bytes outside every function count as a pointer if they lead to the start of a function. So the
+ * destructor and the copy constructor of a thrown object are found, and whatever a table that was not `understood`
+ * names.
  */
 export function findRelativePointers(file: PeFile, code: CodeMap, understood: SpanSet, relocations: Relocations): void {
   const [low, high] = [code.hull.start - file.base, code.hull.end - file.base];
   const relocated = new Set(relocations.addresses);
+  const gaps = new Map<number, Set<number> | undefined>();
   for (const { start, end, offset, mapped, executable } of file.sections) {
     if (!mapped) continue;
     for (let at = 0; at + 4 <= end - start; at += 4) {
       const distance = file.view.getUint32(offset + at, true);
-      if (distance < low || distance >= high || !mayStartFunction(file, code, file.base + distance)) continue;
+      if (distance < low || distance >= high || !mayStartFunction(file, code, file.base + distance, gaps)) continue;
       const address = start + at;
       if (executable && code.kinds[code.rangeAt(address)] === RangeKind.declared) continue;
       if (!understood.holds(address) && !relocated.has(address) && !relocated.has(address - 4))
@@ -78,11 +80,30 @@ export function findRelativePointers(file: PeFile, code: CodeMap, understood: Sp
   }
 }
 
-/** A gap may hold several functions that have no unwind entry. */
-function mayStartFunction(file: PeFile, code: CodeMap, address: number): boolean {
+/** A gap may hold several functions that have no unwind entry. `known` keeps what each gap was found to hold. */
+function mayStartFunction(
+  file: PeFile,
+  code: CodeMap,
+  address: number,
+  known: Map<number, Set<number> | undefined>,
+): boolean {
   const range = code.rangeAt(address);
   if (range < 0 || code.starts[range] === address) return range >= 0;
   if (code.kinds[range] !== RangeKind.gap) return false;
-  const at = file.find(address, 1);
-  return address % 16 === 0 || [TRAP, RETURN].includes(file.bytes[at - 1]!) || file.bytes[at - 5] === JUMP;
+  const starts = known.getOrInsertComputed(range, () => afterFlowEnds(file, code.starts[range]!, code.ends[range]!));
+  return starts?.has(address) ?? true;
+}
+
+/** The instructions that the one before them need not run into. Undefined if some bytes do not decode. */
+function afterFlowEnds(file: PeFile, start: number, end: number): Set<number> | undefined {
+  const { decoder } = machineOf(file);
+  const bias = start - file.offsetOf(start, end - start, "code");
+  const found = new Set<number>();
+  for (let address = start; address < end; ) {
+    const length = decoder.decode(file.bytes, address - bias, end - bias);
+    if (length === 0) return undefined;
+    address += length;
+    if (decoder.flow !== Flow.next && decoder.flow !== Flow.branch) found.add(address);
+  }
+  return found;
 }

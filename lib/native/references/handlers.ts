@@ -1,4 +1,6 @@
-/** The ways out of a range that its instructions do not show: through the unwinder, and through listed `switch` tables. */
+/**
+ * The ways out of a range that its instructions do not show: through the unwinder, and through listed `switch` tables.
+ */
 import { NONE } from "../../graph/solver.ts";
 import { hex } from "../reader.ts";
 import { keepEverything } from "./bounds.ts";

@@ -30,7 +30,9 @@ export class Image {
   readonly sectionStarts: Float64Array;
   /** The base of distances in the medium and large code models. */
   readonly offsetTable: number | undefined;
-  /** The stubs and slots through which it reaches `dlopen`, `mprotect`, in an image `execve`, and their kin, by node. */
+  /**
+   * The stubs and slots through which it reaches `dlopen`, `mprotect`, in an image `execve`, and their kin, by node.
+   */
   readonly watched = new Map<number, Watched>();
   /** Their addresses. Each use of one counts, since its arguments differ. */
   readonly watchedAddresses: number[] = [];
@@ -51,7 +53,7 @@ export class Image {
   ) {
     ({ name: this.name, file: this.file } = loaded.linkable);
     ({ code: this.code, data: this.data } = loaded.layout);
-    this.sweeper = new Sweeper(this.file, this.code, loaded.linkable.offsetTable);
+    this.sweeper = new Sweeper(this.file, this.code, loaded.linkable.offsetTable, this.data);
     this.recent = new RecentReferences(this.code.count);
     this.firstRange = allocate(this.code.count + this.data.slotCount + this.data.objectCount);
     this.firstSlot = this.firstRange + this.code.count;

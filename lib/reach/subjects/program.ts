@@ -12,6 +12,10 @@ import { toResult } from "../verdict.ts";
 import { InstalledCode, runOf, type Usage, unknownLoads } from "./installed.ts";
 
 const NO_DATABASE = { code: "no-package-database", message: "the root has no database of dpkg or apk" };
+const OTHER_SYSTEM = {
+  code: "no-package-database",
+  message: "the packages of Windows and macOS programs are not listed; ask about their functions with --sink",
+};
 
 export function openProgram(request: SubjectRequest, files: FileView): Subject {
   const { root, name, reasons, analyses = [], answers, unread = [], digests } = analyseNative(request, files);
@@ -33,13 +37,14 @@ export function openProgram(request: SubjectRequest, files: FileView): Subject {
     restate: (all) => [...all],
   } satisfies Usage;
   const code = new InstalledCode(view, installed, usage, folder === sep && answers !== undefined);
+  const isForeign = analyses.some(({ graph }) => graph.process.target.linkable.file.format !== "elf");
   const isListed = installed.packages.length + installed.unsupported.length > 0;
   return {
     product: { kind: "program", name, digest: digests.target },
     entries: answers?.entries ?? [],
     blindSpots: reasons ?? answers.blindSpots(),
     packages: [...code.packages.keys()],
-    unlisted: isListed ? installed.unsupported : [NO_DATABASE],
+    unlisted: [...(isListed ? installed.unsupported : [NO_DATABASE]), ...(isForeign ? [OTHER_SYSTEM] : [])],
     answerPackage: (each) => toResult(`${each.name}:*`, code.answerPackage(each), digests),
     answerFunction: (each, named) =>
       toResult(`${each.name}:${named.name}`, code.answerFunction(each, named.name), digests),

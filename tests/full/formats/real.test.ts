@@ -50,7 +50,9 @@ for (const path of [CONSOLE, AGENT, ADDON]) {
   });
 }
 
-/** `ADDRESS TARGET` for each rebase, and `ADDRESS LIBRARY NAME` for each bind, with a library as llvm-objdump calls it. */
+/**
+ * `ADDRESS TARGET` for each rebase, and `ADDRESS LIBRARY NAME` for each bind, with a library as llvm-objdump calls it.
+ */
 function fixupsOf(path: string, bytes: Uint8Array): { rebases: string[]; binds: string[] } {
   const object = new MachObject("object", path, bytes);
   const { addresses, symbols, values } = object.read().relocations;
@@ -102,7 +104,7 @@ test.concurrent("classic, lazy and weak binds agree with llvm-objdump", async ()
   }
 });
 
-test("all of a program that Microsoft's linker pruned is read, and only funclets that no table names are unreached", async () => {
+test("in a program that Microsoft's linker pruned, only funclets that no table names are unreached", async () => {
   const { blindSpots, functions = [] } = await reachAll(CONSOLE, { root: null });
   expect(sorted(blindSpots.map(({ code }) => code))).toEqual(["computed-dlopen", "computed-dlsym", "missing-library"]);
   const { file } = new PeObject("console", CONSOLE, readFileSync(CONSOLE));

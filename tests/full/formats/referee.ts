@@ -1,6 +1,7 @@
 /**
  * Holds the analyzer to the expectations in a small program's source, before and after `strip`, and where the program
- * can be run, holds both to that run. Neither format sizes its data, so what ELF proves only unless stripped is not asked.
+ * can be run, holds both to that run. Neither format sizes its data, so what ELF proves only unless stripped is not
+ * asked.
  */
 import { mkdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
