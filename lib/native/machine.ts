@@ -5,6 +5,7 @@ import type { Architecture, Binary } from "./binary.ts";
 import type { FrameRule } from "./elf/call-frame.ts";
 import type { InstructionDecoder } from "./instruction.ts";
 import type { CodeMap } from "./layout/code-map.ts";
+import type { DataMap } from "./layout/data-map.ts";
 import type { Scan } from "./references/scan.ts";
 import { RISCV64 } from "./riscv64/machine.ts";
 import { X86_32, X86_64 } from "./x86/machine.ts";
@@ -28,10 +29,16 @@ export interface Stretch {
 
 export type Ranges = Pick<CodeMap, "count" | "hull" | "starts" | "ends"> & Partial<Pick<CodeMap, "framesOf" | "kinds">>;
 
+/** The data objects that hold pointers. */
+export type Tables = Pick<DataMap, "objectStarts" | "objectEnds">;
+
 /** Reads one object's code. References go to the shared list, with the instruction that completes each as its site. */
 export interface CodeReader {
   readonly decoder: InstructionDecoder;
-  /** Reads every instruction in turn. Returns `limit`, or the offset at which decoding failed. */
+  /**
+   * Reads every instruction in turn. Returns `limit`, or the offset at which decoding failed. With `allLabels` it also
+   * reports what cannot make code live: every jump's target, and every use of a variable through a section anchor.
+   */
   sweep(scan: Scan, stretch: Stretch, allLabels: boolean): number;
   /** Reads the instruction that `decoder` has just decoded, in the range between two addresses. */
   record(scan: Scan, site: number, next: number, start: number, end: number): void;
@@ -51,7 +58,7 @@ export interface Machine {
   /** Whether every `switch` table is read, so that code without bounds need not stay whole around each. */
   readonly hasReadableTables: boolean;
   /** `offsetTable` is the address of the global offset table. */
-  reader(file: Binary, code: Ranges, offsetTable: number | undefined): CodeReader;
+  reader(file: Binary, code: Ranges, offsetTable: number | undefined, tables: Tables | undefined): CodeReader;
 }
 
 const MACHINES: Record<Architecture, Machine> = { "x86-64": X86_64, x86: X86_32, arm64: ARM64, riscv64: RISCV64 };

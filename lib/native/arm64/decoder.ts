@@ -3,6 +3,7 @@
  * one by one, and an unallocated one is undecodable. Other classes are accepted whole, since none can change the flow.
  */
 import { Flow } from "../instruction.ts";
+import type { Stretch } from "../machine.ts";
 import { int32 } from "../reader.ts";
 import { type Convention, FLOAT, NO_REGISTER, Op, RiscDecoder } from "../risc/decoder.ts";
 
@@ -25,12 +26,49 @@ const CONVENTION: Convention = {
   isSaved: (register) => (register >= 19 && register <= 29) || (register >= FLOAT + 8 && register <= FLOAT + 15),
 };
 
+/** By an instruction's top byte: 0 to pass over it, `STOP`, or for a jump how many bits lie above its distance. */
+const STOP = 32;
+const SKIMS = Uint8Array.from({ length: 256 }, (_, top) => {
+  if ((top & 0xfc) === 0x14) return 6;
+  if ((top & 0x7e) === 0x34 || top === 0x54) return 8;
+  if ((top & 0x7e) === 0x36) return 13;
+  const group = (top >> 1) & 15;
+  const startsAddress = (top & 0x1f) === 0x10 || (top & 0x3b) === 0x18 || top === 0xf2;
+  return startsAddress || group < 4 || ((group & 14) === 10 && top !== 0xd5) ? STOP : 0;
+});
+
 export class Arm64Decoder extends RiscDecoder {
   readonly convention = CONVENTION;
   readonly alignment = LENGTH;
 
   addressAt(site: number): number {
     return this.op === Op.high ? site - (site % PAGE) + this.immediate * PAGE : site + this.immediate;
+  }
+
+  /** Compilers emit it as one sequence, in which `add x0, x0, …` comes just before the call. */
+  callsDescriptor(bytes: Uint8Array, offset: number): boolean {
+    return (int32(bytes, offset - LENGTH) & 0xffc003ff) === (0x91000000 | 0);
+  }
+
+  skim(view: DataView, offset: number, stretch: Stretch, jumps: boolean): number {
+    const { marks } = stretch;
+    const first = stretch.first | 0;
+    const limit = stretch.limit | 0;
+    const firstBit = stretch.firstBit | 0;
+    const skims = SKIMS;
+    let at = offset | 0;
+    for (; at < limit; at = (at + 4) | 0) {
+      const bit = (at + firstBit) | 0;
+      marks[bit >>> 3]! |= 1 << (bit & 7);
+      if (((at + 4) | 0) > limit) break;
+      const word = view.getInt32(at, true);
+      const above = skims[word >>> 24]!;
+      if (above === 0) continue;
+      if (above === STOP || jumps) break;
+      const target = (at + (((word << above) >> (above === 6 ? 6 : above + 5)) << 2)) | 0;
+      if (target < first || target >= limit) break;
+    }
+    return at;
   }
 
   decode(bytes: Uint8Array, offset: number, end: number): number {

@@ -8,5 +8,5 @@ export const ARM64: Machine = {
   emptyFrame: { register: 31, offset: 0 },
   describesEpilogues: false,
   hasReadableTables: false,
-  reader: (file, code) => new RiscReader(file, code, Arm64Decoder),
+  reader: (file, code, _, tables) => new RiscReader(file, code, tables, Arm64Decoder),
 };

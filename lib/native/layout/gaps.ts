@@ -3,7 +3,7 @@
  *
  * A cut is safe wherever every way across it shows in an instruction. A computed jump does not, so the stretch between
  * two call targets stays whole when it holds one, or anything undecodable. Where the machine's tables can be read,
- * only the code from the jump up to the next prologue does.
+ * a prologue that nothing branches to bounds such a stretch as well.
  *
  * A function may also end with a call that never returns. On x86, padding shows that. Elsewhere a caller always has a
  * frame, so a new function has begun if a prologue follows the call, or a return that no epilogue precedes.
@@ -130,8 +130,14 @@ function rejoin({ pieces, called, branches, labels }: Flows, hasReadableTables: 
     }
   }
   joinStretches(joinsUpTo, stretches, (index) => pieces[index]!.isUndecodable);
-  const startsFunction = ({ start, opensFrame, dispatches }: Piece): boolean =>
-    dispatches || called.has(start) || (opensFrame === true && !labels.has(start));
+  // A function without a frame may start at a computed jump, unless something before it has no visible way in.
+  let isAccounted = true;
+  const startsFunction = ({ start, opensFrame, dispatches }: Piece): boolean => {
+    const isLabel = labels.has(start);
+    const starts = called.has(start) || (!isLabel && (opensFrame ?? (dispatches && isAccounted)));
+    isAccounted = !dispatches && (starts || (isAccounted && isLabel));
+    return starts;
+  };
   const functions = hasReadableTables ? stretchesOf(pieces, startsFunction) : stretches;
   joinStretches(joinsUpTo, functions, (index) => pieces[index]!.dispatches);
 

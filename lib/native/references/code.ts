@@ -169,7 +169,8 @@ function toTableInCode(
   const { code, file } = image;
   const range = code.rangeAt(address);
   if (range < 0 || code.kinds[range] !== RangeKind.declared || address === code.starts[range]) return;
-  const isChance = use >= Use.number && range !== code.rangeAt(site);
+  // Load-store processors take a label for each jump table, and halves that meet by chance make more.
+  const isChance = machineOf(file).decoder.alignment > 1 || (use >= Use.number && range !== code.rangeAt(site));
   if (isChance && !file.loadAt(file.wordAt(address))) return;
   for (const pointer of pointersInCode(image, range, address))
     toAddress(graph, image, { node, step: Steps.pointer, site }, pointer, true);

@@ -42,8 +42,9 @@ export function callReturns(graph: ReferenceGraph, image: Image, use: Use, targe
  * Whether the function's frame is open at `site`, and the next unwind entry does not carry it on. Control then cannot
  * pass from there to the function's end, although compilers put the label of an impossible case at that address.
  */
-export function abandonsFrame({ code, file }: Image, range: number, site: number, isLastCall = false): boolean {
-  if (!isLastCall && !machineOf(file).describesEpilogues) return false;
+export function abandonsFrame(image: Image, range: number, site: number, isLastCall = false): boolean {
+  const { code, file } = image;
+  if (!isLastCall && !machineOf(file).describesEpilogues && !onlyFollowsCall(image, range, site)) return false;
   const frame = code.framesOf(range).at(-1);
   if (frame?.isClosed !== undefined) return frame.isClosed && isLastCall && frame.end > site;
   const before = frame && frame.end > site ? frameRuleAt(file, frame, site) : undefined;
@@ -53,6 +54,19 @@ export function abandonsFrame({ code, file }: Image, range: number, site: number
   const next = range + 1 < code.count ? code.framesOf(range + 1)[0] : undefined;
   const after = next && next.start === code.starts[range + 1] ? frameRuleAt(file, next, next.start) : undefined;
   return after !== undefined && !Bun.deepEquals(before, after);
+}
+
+/** Whether the one way to `site` is from a call just before it, so that no epilogue has run. */
+function onlyFollowsCall({ file, code, sweeper }: Image, range: number, site: number): boolean {
+  const { decoder } = machineOf(file);
+  const { labels, dispatches } = sweeper.sweep(range, true);
+  if (dispatches || labels.includes(site)) return false;
+  let before = site - decoder.alignment;
+  while (before >= code.starts[range]! && !sweeper.isSwept(range, before)) before -= decoder.alignment;
+  const bias = sweeper.biasOf(range);
+  return (
+    before >= code.starts[range]! && decoder.decode(file.bytes, before - bias, site - bias) > 0 && isCall(decoder.flow)
+  );
 }
 
 function leadsToReturn(

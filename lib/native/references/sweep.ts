@@ -7,7 +7,7 @@
  */
 import type { Binary } from "../binary.ts";
 import { endsFlow, Flow, type InstructionDecoder } from "../instruction.ts";
-import { type CodeReader, type Constant, machineOf, type Ranges, type Stretch } from "../machine.ts";
+import { type CodeReader, type Constant, machineOf, type Ranges, type Stretch, type Tables } from "../machine.ts";
 import { references, Scan, Use } from "./scan.ts";
 
 export { REFERENCE_WORDS, Scan, Use } from "./scan.ts";
@@ -27,8 +27,9 @@ export class Sweeper {
     private readonly file: Binary,
     private readonly code: Ranges,
     offsetTable?: number,
+    tables?: Tables,
   ) {
-    this.reader = machineOf(file).reader(file, code, offsetTable);
+    this.reader = machineOf(file).reader(file, code, offsetTable, tables);
     this.decoder = this.reader.decoder;
     this.states = new Uint8Array(code.count);
     this.boundaries = new Uint8Array(Math.floor((code.hull.end - code.hull.start) / 8) + 1);

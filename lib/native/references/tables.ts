@@ -3,6 +3,8 @@
  * Reading too many only costs precision.
  */
 import type { Segment } from "../binary.ts";
+import { RangeKind } from "../layout/range-kind.ts";
+import { machineOf } from "../machine.ts";
 import type { Image } from "./image.ts";
 import { REFERENCE_WORDS, type Scan, Use } from "./sweep.ts";
 
@@ -61,7 +63,10 @@ function offsetCodeTargets(image: Image, base: number, load: Segment, user: numb
   // The large code model's entries are 64 bits wide.
   const stride = file.wordSize === 8 && base + 8 <= load.end && first < 0 && distanceAt(base + 4) === -1 ? 8 : 4;
   let checked = base + stride;
-  for (let entry = base; entry + 4 <= load.end && distanceAt(entry) !== 0; entry += stride) {
+  let zeros = 0;
+  for (let entry = base; entry + 4 <= load.end; entry += stride) {
+    // A label may be a case itself.
+    if (distanceAt(entry) === 0 && (origin === base || ++zeros > MAX_MISSES)) break;
     const target = origin + distanceAt(entry);
     const range = code.rangeAt(target);
     if (range < 0) {
@@ -69,6 +74,9 @@ function offsetCodeTargets(image: Image, base: number, load: Segment, user: numb
       if (touchesCode(image, target)) continue;
       break;
     }
+    // From a label, another function's table seems to lead into whatever lies near. A block placed apart starts a range.
+    const isInterior = range !== user && code.kinds[range] === RangeKind.declared && code.starts[range] !== target;
+    if (isInterior && origin !== base && code.holds(origin)) break;
     if (!image.sweeper.mayStartInstruction(range, target)) break;
     if (range !== user) {
       while (
@@ -191,8 +199,9 @@ function readSwitchTable(image: Image, range: number, base: number, nextBase: nu
 
 /** Pointers that a fixed-address program keeps inside a function, from `address` to that function's end. */
 export function pointersInCode({ file, code }: Image, range: number, address: number): number[] {
+  const { alignment } = machineOf(file).decoder;
   const pointers: number[] = [];
-  for (let at = address; at + file.wordSize <= code.ends[range]!; at++) {
+  for (let at = address; at + file.wordSize <= code.ends[range]!; at += alignment) {
     const word = file.wordAt(at);
     if (word >= file.span.start && word < file.span.end) pointers.push(word);
   }

@@ -3,6 +3,7 @@
  * they describe the few operations that build one, and of all others only the register that they overwrite.
  */
 import { Flow, type InstructionDecoder } from "../instruction.ts";
+import type { Stretch } from "../machine.ts";
 
 export const Op = {
   /** Writes `rd`, if there is one, and no other general register. */
@@ -71,8 +72,17 @@ export abstract class RiscDecoder implements InstructionDecoder {
 
   abstract decode(bytes: Uint8Array, offset: number, end: number): number;
 
+  /**
+   * Marks instructions from an offset on, and returns the offset of the first that a sweep must decode, marked too.
+   * It may pass over any that starts no address and stays in the stretch, unless the targets of its `jumps` are wanted.
+   */
+  abstract skim(view: DataView, offset: number, stretch: Stretch, jumps: boolean): number;
+
   /** What `high`, `near` or `literal` names, when the instruction lies at `site`. */
   abstract addressAt(site: number): number;
+
+  /** Whether the indirect call just decoded, at an offset, may ask for thread-local storage. That keeps all registers. */
+  abstract callsDescriptor(bytes: Uint8Array, offset: number): boolean;
 
   get stackChange(): number {
     const { stack } = this.convention;

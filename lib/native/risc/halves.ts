@@ -11,10 +11,13 @@
  */
 import type { Binary } from "../binary.ts";
 import { Flow } from "../instruction.ts";
-import type { Stretch } from "../machine.ts";
+import type { Stretch, Tables } from "../machine.ts";
 import { references, Use } from "../references/scan.ts";
+import { floorIndex } from "../sorted.ts";
 import { type Convention, FLOAT, NO_REGISTER, Op, type RiscDecoder, WORD } from "./decoder.ts";
 import type { HiddenEdges } from "./hidden-edges.ts";
+import { bitOf, CALLEE_STEPS, type Callee, Field, type Summaries, slotBitOf } from "./summaries.ts";
+import { Visits } from "./visits.ts";
 
 export const Kind = {
   high: 0,
@@ -25,6 +28,8 @@ export const Kind = {
   partial: 3,
 } as const;
 export type Kind = (typeof Kind)[keyof typeof Kind];
+
+export type Bounds = Pick<Stretch, "first" | "limit" | "bias">;
 
 interface Value {
   kind: Kind;
@@ -54,21 +59,32 @@ interface Lead {
 
 /** Places are the registers, then a slot too far from the stack pointer to be told from others, then the slots. */
 const FAR_SLOT = 2 * FLOAT;
-const SLOT_REACH = 0x10000;
-const PLACES = 2 ** 19;
+const SLOT_REACH = 2048;
+const PLACES = 2 ** 15;
 /** Beyond this, a load or store cannot reach a slot from the stack pointer on any of these processors. */
 const NEAR_STACK = 2000;
-const [CALLEE_STEPS, CALLEE_COPIES] = [96, 3];
+const CALLEE_COPIES = 3;
+const ANCHOR_REACH = 4096;
 const LOOK_AHEAD = 5;
 /** A sweep's work is bounded, at far more than compiled code needs. */
-const [STEPS_PER_BYTE, LEAST_STEPS] = [128, 1 << 18];
+const [STEPS_PER_BYTE, LEAST_STEPS] = [256, 1 << 18];
+
+function offsetOf(slot: number): number {
+  return ((slot - FAR_SLOT - 1) >> 1) * WORD - SLOT_REACH;
+}
 
 export class Halves {
   private readonly convention: Convention;
   private readonly leads: Lead[] = [];
-  private readonly seen = new Map<number, Set<number>>();
-  /** Each high half met so far, with its site until something completes it. */
-  private readonly open = new Map<number, number | undefined>();
+  /** Where the walk has yet to go on: each offset, and then the last one inside the range on the way there. */
+  private readonly forks: number[] = [];
+  private readonly visits = new Visits();
+  /** The high halves that nothing was found to complete, with their sites, and those that something did. */
+  private readonly incomplete = new Map<number, number>();
+  private readonly completed: number[] = [];
+  /** What each callee returns with. */
+  private readonly left = new Map<Callee, Lead[]>();
+  private wantsAll = false;
   private first = 0;
   private limit = 0;
   private bias = 0;
@@ -80,6 +96,8 @@ export class Halves {
   private reserve = 0;
   /** Whether the walk has met no branch since the value was made. */
   private isStraight = false;
+  /** The register that it last saw set to somewhere far inside the frame. */
+  private farBase = NO_REGISTER;
 
   /** Each decoder is for this object's use alone. */
   constructor(
@@ -87,53 +105,57 @@ export class Halves {
     private readonly decoder: RiscDecoder,
     private readonly ahead: RiscDecoder,
     private readonly edges: HiddenEdges,
+    private readonly summaries: Summaries,
+    private readonly tables: Tables | undefined,
   ) {
     this.convention = decoder.convention;
   }
 
-  begin({ first, limit, bias }: Pick<Stretch, "first" | "limit" | "bias">): void {
+  begin({ first, limit, bias }: Bounds, wantsAll = false): void {
+    this.wantsAll = wantsAll;
     const load = this.file.loadAt(first + bias)!;
+    this.visits.begin(first, limit);
     this.first = first;
     this.limit = limit;
     this.bias = bias;
     this.floor = load.offset | 0;
     this.ceiling = (load.end - bias) | 0;
     this.steps = Math.min(LEAST_STEPS + (limit - first) * STEPS_PER_BYTE, 2 ** 30) | 0;
-    this.reserve = this.steps - (this.steps >> 3);
+    this.reserve = this.steps - (this.steps >> 5);
   }
 
   finish(): void {
-    if (this.seen.size > 0) this.seen.clear();
-    if (this.open.size === 0) return;
-    for (const [half, site] of this.open) if (site !== undefined) references.push(Use.page, site, half);
-    this.open.clear();
+    const { incomplete, completed } = this;
+    if (incomplete.size > 0) {
+      for (const half of completed) incomplete.delete(half);
+      for (const [half, site] of incomplete) references.push(Use.page, site, half);
+      incomplete.clear();
+    }
+    completed.length = 0;
   }
 
   /** The instruction at `site` has put a value into a register, and `next` is the offset after it. */
   follow(site: number, next: number, register: number, kind: Kind, amount: number, mustComplete = false): void {
-    if (mustComplete && !this.open.has(amount)) this.open.set(amount, site);
-    this.run({
-      at: next,
-      place: register,
-      value: { kind, amount, isIndexed: false, isDerived: false, madeAt: -1 },
-      site,
-      back: -1,
-      copies: 0,
-      isQuiet: false,
-    });
+    const value = { kind, amount, isIndexed: false, isDerived: false, madeAt: -1 };
+    const { length } = this.completed;
+    this.run({ at: next, place: register, value, site, back: -1, copies: 0, isQuiet: false });
+    if (mustComplete && this.completed.length === length) this.incomplete.set(amount, site);
   }
 
-  /** The same, when a callee of the call at `site` has, and may return with it to offset `back`. */
-  followOut(site: number, back: number, next: number, register: number, kind: Kind, amount: number): void {
-    this.run({
-      at: next,
-      place: register,
-      value: { kind, amount, isIndexed: false, isDerived: false, madeAt: -1 },
-      site,
-      back,
-      copies: 1,
-      isQuiet: true,
-    });
+  /** Follows whatever the callee of the call at `site` may return with, to offset `back`. */
+  followReturn(site: number, back: number, at: number): void {
+    const callee = this.summaries.calleeAt(at, this.floor, this.ceiling);
+    if (callee.leftovers.length === 0) return;
+    const left = this.left.get(callee) ?? this.findLeft(callee);
+    for (let index = 0; index < left.length; index++) {
+      const { place, value } = left[index]!;
+      if (value.kind !== Kind.anchor || this.mayAnchor(value.amount))
+        this.run({ ...left[index]!, at: back, place, site, back: -1, isQuiet: false });
+    }
+  }
+
+  isNearSpan(address: number): boolean {
+    return address > this.file.span.start - ANCHOR_REACH && address < this.file.span.end + ANCHOR_REACH;
   }
 
   /** Reads the instruction at `site`, whose base register always holds `base`. */
@@ -147,7 +169,8 @@ export class Halves {
 
   /** Reports an address that is complete in a register, or the word that was loaded from it. Returns its use. */
   report(site: number, next: number, register: number, use: Use, target: number): Use {
-    const transfer = use === Use.number ? -1 : this.transferThrough(register, next);
+    const isData = use === Use.number || (use === Use.address && !this.edges.isCode(target));
+    const transfer = isData ? -1 : this.transferThrough(register, next);
     if (transfer < 0) {
       references.push(use, site, target);
       return use;
@@ -158,108 +181,171 @@ export class Halves {
     return exact;
   }
 
-  /** Whether an address may lie among objects that hold pointers, or that the program writes. */
+  /** Whether an address lies among tables of pointers or, if all anchors are wanted, among what the program writes. */
   mayAnchor(address: number): boolean {
-    const { file, edges } = this;
+    const { file, tables } = this;
     if (address < file.span.start || address >= file.span.end) return false;
-    return file.fixed ? !edges.isCode(address) : file.loadAt(address)?.writable !== false;
+    if (this.wantsAll && file.loadAt(address)?.writable !== false) return true;
+    if (!tables || (!file.fixed && file.loadAt(address)?.writable === false)) return false;
+    const table = floorIndex(tables.objectStarts, address + 2 * ANCHOR_REACH);
+    return table >= 0 && tables.objectEnds[table]! > address - ANCHOR_REACH && !this.edges.isCode(address);
+  }
+
+  private findLeft(callee: Callee): Lead[] {
+    const { decoder, leads, wantsAll } = this;
+    const left: Lead[] = [];
+    this.wantsAll = true;
+    for (const at of callee.leftovers) {
+      const next = at + decoder.decode(this.file.bytes, at, this.ceiling);
+      const kind = decoder.op === Op.high ? Kind.high : Kind.upper;
+      const amount = kind === Kind.high ? decoder.addressAt(at + this.bias) : decoder.immediate;
+      const value = { kind, amount, isIndexed: false, isDerived: false, madeAt: -1 };
+      if (this.isNearSpan(amount))
+        leads.push({ at: next, place: decoder.rd, value, site: 0, back: 0, copies: 1, isQuiet: true });
+    }
+    for (let lead = leads.pop(); lead; lead = leads.pop()) if (this.walkCallee(lead)) left.push(lead);
+    this.wantsAll = wantsAll;
+    this.left.set(callee, left);
+    return left;
   }
 
   private run(start: Lead): void {
     for (let lead: Lead | undefined = start; lead; lead = this.leads.pop()) {
       if (lead.value.kind === Kind.anchor && this.steps < this.reserve) this.lose(lead.value, lead.site);
       else if (lead.back < 0) this.walk(lead);
-      else this.walkCallee(lead);
-      if (this.steps < 0) this.open.set(lead.value.amount, lead.site);
+      else if (this.walkCallee(lead)) this.queue(lead.back, lead.place, lead.value, lead.site);
+      if (this.steps < 0 && this.visits.starts(this.searchFor(1, lead.value), 0))
+        references.push(Use.page, lead.site, lead.value.amount);
     }
   }
 
+  /** Takes every path on which the value stays in its place. Copies of it are left as further leads. */
   private walk(lead: Lead): void {
-    const { decoder, first, limit, bias, floor, ceiling } = this;
-    const { bytes } = this.file;
+    const { summaries, visits, forks, first, limit, floor, ceiling } = this;
+    const { entries } = summaries;
     const { place } = lead;
-    let { at, site } = lead;
-    let farBase = NO_REGISTER;
-    this.isStraight = lead.value.madeAt === at;
-    while (at >= floor && --this.steps >= 0) {
-      const next = at + decoder.decode(bytes, at, ceiling);
-      if (next === at) return;
-      if (at >= first && at < limit) site = at + bias;
-      const { op, flow } = decoder;
-      if (place >= FAR_SLOT) {
-        if ((op === Op.load || op === Op.store) && !this.touchSlot(lead, next, site, farBase)) return;
-        if (this.releases(place)) return;
-      } else {
-        if ((decoder.rn === place || decoder.rm === place) && !this.use(lead, next, site)) return;
-        if (op === Op.store && (decoder.rd === place || decoder.rd2 === place)) this.spill(lead, next, site, farBase);
-        if (decoder.overwrites(place)) return;
-      }
-      if ((op === Op.add || op === Op.index) && this.leavesStack(farBase)) farBase = decoder.rd;
-      if (flow > Flow.padding && !this.passOn(lead, at, next, site)) return;
-      if (flow > Flow.call) this.isStraight = false;
-      at = flow === Flow.jump ? next + decoder.displacement : next;
-    }
-  }
-
-  /** Whether the walk itself goes on: after this instruction, or at the target of a jump. */
-  private passOn(lead: Lead, at: number, next: number, site: number): boolean {
-    const { flow, displacement, dispatches } = this.decoder;
-    const { place, value } = lead;
-    if (flow === Flow.jump) return this.isNew(next + displacement, place, value);
-    if (flow === Flow.branch) {
-      this.queue(next + displacement, place, value, site);
-      return this.isNew(next, place, value);
-    }
-    if (flow === Flow.call || flow === Flow.callIndirect) {
-      const isKept = place >= FAR_SLOT || this.convention.isSaved(place);
-      const pad = isKept ? this.edges.landingPadOf(at + this.bias) : undefined;
-      if (pad !== undefined) this.queue(pad - this.bias, place, value, site);
-      if (this.edges.endsFunction(at + this.bias, next + this.bias)) return false;
-      // A call through a descriptor of thread-local storage preserves all but its result.
-      if (flow === Flow.callIndirect || place >= FAR_SLOT) return place !== this.convention.arguments[0];
-      this.leads.push({ at: next + displacement, place, value, site, back: next, copies: 0, isQuiet: false });
-    } else if (dispatches) {
-      // A value that is wrongly taken to reach the code after a call spreads far, if it is a whole address.
-      const { likely, possible } = this.edges.casesOf(at + this.bias);
-      const cases = value.kind === Kind.anchor ? likely : possible;
-      if (value.kind === Kind.anchor && possible.length > likely.length) this.lose(value, site);
-      // All of a range's computed jumps share one list. No instruction lies at an odd offset.
-      if (cases.length === 0 || !this.isNew((cases[0]! - this.bias) | 1, place, value)) return false;
-      for (const address of cases) this.queue(address - this.bias, place, value, site);
-    }
-    return false;
-  }
-
-  /**
-   * Reads a callee up to its first branch, and learns whether the value outlives the call. Compilers keep values in
-   * any register that they know a callee to leave alone, so only seeing it overwritten, or a stub, rules that out.
-   */
-  private walkCallee(lead: Lead): void {
-    const { decoder, convention } = this;
-    const { place, value, site, back } = lead;
+    const field = place > FAR_SLOT ? Field.slots : Field.registers;
+    const wanted = place < FAR_SLOT ? bitOf(place) : place === FAR_SLOT ? -1 : slotBitOf(offsetOf(place));
     let { at } = lead;
-    let isStraight = true;
-    let hasLoaded = false;
-    this.isStraight = false;
-    // What the callee itself has set reaches the caller only at the end of a straight line.
-    let isCallers = lead.copies === 0;
-    for (let step = 0; step < CALLEE_STEPS && at >= this.floor && --this.steps >= 0; step++) {
-      const next = at + decoder.decode(this.file.bytes, at, this.ceiling);
-      if (next === at) break;
-      const { op, flow } = decoder;
-      if (isStraight && (decoder.rn === place || decoder.rm === place)) this.use(lead, next, site);
-      if (op === Op.store && decoder.rn === convention.stack && (decoder.rd === place || decoder.rd2 === place)) break;
-      hasLoaded ||= op === Op.load;
-      if (decoder.overwrites(place) || (flow === Flow.jumpIndirect && hasLoaded && !decoder.dispatches)) {
-        if (convention.isSaved(place) && isCallers) break;
-        return;
+    let inside = (lead.site - this.bias) | 0;
+    this.isStraight = lead.value.madeAt === at;
+    // Most values are used up at once.
+    at = at < ceiling ? this.readRun(lead, at, ceiling, inside) : -1;
+    if (at < 0) return;
+    const search = this.searchFor(place, lead.value);
+    for (let isRead = true; ; isRead = false) {
+      let goesOn = at >= floor && at < ceiling && --this.steps >= 0;
+      if (goesOn) {
+        const entry = summaries.runAt(at);
+        const last = entries[entry + Field.last]!;
+        const next = entries[entry + Field.next]!;
+        const flow = entries[entry + Field.flow]!;
+        const target = entries[entry + Field.target]!;
+        if (!isRead && (entries[entry + field]! & wanted) !== 0) goesOn = this.readRun(lead, at, next, inside) >= 0;
+        if (last >= first && last < limit) inside = last;
+        at = flow === Flow.jump ? target : next;
+        if (goesOn && (flow === Flow.call || flow === Flow.callIndirect))
+          goesOn = this.outlivesCall(lead, search, last, next, flow === Flow.call ? target : -1, inside);
+        else if (goesOn && flow > Flow.padding) {
+          this.isStraight = false;
+          if (flow === Flow.branch && visits.enters(search, target)) forks.push(target, inside);
+          else if (flow === Flow.jumpIndirect) this.dispatch(lead, search, last, inside);
+          goesOn = flow <= Flow.jump && visits.enters(search, at);
+        }
       }
-      if (flow === Flow.branch) isStraight = false;
-      else if (flow >= Flow.jump) isCallers ||= isStraight;
-      if (flow > Flow.jump || (!isStraight && (!isCallers || place !== convention.arguments[0]))) break;
+      if (goesOn) continue;
+      if (forks.length === 0) return;
+      inside = forks.pop()!;
+      at = forks.pop()!;
+      this.isStraight = false;
+    }
+  }
+
+  /** Reads instructions up to `end` or a change of flow. Returns the last one's offset, or -1 if the value is gone. */
+  private readRun(lead: Lead, start: number, end: number, inside: number): number {
+    const { decoder, first, limit, bias, ceiling } = this;
+    const { bytes } = this.file;
+    const { stack, frame } = this.convention;
+    const { place } = lead;
+    this.farBase = NO_REGISTER;
+    for (let at = start; ; ) {
+      const next = at + decoder.decode(bytes, at, ceiling);
+      if (next === at || --this.steps < 0) return -1;
+      const { op, rd, rn, rm } = decoder;
+      const site = (at >= first && at < limit ? at : inside) + bias;
+      if (place >= FAR_SLOT) {
+        if ((op >= Op.load && !this.touchSlot(lead, next, site)) || this.releases(place)) return -1;
+      } else {
+        if ((rn === place || rm === place) && !this.use(lead, next, site)) return -1;
+        const isNamed = rd === place || decoder.rd2 === place;
+        if (op === Op.store && isNamed) this.spill(lead, next, site);
+        if ((isNamed && op !== Op.store) || (rn === place && decoder.step !== 0)) return -1;
+      }
+      if (decoder.flow > Flow.padding || next >= end) return decoder.flow > Flow.padding || end < ceiling ? at : -1;
+      if (op === Op.add || op === Op.index) {
+        const isFar = op === Op.index || Math.abs(decoder.immediate) > NEAR_STACK;
+        if (rn === this.farBase || (isFar && (rn === stack || rn === frame || rm === stack || rm === frame)))
+          this.farBase = rd;
+      }
+      at = next;
+    }
+  }
+
+  /** `callee` is an offset, or -1 for a call through a register. */
+  private outlivesCall(lead: Lead, search: number, at: number, next: number, callee: number, inside: number): boolean {
+    const { place, value } = lead;
+    const { bias, convention } = this;
+    if (place >= FAR_SLOT || convention.isSaved(place)) {
+      const pad = this.edges.landingPadOf(at + bias);
+      if (pad !== undefined && this.visits.enters(search, pad - bias)) this.forks.push((pad - bias) | 0, inside);
+    }
+    let outlives = callee >= 0 || place >= FLOAT || convention.isSaved(place);
+    if (!outlives && place !== convention.arguments[0]) {
+      this.decoder.decode(this.file.bytes, at, this.ceiling);
+      outlives = this.decoder.callsDescriptor(this.file.bytes, at);
+    }
+    if (callee >= 0 && place < FLOAT) {
+      const { reads, clobbers } = this.summaries.calleeAt(callee, this.floor, this.ceiling);
+      const site = inside + bias;
+      if (reads & bitOf(place))
+        this.leads.push({ at: callee, place, value, site, back: next, copies: 0, isQuiet: false });
+      outlives = (clobbers & bitOf(place)) === 0;
+    }
+    return outlives && !this.edges.endsFunction(at + bias, next + bias);
+  }
+
+  private dispatch({ value }: Lead, search: number, at: number, inside: number): void {
+    const { bias, visits } = this;
+    this.decoder.decode(this.file.bytes, at, this.ceiling);
+    if (!this.decoder.dispatches) return;
+    // A value that is wrongly taken to reach the code after a call spreads far, if it is a whole address.
+    const { likely, possible } = this.edges.casesOf(at + bias);
+    const cases = value.kind === Kind.anchor ? likely : possible;
+    if (value.kind === Kind.anchor && possible.length > likely.length) this.lose(value, inside + bias);
+    // All of a range's computed jumps share one list. No instruction lies at an odd offset.
+    if (cases.length === 0 || !visits.starts(search, (cases[0]! - bias) | 1)) return;
+    for (const address of cases)
+      if (visits.enters(search, address - bias)) this.forks.push((address - bias) | 0, inside);
+  }
+
+  /** Reads a callee up to its first branch. True if it has none, and returns with this value that it has set. */
+  private walkCallee(lead: Lead): boolean {
+    const { decoder } = this;
+    const { place, site, copies } = lead;
+    let hasEnded = false;
+    this.isStraight = false;
+    for (let at = lead.at, step = 0; step < CALLEE_STEPS && at >= this.floor && --this.steps >= 0; step++) {
+      const next = at + decoder.decode(this.file.bytes, at, this.ceiling);
+      const { op, flow, rn } = decoder;
+      if (next === at || flow === Flow.branch) break;
+      if (rn === place || decoder.rm === place) this.use(lead, next, site);
+      if (op === Op.store && rn === this.convention.stack && (decoder.rd === place || decoder.rd2 === place)) break;
+      if (decoder.overwrites(place)) return false;
+      hasEnded ||= flow >= Flow.jump;
+      if (flow > Flow.jump) break;
       at = flow === Flow.jump ? next + decoder.displacement : next;
     }
-    if (isCallers) this.queue(back, place, value, site);
+    return copies > 0 && hasEnded;
   }
 
   /** The instruction just decoded reads the value. False if that is the end of a stub. */
@@ -328,11 +414,11 @@ export class Halves {
   }
 
   private lose(value: Value, site: number): void {
-    if (this.isNew(0, 0, value)) references.push(Use.anchor, site, value.amount);
+    if (this.visits.starts(this.searchFor(0, value), 0)) references.push(Use.anchor, site, value.amount);
   }
 
   private close({ kind, amount }: Value): void {
-    if (kind === Kind.high) this.open.set(amount, undefined);
+    if (kind === Kind.high) this.completed.push(amount);
   }
 
   /** The offset of a call or jump through a scratch register that nothing else uses first, or -1. */
@@ -349,29 +435,22 @@ export class Halves {
     return -1;
   }
 
-  /** Whether the instruction just decoded computes the base of a slot in a large frame. */
-  private leavesStack(farBase: number): boolean {
-    const { op, rn, rm, immediate } = this.decoder;
-    const { stack, frame } = this.convention;
-    if (op === Op.add) return rn === farBase || ((rn === stack || rn === frame) && Math.abs(immediate) > NEAR_STACK);
-    return rn === stack || rm === stack || rn === frame || rm === frame;
-  }
-
   /** A high half is of no use in memory, so wherever it is stored, that is a spill. */
-  private spill(lead: Lead, next: number, site: number, farBase: number): void {
+  private spill(lead: Lead, next: number, site: number): void {
     const { rd, rn, immediate, size } = this.decoder;
     const { place, value } = lead;
     if (size < WORD) return;
     if (rn === this.convention.stack || rn === this.convention.frame)
       this.queue(next, this.slotAt(rd === place ? immediate : immediate + size), value, site);
-    else if (rn === farBase || (value.kind === Kind.high && !value.isIndexed)) this.queue(next, FAR_SLOT, value, site);
+    else if (rn === this.farBase || (value.kind === Kind.high && !value.isIndexed))
+      this.queue(next, FAR_SLOT, value, site);
   }
 
   /** The instruction just decoded is a load or store. False if it overwrites the slot. */
-  private touchSlot({ place, value }: Lead, next: number, site: number, farBase: number): boolean {
+  private touchSlot({ place, value }: Lead, next: number, site: number): boolean {
     const { op, rd, rd2, rn, immediate, size } = this.decoder;
     const isNear = rn === this.convention.stack || rn === this.convention.frame;
-    const isFar = place === FAR_SLOT && (rn === farBase || (value.kind === Kind.high && !isNear));
+    const isFar = place === FAR_SLOT && (rn === this.farBase || (value.kind === Kind.high && !isNear));
     const isFirst = isFar || (isNear && this.slotAt(immediate) === place);
     const isSecond = rd2 !== NO_REGISTER && (isFar || (isNear && this.slotAt(immediate + size) === place));
     if (op === Op.store) return isFar || !(isFirst || isSecond);
@@ -389,7 +468,7 @@ export class Halves {
 
   /** By the base register of the instruction just decoded. */
   private slotAt(offset: number): number {
-    return FAR_SLOT + 1 + (offset + SLOT_REACH) * 2 + (this.decoder.rn === this.convention.stack ? 0 : 1);
+    return FAR_SLOT + 1 + ((offset + SLOT_REACH) >> 3) * 2 + (this.decoder.rn === this.convention.stack ? 0 : 1);
   }
 
   private derive({ back, copies, isQuiet }: Lead, at: number, site: number, place: number, value: Value): void {
@@ -398,16 +477,12 @@ export class Halves {
   }
 
   private queue(at: number, place: number, value: Value, site: number): void {
-    if (this.isNew(at, place, value)) this.leads.push({ at, place, value, site, back: -1, copies: 0, isQuiet: false });
+    if (this.visits.starts(this.searchFor(place, value), at))
+      this.leads.push({ at, place, value, site, back: -1, copies: 0, isQuiet: false });
   }
 
-  private isNew(at: number, place: number, { kind, amount, isIndexed, isDerived }: Value): boolean {
-    const key = amount * 16 + (isDerived ? 8 : 0) + kind * 2 + (isIndexed ? 1 : 0);
-    let seen = this.seen.get(key);
-    if (!seen) {
-      seen = new Set();
-      this.seen.set(key, seen);
-    }
-    return seen.size !== seen.add(at * PLACES + place).size;
+  private searchFor(place: number, { kind, amount, isIndexed, isDerived }: Value): number {
+    const flags = (isDerived ? 8 : 0) + kind * 2 + (isIndexed ? 1 : 0);
+    return this.visits.searchFor(((amount - this.file.span.start) * 16 + flags) * PLACES + place);
   }
 }

@@ -49,6 +49,7 @@ export class HiddenEdges {
 
   landingPadOf(site: number): number | undefined {
     if (site < this.start || site >= this.end) this.readGuards(this.rangeAt(site));
+    if (this.guards === UNGUARDED) return undefined;
     const guard = this.guards.guarded[floorIndex(this.guards.starts, site)];
     return guard && site < guard.end ? guard.pad : undefined;
   }

@@ -1,26 +1,21 @@
 /** The references in the code of a load-store processor, whose addresses take several instructions to build. */
 import type { Binary } from "../binary.ts";
 import { Flow } from "../instruction.ts";
-import type { CodeReader, Constant, Ranges, Stretch } from "../machine.ts";
+import type { CodeReader, Constant, Ranges, Stretch, Tables } from "../machine.ts";
 import { REFERENCE_WORDS, references, Scan, Use } from "../references/scan.ts";
-import { Op, type RiscDecoder, WORD } from "./decoder.ts";
-import { Halves, Kind } from "./halves.ts";
+import { FLOAT, Op, type RiscDecoder, WORD } from "./decoder.ts";
+import { type Bounds, Halves, Kind } from "./halves.ts";
 import { HiddenEdges } from "./hidden-edges.ts";
 import { constantArguments } from "./registers.ts";
+import { Summaries } from "./summaries.ts";
 
 const PAGE = 4096;
-/** The longest run of instructions that is taken for one that an outliner made into a function. */
-const LONGEST_OUTLINED = 64;
-const NO_OFFSETS: readonly number[] = [];
 
 export class RiscReader implements CodeReader {
   readonly decoder: RiscDecoder;
   private readonly spare: RiscDecoder;
   private readonly halves: Halves;
-  /** By a callee's offset, those of the high halves that it may return with. */
-  private readonly leftovers = new Map<number, readonly number[]>();
-  /** The numbers that the range under the sweep sets, each as its offset. They matter only if it inserts bits. */
-  private readonly numbers: number[] = [];
+  /** Whether the range under the sweep inserts bits into a number. */
   private inserts = false;
   private globalBases: readonly number[] | undefined;
 
@@ -28,35 +23,41 @@ export class RiscReader implements CodeReader {
   constructor(
     private readonly file: Binary,
     code: Ranges,
+    tables: Tables | undefined,
     Decoder: new () => RiscDecoder,
     private readonly findGlobalBases: () => readonly number[] = () => [],
   ) {
     this.decoder = new Decoder();
     this.spare = new Decoder();
-    this.halves = new Halves(file, new Decoder(), new Decoder(), new HiddenEdges(file, code, new Decoder()));
+    this.halves = new Halves(
+      file,
+      new Decoder(),
+      new Decoder(),
+      new HiddenEdges(file, code, new Decoder()),
+      new Summaries(file, new Decoder()),
+      tables,
+    );
   }
 
   sweep(scan: Scan, stretch: Stretch, allLabels: boolean): number {
-    const { first, limit, bias, marks, firstBit } = stretch;
+    const { first, limit, bias } = stretch;
     const { decoder } = this;
-    const { bytes } = this.file;
+    const { bytes, view } = this.file;
     const { global } = decoder.convention;
     const start = first + bias;
     const end = limit + bias;
-    this.halves.begin(stretch);
-    let at = first;
+    this.halves.begin(stretch, allLabels);
+    let at = decoder.skim(view, first, stretch, allLabels);
     while (at < limit) {
-      const bit = (at + firstBit) | 0;
-      marks[bit >>> 3]! |= 1 << (bit & 7);
       const next = at + decoder.decode(bytes, at, limit);
       if (next === at) break;
       const { op } = decoder;
       if (decoder.flow > Flow.padding) this.readTransfer(scan, at + bias, next + bias, start, end, bias);
-      else if (op >= Op.high && op <= Op.insert) this.readValue(at + bias, next, at);
+      else if (op >= Op.high && op <= Op.insert) this.readValue(at + bias, next);
       else if (decoder.rn === global && global >= 0) this.readGlobal(scan, at + bias);
-      at = next;
+      at = decoder.skim(view, next, stretch, allLabels);
     }
-    this.finish(bias);
+    this.finish(stretch);
     if (!allLabels) dropSwept(scan.labels, stretch);
     return at;
   }
@@ -65,12 +66,12 @@ export class RiscReader implements CodeReader {
     const { decoder } = this;
     const { global } = decoder.convention;
     const bias = start - this.file.offsetOf(start, 1, "code");
-    this.halves.begin({ first: start - bias, limit: end - bias, bias });
+    const bounds = { first: start - bias, limit: end - bias, bias };
+    this.halves.begin(bounds);
     if (decoder.flow > Flow.padding) this.readTransfer(scan, site, next, start, end, bias);
     else if (decoder.rn === global && global >= 0) this.readGlobal(scan, site);
-    else this.readValue(site, next - bias, site - bias);
-    this.inserts = true;
-    this.finish(bias);
+    else this.readValue(site, next - bias);
+    this.finish(bounds);
   }
 
   possibleTargets(stretch: Stretch): number[] {
@@ -83,9 +84,9 @@ export class RiscReader implements CodeReader {
       if (next === at) continue;
       if (decoder.flow > Flow.padding) this.readTransfer(scan, at + bias, next + bias, 0, 0, bias);
       else if (decoder.rn === decoder.convention.global && decoder.rn >= 0) this.readGlobal(scan, at + bias);
-      else this.readValue(at + bias, next, at);
+      else this.readValue(at + bias, next);
     }
-    this.finish(bias);
+    this.finish(stretch);
     const found = references.take();
     return Array.from({ length: found.length / REFERENCE_WORDS }, (_, index) => found[index * REFERENCE_WORDS + 2]!);
   }
@@ -104,16 +105,17 @@ export class RiscReader implements CodeReader {
       const target = next + displacement;
       if (target >= start && target < end) scan.labels.push(target);
       else references.push(flow === Flow.call ? Use.call : Use.jump, site, target);
-      if (flow === Flow.call) this.readLeftovers(site, (next - bias) | 0, target - bias, bias);
+      if (flow === Flow.call) this.halves.followReturn(site, (next - bias) | 0, target - bias);
     }
   }
 
-  /** `next` and `at` are offsets. */
-  private readValue(site: number, next: number, at: number): void {
+  /** `next` is an offset. */
+  private readValue(site: number, next: number): void {
     const { decoder, halves, file } = this;
     const { op, rd, immediate } = decoder;
     if (op === Op.high) {
-      if (!this.opensTransfer(next, rd)) halves.follow(site, next, rd, Kind.high, decoder.addressAt(site), true);
+      if (decoder.alignment === 4 || !this.opensTransfer(next, rd))
+        halves.follow(site, next, rd, Kind.high, decoder.addressAt(site), true);
     } else if (op === Op.near) {
       const address = decoder.addressAt(site);
       // To avoid a processor's erratum, linkers put this in the place of a high half.
@@ -126,11 +128,30 @@ export class RiscReader implements CodeReader {
       halves.report(site, next, rd, Use.read, address);
       if (word !== 0 && halves.mayAnchor(word)) halves.follow(site, next, rd, Kind.anchor, word);
     } else if (!file.fixed) return;
-    else if (op === Op.number) this.numbers.push(at);
     else if (op === Op.insert) this.inserts = true;
-    else if (op === Op.upper && this.isNearSpan(immediate)) {
-      halves.follow(site, next, rd, Kind.upper, immediate);
+    else if (op === Op.upper && this.halves.isNearSpan(immediate)) halves.follow(site, next, rd, Kind.upper, immediate);
+  }
+
+  /**
+   * Addresses that are put together sixteen bits at a time. Compilers do that only in the large code model, where they
+   * set the high bits to zero too, and each number is then followed. Otherwise the order of the instructions must do.
+   */
+  private readNumbers({ first, limit, bias }: Bounds): void {
+    const { spare, file } = this;
+    const built = new Float64Array(FLOAT);
+    const numbers: [at: number, register: number, value: number][] = [];
+    let isLarge = false;
+    for (let at = first; at < limit; at += spare.alignment) {
+      if (spare.decode(file.bytes, at, limit) === 0 || (spare.op !== Op.number && spare.op !== Op.insert)) continue;
+      const { op, rd, shift, immediate } = spare;
+      const value = spare.inserted(op === Op.number ? 0 : built[rd]!);
+      built[rd] = value;
+      isLarge ||= shift >= 32 && immediate === 0;
+      if (op === Op.number) numbers.push([at, rd, value]);
+      else if (this.halves.isNearSpan(value)) references.push(Use.number, at + bias, value);
     }
+    for (const [at, register, value] of isLarge ? numbers : [])
+      this.halves.follow(at + bias, at + spare.alignment, register, Kind.partial, value);
   }
 
   private readGlobal(scan: Scan, site: number): void {
@@ -141,20 +162,10 @@ export class RiscReader implements CodeReader {
     if (this.globalBases.length === 0 && this.file.fixed) scan.hasUnknownBase = true;
   }
 
-  private finish(bias: number): void {
-    const { spare, numbers } = this;
-    for (let index = 0; index < numbers.length && this.inserts; index++) {
-      const at = numbers[index]!;
-      const next = at + spare.decode(this.file.bytes, at, this.file.bytes.length);
-      this.halves.follow(at + bias, next, spare.rd, Kind.partial, spare.inserted(0));
-    }
-    numbers.length = 0;
+  private finish(bounds: Bounds): void {
+    if (this.inserts) this.readNumbers(bounds);
     this.inserts = false;
     this.halves.finish();
-  }
-
-  private isNearSpan(address: number): boolean {
-    return address > this.file.span.start - PAGE && address < this.file.span.end + PAGE;
   }
 
   /** Whether the instruction at an offset is a direct call or jump that uses the register up. */
@@ -162,38 +173,6 @@ export class RiscReader implements CodeReader {
     const { spare } = this;
     const { bytes } = this.file;
     return spare.decode(bytes, at, bytes.length) > 0 && spare.flow > Flow.padding && spare.rd2 === register;
-  }
-
-  private readLeftovers(site: number, back: number, callee: number, bias: number): void {
-    const { spare, file } = this;
-    let offsets = this.leftovers.get(callee);
-    if (!offsets) {
-      offsets = file.loadAt(callee + bias) === file.loadAt(site) ? this.findLeftovers(callee | 0) : NO_OFFSETS;
-      this.leftovers.set(callee, offsets);
-    }
-    for (let index = 0; index < offsets.length; index++) {
-      const at = offsets[index]!;
-      const next = at + spare.decode(file.bytes, at, file.bytes.length);
-      if (spare.op === Op.upper) this.halves.followOut(site, back, next, spare.rd, Kind.upper, spare.immediate);
-      else this.halves.followOut(site, back, next, spare.rd, Kind.high, spare.addressAt(at + bias));
-    }
-  }
-
-  /** None unless the callee is one straight line, and no stub. */
-  private findLeftovers(callee: number): readonly number[] {
-    const { spare, file } = this;
-    let offsets = NO_OFFSETS;
-    for (let at = callee, count = 0; count < LONGEST_OUTLINED; count++) {
-      const length = spare.decode(file.bytes, at, file.bytes.length);
-      const { op, flow } = spare;
-      if (length === 0 || flow === Flow.branch) break;
-      if (flow >= Flow.jump)
-        return flow === Flow.jump || flow === Flow.return || spare.dispatches ? offsets : NO_OFFSETS;
-      if (op === Op.high || (op === Op.upper && file.fixed && this.isNearSpan(spare.immediate)))
-        offsets = [...offsets, at];
-      at += length;
-    }
-    return NO_OFFSETS;
   }
 }
 

@@ -5,6 +5,7 @@
  * `jalr` directly after the `auipc` that sets its base is one direct call or jump, as assemblers write it.
  */
 import { Flow } from "../instruction.ts";
+import type { Stretch } from "../machine.ts";
 import { int32 } from "../reader.ts";
 import { type Convention, FLOAT, NO_REGISTER, Op, RiscDecoder } from "../risc/decoder.ts";
 
@@ -31,12 +32,47 @@ function bits(word: number, high: number, low: number, to: number): number {
   return ((word >>> low) & ((2 << (high - low)) - 1)) << to;
 }
 
+/** A bit for each major opcode that neither changes the flow nor starts an address, by its upper five bits. */
+const PLAIN = [0x03, 0x07, 0x0f, 0x13, 0x1b, 0x23, 0x27, 0x2f, 0x33, 0x3b, 0x43, 0x47, 0x4b, 0x4f, 0x53, 0x57].reduce(
+  (mask, opcode) => mask | (1 << (opcode >> 2)),
+  0,
+);
+/** The same for compressed instructions, by their quadrant and then their funct3. */
+const PLAIN_COMPRESSED = 0xfe | (0x17 << 8) | (0xef << 16);
+
 export class Riscv64Decoder extends RiscDecoder {
   readonly convention = CONVENTION;
   readonly alignment = 2;
 
   addressAt(site: number): number {
     return site + this.immediate;
+  }
+
+  /** It links through t0. */
+  callsDescriptor(): boolean {
+    return this.rd !== RA;
+  }
+
+  skim(view: DataView, offset: number, stretch: Stretch): number {
+    const { marks } = stretch;
+    const limit = stretch.limit | 0;
+    const firstBit = stretch.firstBit | 0;
+    let at = offset | 0;
+    while (at < limit) {
+      const bit = (at + firstBit) | 0;
+      marks[bit >>> 3]! |= 1 << (bit & 7);
+      if (((at + 4) | 0) > limit) break;
+      const word = view.getInt32(at, true);
+      if ((word & 3) === 3) {
+        if (((PLAIN >> ((word >> 2) & 31)) & 1) === 0 || ((word >> 15) & 31) === GP) break;
+        at = (at + 4) | 0;
+      } else {
+        const isMove = (word & 0xe003) === 0x8002 && (word & 0x7c) !== 0;
+        if (!isMove && ((PLAIN_COMPRESSED >> (((word & 3) << 3) | ((word >> 13) & 7))) & 1) === 0) break;
+        at = (at + 2) | 0;
+      }
+    }
+    return at;
   }
 
   decode(bytes: Uint8Array, offset: number, end: number): number {

@@ -13,7 +13,7 @@ export const RISCV64: Machine = {
   emptyFrame: { register: 2, offset: 0 },
   describesEpilogues: false,
   hasReadableTables: true,
-  reader: (file, code) => new RiscReader(file, code, Riscv64Decoder, () => findGlobalBases(file)),
+  reader: (file, code, _, tables) => new RiscReader(file, code, tables, Riscv64Decoder, () => findGlobalBases(file)),
 };
 
 /** Linkers turn pairs into offsets from gp. Its symbol may be stripped, but the start-up code must still set it. */

@@ -42,8 +42,8 @@ test.each([...COMPLETING].map(([target, types]) => ({ ...target, target, types }
     await outputOf([tool("strip", target), path]);
 
     const object = new ElfObject("everything", path, readFileSync(path));
-    const { code } = readLayout(object);
-    const sweeper = new Sweeper(object.file, code, object.offsetTable);
+    const { code, data } = readLayout(object);
+    const sweeper = new Sweeper(object.file, code, object.offsetTable, data);
     const targets = Array.from({ length: code.count }, () => new Set<number>());
     const incomplete: string[] = [];
     for (const [range, found] of targets.entries()) {
