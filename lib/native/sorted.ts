@@ -76,6 +76,8 @@ export function joinOverlaps(starts: readonly number[], ends: readonly number[],
   return joined;
 }
 
+const NO_RANGES: readonly Range[] = [];
+
 /** Ranges that lie within 4 GiB above `base`, for quick searches. */
 export class SpanSet {
   private readonly starts: Float64Array;
@@ -101,7 +103,8 @@ export class SpanSet {
   }
 
   /** The ranges that lie between two addresses, cut to fit. */
-  between(start: number, end: number): Range[] {
+  between(start: number, end: number): readonly Range[] {
+    if (this.starts.length === 0) return NO_RANGES;
     const found: Range[] = [];
     for (let index = floorIndex(this.ends, start) + 1; index < this.starts.length && this.starts[index]! < end; index++)
       found.push({ start: Math.max(start, this.starts[index]!), end: Math.min(end, this.ends[index]!) });

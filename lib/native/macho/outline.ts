@@ -94,7 +94,7 @@ function readStubs(file: MachFile): Range[] {
 }
 
 /** Before the tables and the zeros that follow the function. What is cut off becomes a gap, and is not lost. */
-function endOfCode(file: MachFile, start: number, limit: number, tables: Range[]): number {
+function endOfCode(file: MachFile, start: number, limit: number, tables: readonly Range[]): number {
   const bias = start - file.offsetOf(start, limit - start, "code");
   let [end, from] = [limit, start];
   for (const table of tables.toReversed()) {
