@@ -5,6 +5,7 @@ BUN = $(shell for bun in node_modules/@oven/bun-*/bin/bun node_modules/bun/bin/b
 	$$bun --version >/dev/null 2>&1 && break; done; echo $$bun)
 RUN = $(BUN) --no-env-file --config=/dev/null
 INSTALLED := node_modules/.package-lock.json
+FOREIGN_ROOTS := $(addprefix out/roots/,arm64 i386 riscv64)
 
 .PHONY: bench check corpus determinism dist format perf test test-container test-full
 
@@ -18,7 +19,7 @@ determinism: $(INSTALLED)
 test: $(INSTALLED)
 	$(BUN) test --timeout 60000 --path-ignore-patterns 'tests/{full,engine}/**' ./tests
 
-test-full: dist
+test-full: dist $(FOREIGN_ROOTS)
 	$(BUN) test --timeout 900000 ./tests/full
 
 test-container: dist out/debian.tar
@@ -41,7 +42,7 @@ out/runtimes/%/$(INSTALLED): package.json package-lock.json
 	npm ci --ignore-scripts --omit=dev --prefix out/runtimes/$* --libc=glibc \
 		--os=$(subst windows,win32,$(word 1,$(subst -, ,$*))) --cpu=$(word 2,$(subst -, ,$*)) >&2
 
-perf: dist out/debian.tar tests/fixtures/js-peer/$(INSTALLED)
+perf: dist out/debian.tar $(FOREIGN_ROOTS) tests/fixtures/js-peer/$(INSTALLED)
 	$(RUN) scripts/dev/perf.ts
 
 tests/fixtures/js-peer/$(INSTALLED): tests/fixtures/js-peer/package-lock.json
@@ -50,6 +51,14 @@ tests/fixtures/js-peer/$(INSTALLED): tests/fixtures/js-peer/package-lock.json
 # Debian's base system and one service, as a layer.
 out/debian.tar:
 	mkdir -p out && mmdebstrap --quiet --variant=minbase --include=nginx-light bookworm $@.part.tar && mv $@.part.tar $@
+
+# Debian's own programs for another architecture, unpacked. Debian 12 has no riscv64.
+out/roots/%:
+	rm -rf $@.part && mkdir -p out/roots
+	mmdebstrap --quiet --variant=extract --architectures=$* --include=cpp,jq,ninja-build,xz-utils \
+		$(if $(filter riscv64,$*),trixie,bookworm) $@.part
+	[ -e $@.part/lib ] || ln -s usr/lib $@.part/lib
+	mv $@.part $@
 
 corpus: $(INSTALLED)
 	$(RUN) scripts/dev/corpus.ts

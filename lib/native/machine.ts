@@ -29,8 +29,8 @@ export interface Stretch {
 
 export type Ranges = Pick<CodeMap, "count" | "hull" | "starts" | "ends"> & Partial<Pick<CodeMap, "framesOf" | "kinds">>;
 
-/** The data objects that hold pointers. */
-export type Tables = Pick<DataMap, "objectStarts" | "objectEnds">;
+/** Where the pointers lie. A reader that knows leaves out references that cannot make code live. */
+export type Tables = Pick<DataMap, "addresses" | "holders" | "objectStarts" | "objectEnds" | "symbolStarts">;
 
 /** Reads one object's code. References go to the shared list, with the instruction that completes each as its site. */
 export interface CodeReader {

@@ -67,7 +67,7 @@ export function scanPointers(file: Binary, code: CodeMap, relocations: Relocatio
     const [low, size] = [span.start | 0, Math.min(span.end - span.start, 2 ** 32 - 1) >>> 0];
     const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
     if (wordSize === 4) {
-      for (let at = 0; at + 4 <= bytes.length; at++) if ((view.getInt32(at, true) - low) >>> 0 <= size) found(at);
+      eachShortCandidate(view, low, size, found);
       continue;
     }
     for (
@@ -98,6 +98,13 @@ function gapsIn(code: CodeMap): (Range & { executable: true })[] {
       executable: true,
     })),
   );
+}
+
+/** Visits the offsets of four bytes that are within `size` above `low`. */
+function eachShortCandidate(view: DataView, low: number, size: number, visit: (at: number) => void): void {
+  // With the sign flipped, an unsigned comparison stays among integers.
+  const [base, most, last] = [low ^ 0x80000000, size ^ 0x80000000, (view.byteLength - 4) | 0];
+  for (let at = 0; at <= last; at = (at + 1) | 0) if (((view.getInt32(at, true) - base) | 0) <= most) visit(at);
 }
 
 /** Visits the offsets of eight bytes whose high half is `high`, and whose low half is within `size` above `low`. */

@@ -55,7 +55,7 @@ export class ReferenceGraph {
   adoptObjects(): void {
     const added = this.process.objects.filter((loaded) => !this.byLoaded.has(loaded));
     for (const loaded of added) {
-      const image = new Image(loaded, this.process, (count) => this.solver.allocate(count));
+      const image = new Image(loaded, this.process, (count) => this.solver.allocate(count), this.record !== undefined);
       this.images.push(image);
       this.byLoaded.set(loaded, image);
     }

@@ -50,10 +50,16 @@ export class Image {
     readonly loaded: Loaded,
     private readonly process: Process,
     allocate: (count: number) => number,
+    wantsEveryReference = false,
   ) {
     ({ name: this.name, file: this.file } = loaded.linkable);
     ({ code: this.code, data: this.data } = loaded.layout);
-    this.sweeper = new Sweeper(this.file, this.code, loaded.linkable.offsetTable, this.data);
+    this.sweeper = new Sweeper(
+      this.file,
+      this.code,
+      loaded.linkable.offsetTable,
+      wantsEveryReference ? undefined : this.data,
+    );
     this.recent = new RecentReferences(this.code.count);
     this.firstRange = allocate(this.code.count + this.data.slotCount + this.data.objectCount);
     this.firstSlot = this.firstRange + this.code.count;

@@ -11,11 +11,11 @@
  */
 import type { Binary } from "../binary.ts";
 import { Flow } from "../instruction.ts";
-import type { Stretch, Tables } from "../machine.ts";
+import type { Stretch } from "../machine.ts";
 import { references, Use } from "../references/scan.ts";
-import { floorIndex } from "../sorted.ts";
 import { type Convention, FLOAT, NO_REGISTER, Op, type RiscDecoder, WORD } from "./decoder.ts";
 import type { HiddenEdges } from "./hidden-edges.ts";
+import { Holds, type Pages } from "./pages.ts";
 import { bitOf, CALLEE_STEPS, type Callee, Field, type Summaries, slotBitOf } from "./summaries.ts";
 import { Visits } from "./visits.ts";
 
@@ -64,7 +64,7 @@ const PLACES = 2 ** 15;
 /** Beyond this, a load or store cannot reach a slot from the stack pointer on any of these processors. */
 const NEAR_STACK = 2000;
 const CALLEE_COPIES = 3;
-const ANCHOR_REACH = 4096;
+const NO_LEADS: readonly Lead[] = [];
 const LOOK_AHEAD = 5;
 /** A sweep's work is bounded, at far more than compiled code needs. */
 const [STEPS_PER_BYTE, LEAST_STEPS] = [256, 1 << 18];
@@ -81,10 +81,12 @@ export class Halves {
   private readonly visits = new Visits();
   /** The high halves that nothing was found to complete, with their sites, and those that something did. */
   private readonly incomplete = new Map<number, number>();
-  private readonly completed: number[] = [];
+  private completed: number[] = [];
   /** What each callee returns with. */
   private readonly left = new Map<Callee, Lead[]>();
   private wantsAll = false;
+  /** The address that the walk last completed in a register, or -1. */
+  private taken = -1;
   private first = 0;
   private limit = 0;
   private bias = 0;
@@ -106,7 +108,7 @@ export class Halves {
     private readonly ahead: RiscDecoder,
     private readonly edges: HiddenEdges,
     private readonly summaries: Summaries,
-    private readonly tables: Tables | undefined,
+    private readonly pages: Pages,
   ) {
     this.convention = decoder.convention;
   }
@@ -128,15 +130,18 @@ export class Halves {
     const { incomplete, completed } = this;
     if (incomplete.size > 0) {
       for (const half of completed) incomplete.delete(half);
+      // Its callers complete those that it returns with.
+      for (const { value } of this.leftBy(this.first)) incomplete.delete(value.amount);
       for (const [half, site] of incomplete) references.push(Use.page, site, half);
       incomplete.clear();
     }
-    completed.length = 0;
+    if (completed.length > 0) this.completed = [];
   }
 
   /** The instruction at `site` has put a value into a register, and `next` is the offset after it. */
   follow(site: number, next: number, register: number, kind: Kind, amount: number, mustComplete = false): void {
-    const value = { kind, amount, isIndexed: false, isDerived: false, madeAt: -1 };
+    if (!this.wantsAll && this.pages.around(amount) === 0 && kind !== Kind.partial) return;
+    const value = { kind, amount, isIndexed: false, isDerived: false, madeAt: next };
     const { length } = this.completed;
     this.run({ at: next, place: register, value, site, back: -1, copies: 0, isQuiet: false });
     if (mustComplete && this.completed.length === length) this.incomplete.set(amount, site);
@@ -144,18 +149,12 @@ export class Halves {
 
   /** Follows whatever the callee of the call at `site` may return with, to offset `back`. */
   followReturn(site: number, back: number, at: number): void {
-    const callee = this.summaries.calleeAt(at, this.floor, this.ceiling);
-    if (callee.leftovers.length === 0) return;
-    const left = this.left.get(callee) ?? this.findLeft(callee);
+    const left = this.leftBy(at);
     for (let index = 0; index < left.length; index++) {
       const { place, value } = left[index]!;
       if (value.kind !== Kind.anchor || this.mayAnchor(value.amount))
         this.run({ ...left[index]!, at: back, place, site, back: -1, isQuiet: false });
     }
-  }
-
-  isNearSpan(address: number): boolean {
-    return address > this.file.span.start - ANCHOR_REACH && address < this.file.span.end + ANCHOR_REACH;
   }
 
   /** Reads the instruction at `site`, whose base register always holds `base`. */
@@ -169,7 +168,7 @@ export class Halves {
 
   /** Reports an address that is complete in a register, or the word that was loaded from it. Returns its use. */
   report(site: number, next: number, register: number, use: Use, target: number): Use {
-    const isData = use === Use.number || (use === Use.address && !this.edges.isCode(target));
+    const isData = use === Use.number || (use === Use.address && !this.pages.isCode(target));
     const transfer = isData ? -1 : this.transferThrough(register, next);
     if (transfer < 0) {
       references.push(use, site, target);
@@ -181,14 +180,18 @@ export class Halves {
     return exact;
   }
 
-  /** Whether an address lies among tables of pointers or, if all anchors are wanted, among what the program writes. */
+  /** Whether an address lies among tables of pointers or, if everything is wanted, among variables. */
   mayAnchor(address: number): boolean {
-    const { file, tables } = this;
-    if (address < file.span.start || address >= file.span.end) return false;
-    if (this.wantsAll && file.loadAt(address)?.writable !== false) return true;
-    if (!tables || (!file.fixed && file.loadAt(address)?.writable === false)) return false;
-    const table = floorIndex(tables.objectStarts, address + 2 * ANCHOR_REACH);
-    return table >= 0 && tables.objectEnds[table]! > address - ANCHOR_REACH && !this.edges.isCode(address);
+    const { pages } = this;
+    if (this.wantsAll && pages.isVariable(address)) return true;
+    if ((pages.around(address) & Holds.tables) === 0) return false;
+    return this.file.fixed ? !pages.isCode(address) && !pages.suspectsTables(address) : pages.isVariable(address);
+  }
+
+  private leftBy(at: number): readonly Lead[] {
+    if (!this.summaries.mayLeaveHalf(at, this.floor, this.ceiling)) return NO_LEADS;
+    const callee = this.summaries.calleeAt(at, this.floor, this.ceiling);
+    return callee.leftovers.length === 0 ? NO_LEADS : (this.left.get(callee) ?? this.findLeft(callee));
   }
 
   private findLeft(callee: Callee): Lead[] {
@@ -200,7 +203,7 @@ export class Halves {
       const kind = decoder.op === Op.high ? Kind.high : Kind.upper;
       const amount = kind === Kind.high ? decoder.addressAt(at + this.bias) : decoder.immediate;
       const value = { kind, amount, isIndexed: false, isDerived: false, madeAt: -1 };
-      if (this.isNearSpan(amount))
+      if (this.pages.isNear(amount))
         leads.push({ at: next, place: decoder.rd, value, site: 0, back: 0, copies: 1, isQuiet: true });
     }
     for (let lead = leads.pop(); lead; lead = leads.pop()) if (this.walkCallee(lead)) left.push(lead);
@@ -230,8 +233,10 @@ export class Halves {
     let inside = (lead.site - this.bias) | 0;
     this.isStraight = lead.value.madeAt === at;
     // Most values are used up at once.
+    const { length } = this.completed;
+    this.taken = -1;
     at = at < ceiling ? this.readRun(lead, at, ceiling, inside) : -1;
-    if (at < 0) return;
+    if (at < 0 || (this.completed.length > length && this.isSettled(lead))) return;
     const search = this.searchFor(place, lead.value);
     for (let isRead = true; ; isRead = false) {
       let goesOn = at >= floor && at < ceiling && --this.steps >= 0;
@@ -259,6 +264,13 @@ export class Halves {
       at = forks.pop()!;
       this.isStraight = false;
     }
+  }
+
+  /** A compiler makes each high half for one symbol. Among plain data, its other uses add nothing to the first. */
+  private isSettled({ at, value }: Lead): boolean {
+    const holds = this.pages.around(value.amount);
+    if (value.madeAt !== at || this.wantsAll || holds & Holds.entries) return false;
+    return (holds & Holds.tables) === 0 || (this.taken >= 0 && this.pages.suspectsTables(this.taken));
   }
 
   /** Reads instructions up to `end` or a change of flow. Returns the last one's offset, or -1 if the value is gone. */
@@ -374,6 +386,7 @@ export class Halves {
     const { kind, amount, isIndexed, isDerived } = lead.value;
     if (!lead.isQuiet) {
       this.close(lead.value);
+      this.taken = address;
       if (kind === Kind.anchor || isIndexed)
         references.push(kind === Kind.upper ? Use.number : Use.address, site, address);
       else this.report(site, next, register, kind === Kind.upper ? Use.number : Use.address, address);
@@ -418,7 +431,7 @@ export class Halves {
   }
 
   private close({ kind, amount }: Value): void {
-    if (kind === Kind.high) this.completed.push(amount);
+    if (kind <= Kind.upper) this.completed.push(amount);
   }
 
   /** The offset of a call or jump through a scratch register that nothing else uses first, or -1. */

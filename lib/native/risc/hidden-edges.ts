@@ -37,10 +37,6 @@ export class HiddenEdges {
     private readonly decoder: RiscDecoder,
   ) {}
 
-  isCode(address: number): boolean {
-    return address >= this.code.hull.start && address < this.code.hull.end;
-  }
-
   /** Those of the computed jump at `site`. */
   casesOf(site: number): Cases {
     const range = this.rangeAt(site);

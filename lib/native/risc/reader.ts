@@ -6,14 +6,14 @@ import { REFERENCE_WORDS, references, Scan, Use } from "../references/scan.ts";
 import { FLOAT, Op, type RiscDecoder, WORD } from "./decoder.ts";
 import { type Bounds, Halves, Kind } from "./halves.ts";
 import { HiddenEdges } from "./hidden-edges.ts";
+import { PAGE, Pages } from "./pages.ts";
 import { constantArguments } from "./registers.ts";
 import { Summaries } from "./summaries.ts";
-
-const PAGE = 4096;
 
 export class RiscReader implements CodeReader {
   readonly decoder: RiscDecoder;
   private readonly spare: RiscDecoder;
+  private readonly pages: Pages;
   private readonly halves: Halves;
   /** Whether the range under the sweep inserts bits into a number. */
   private inserts = false;
@@ -29,13 +29,14 @@ export class RiscReader implements CodeReader {
   ) {
     this.decoder = new Decoder();
     this.spare = new Decoder();
+    this.pages = new Pages(file, code, tables);
     this.halves = new Halves(
       file,
       new Decoder(),
       new Decoder(),
       new HiddenEdges(file, code, new Decoder()),
       new Summaries(file, new Decoder()),
-      tables,
+      this.pages,
     );
   }
 
@@ -129,7 +130,7 @@ export class RiscReader implements CodeReader {
       if (word !== 0 && halves.mayAnchor(word)) halves.follow(site, next, rd, Kind.anchor, word);
     } else if (!file.fixed) return;
     else if (op === Op.insert) this.inserts = true;
-    else if (op === Op.upper && this.halves.isNearSpan(immediate)) halves.follow(site, next, rd, Kind.upper, immediate);
+    else if (op === Op.upper && this.pages.isNear(immediate)) halves.follow(site, next, rd, Kind.upper, immediate);
   }
 
   /**
@@ -148,7 +149,7 @@ export class RiscReader implements CodeReader {
       built[rd] = value;
       isLarge ||= shift >= 32 && immediate === 0;
       if (op === Op.number) numbers.push([at, rd, value]);
-      else if (this.halves.isNearSpan(value)) references.push(Use.number, at + bias, value);
+      else if (this.pages.isNear(value)) references.push(Use.number, at + bias, value);
     }
     for (const [at, register, value] of isLarge ? numbers : [])
       this.halves.follow(at + bias, at + spare.alignment, register, Kind.partial, value);

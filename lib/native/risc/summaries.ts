@@ -44,6 +44,8 @@ export class Summaries {
   /** The last callee asked for at each hash of an offset. */
   private readonly recentOffsets = new Int32Array(RECENT).fill(-1);
   private readonly recent = new Array<Callee>(RECENT).fill(UNKNOWN);
+  /** A bit for each two bytes, set at callees that leave no half. */
+  private readonly branching: Uint8Array;
   private readonly scratch: number;
 
   constructor(
@@ -54,6 +56,7 @@ export class Summaries {
     for (let register = 0; register < FLOAT; register++)
       if (!decoder.convention.isSaved(register)) scratch |= bitOf(register);
     this.scratch = scratch;
+    this.branching = new Uint8Array((file.bytes.length >>> 4) + 1);
   }
 
   /** The index in `entries` of the run at an offset. It lasts until the next call. */
@@ -61,6 +64,27 @@ export class Summaries {
     const entry = ((at >> 1) & (ENTRIES - 1)) << 3;
     if (this.entries[entry] !== at) this.fill(entry, at);
     return entry;
+  }
+
+  /** Whether a callee reaches its end without a branch, having made a high half. Nearly none does. */
+  mayLeaveHalf(start: number, floor: number, ceiling: number): boolean {
+    if (start < floor || start >= ceiling) return false;
+    const { decoder, file, branching } = this;
+    const index = start | 0;
+    if ((branching[index >>> 4]! >> ((index >> 1) & 7)) & 1) return false;
+    if (this.recentOffsets[(index >> 2) & (RECENT - 1)] === index) return true;
+    let hasHalf = false;
+    for (let at = index, step = 0; step < CALLEE_STEPS; step++) {
+      const length = decoder.decode(file.bytes, at, ceiling);
+      if (length === 0 || decoder.flow === Flow.branch) break;
+      if (decoder.flow >= Flow.jump && hasHalf && (decoder.flow !== Flow.jumpIndirect || decoder.dispatches))
+        return true;
+      if (decoder.flow >= Flow.jump) break;
+      hasHalf ||= decoder.op === Op.high || decoder.op === Op.upper;
+      at += length;
+    }
+    branching[index >>> 4]! |= 1 << ((index >> 1) & 7);
+    return false;
   }
 
   /** `floor` and `ceiling` are the offsets between which the caller's segment lies. */

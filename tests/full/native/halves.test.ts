@@ -47,7 +47,7 @@ test.each([...COMPLETING].map(([target, types]) => ({ ...target, target, types }
     const targets = Array.from({ length: code.count }, () => new Set<number>());
     const incomplete: string[] = [];
     for (const [range, found] of targets.entries()) {
-      const { references } = sweeper.sweep(range);
+      const { references } = sweeper.sweep(range, true);
       for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
         if (references[at] === Use.page) incomplete.push(toHex(references[at + 1]));
         else found.add(references[at + 2]);

@@ -2,6 +2,7 @@
  * Holds the analyzer to a small program's own run and to the expectations in its source.
  * The stripped twin is the same build after `strip`, so the addresses learnt from its symbols still hold.
  */
+import { readFileSync, writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import type { ReachRequest } from "../../../lib/reach/request.ts";
 import { suppresses } from "../../../lib/trace/vocabulary.ts";
@@ -27,6 +28,16 @@ export interface Variant extends Toolchain {
   unbounded?: true;
   /** Dead functions that this build leaves no sound way to prove. */
   unprovable?: string[];
+  unprovableStripped?: string[];
+}
+
+/** Leaves only what the loader reads, as `sstrip` does. */
+export function removeSectionHeaders(path: string): void {
+  const bytes = readFileSync(path);
+  const [E_SHOFF, WORD, E_SHENTSIZE] = bytes[4] === 1 ? [0x20, 4, 0x2e] : [0x28, 8, 0x3a];
+  const tableStart = bytes.readUInt32LE(E_SHOFF);
+  bytes.fill(0, E_SHOFF, E_SHOFF + WORD).fill(0, E_SHENTSIZE, E_SHENTSIZE + 6);
+  writeFileSync(path, bytes.subarray(0, tableStart));
 }
 
 function symbolAt({ symbols }: BuiltObject, address: number): CodeSymbol | undefined {
@@ -97,7 +108,8 @@ export async function disagreements(program: Program, variant: Variant): Promise
   const stripped = await compare(
     built,
     visits,
-    ({ outcome, needsSymbols }) => !needsSymbols && !(variant.unbounded && suppresses(outcome)),
+    ({ name, outcome, needsSymbols }) =>
+      !needsSymbols && !variant.unprovableStripped?.includes(name) && !(variant.unbounded && suppresses(outcome)),
   );
   // What escapes to libraries that are left out is rightly kept alive, so here the run is the only judge.
   const alone = await compare(built, visits, () => false, { root: null, assume: ["system-boundary"] });

@@ -7,15 +7,22 @@ export interface Target {
   /** Holds its loader and libraries, under `lib`. */
   root: string;
   emulator: string;
+  /** Its name in Debian. */
+  debian: string;
 }
 
-function target(architecture: Architecture, processor: string, emulator: string): Target {
-  return { architecture, triple: `${processor}-linux-gnu`, root: `/usr/${processor}-linux-gnu`, emulator };
+function target(
+  architecture: Architecture,
+  processor: string,
+  emulator: string,
+  debian: string = architecture,
+): Target {
+  return { architecture, triple: `${processor}-linux-gnu`, root: `/usr/${processor}-linux-gnu`, emulator, debian };
 }
 
 export const ARM64 = target("arm64", "aarch64", "qemu-aarch64");
 export const RISCV64 = target("riscv64", "riscv64", "qemu-riscv64");
-export const X86 = target("x86", "i686", "qemu-i386");
+export const X86 = target("x86", "i686", "qemu-i386", "i386");
 export const TARGETS = [ARM64, RISCV64, X86];
 
 /** One of binutils or gcc, for the target or else for this machine. */

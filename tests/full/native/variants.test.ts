@@ -1,23 +1,13 @@
 /** Other linkers, code models and hardening options, each on the programs that it changes most. */
 import { describe, expect, test } from "bun:test";
-import { readFileSync, writeFileSync } from "node:fs";
 import { NO_PIE, PIE } from "./build.ts";
 import { programsNamed } from "./programs.ts";
-import { disagreements, type Variant } from "./referee.ts";
+import { disagreements, removeSectionHeaders, type Variant } from "./referee.ts";
 
 const CODE = ["calls", "jump-tables", "cold-parts", "no-return", "exceptions"];
 const DATA = ["tables", "interior-pointers", "collected-sections", "initialisers", "tls", "ifunc", "vtables"];
 const BINDING = ["origin", "interposition", "versions", "shared-data", "shared-ifunc", "constant-names"];
 const STATIC = ["calls", "cold-parts", "tables", "initialisers", "tls", "threads", "ifunc", "exceptions"];
-
-/** Leaves only what the loader reads, as `sstrip` does. */
-function removeSectionHeaders(path: string): void {
-  const bytes = readFileSync(path);
-  const [E_SHOFF, E_SHENTSIZE, HEADER_END] = [0x28, 0x3a, 0x40];
-  const tableStart = Number(bytes.readBigUInt64LE(E_SHOFF));
-  bytes.fill(0, E_SHOFF, E_SHOFF + 8).fill(0, E_SHENTSIZE, HEADER_END);
-  writeFileSync(path, bytes.subarray(0, tableStart));
-}
 
 function gcc(flags: readonly string[], executable: readonly string[] = PIE): Variant {
   return { compiler: "gcc", flags: ["-O2", ...flags], executable };
