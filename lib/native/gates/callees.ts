@@ -11,6 +11,8 @@ import type { ReferenceRecord } from "../references/record.ts";
 import { callReturns } from "../references/returns.ts";
 import { Steps } from "../references/steps.ts";
 import { Use } from "../references/sweep.ts";
+import type { Bodies } from "./body.ts";
+import { type Borrowing, borrowingOf, NOTHING_BORROWED } from "./outlined.ts";
 import { addressOf } from "./places.ts";
 import type { Value } from "./values.ts";
 
@@ -30,12 +32,18 @@ export interface Callee extends Partial<Named> {
   isImport: boolean;
   mayReturn(): boolean;
   mayReturnTwice: boolean;
+  borrows: Borrowing;
 }
 
 /** The user's own checks, by the nodes of their functions, or of the imports that were not analysed. */
 export type DeclaredChecks = ReadonlyMap<number, Named>;
 
-const UNKNOWN_CALLEE: Callee = { isImport: false, mayReturn: () => true, mayReturnTwice: true };
+const UNKNOWN_CALLEE: Callee = {
+  isImport: false,
+  mayReturn: () => true,
+  mayReturnTwice: true,
+  borrows: NOTHING_BORROWED,
+};
 
 export class Callees {
   private readonly known = new Map<Image, Map<number, Callee>>();
@@ -45,6 +53,7 @@ export class Callees {
     private readonly graph: ReferenceGraph,
     private readonly record: ReferenceRecord,
     private readonly declared: DeclaredChecks,
+    private readonly bodies: Bodies,
   ) {}
 
   of(image: Image, target: Value): Callee {
@@ -99,6 +108,7 @@ export class Callees {
       ...(name !== undefined && listed(name)),
       ...(isStart && this.declared.get(image.firstRange + range)),
       code: { image, address },
+      borrows: borrowingOf(image, this.bodies.lifterOf(image), address),
       mayReturn: () => callReturns(this.graph, image, Use.call, address),
     };
   }
@@ -123,6 +133,7 @@ export class Callees {
       ...nodes.map((node) => this.declared.get(node)).find(Boolean),
       code: definitions.length === 1 && !isSystem ? definitions[0] : undefined,
       isImport: true,
+      borrows: NOTHING_BORROWED,
       mayReturn,
       mayReturnTwice: !isSystem || GATE_FACTS.returnsTwice.test(name),
     };

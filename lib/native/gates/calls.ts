@@ -46,6 +46,14 @@ export class Calls {
   /** Leaves the state as it is after the call, but for the result. */
   call(state: State, callee: Callee, values: Value[]): Return {
     this.clobber(state, values);
+    if (callee.borrows.frame) {
+      state.escaped = -Infinity;
+      state.slots.clear();
+    }
+    for (const index of callee.borrows.registers) {
+      state.release(state.registers[index]!);
+      state.registers[index] = UNKNOWN;
+    }
     const { file } = this.body.image;
     if (this.mode.isProof) return { value: this.descend(callee, values)?.value ?? UNKNOWN };
     if (callee.check) return this.check(state, callee, values);
@@ -77,7 +85,7 @@ export class Calls {
 
   /** A proof trusts the callee to keep only the stack pointer, the frame pointer and the caller's own slots. */
   private clobber(state: State, values: Value[]): void {
-    const { stack, frame, preserved, mayPop } = this.body.convention;
+    const { stack, frame, preserved, mayPop, pushed } = this.body.convention;
     const top = frameOffset(state.registers[stack]!) ?? -Infinity;
     const given = values.map(frameOffset);
     state.slots.keep((at) => at >= top && !given.includes(at));
@@ -88,7 +96,9 @@ export class Calls {
       state.forgetRegisters([stack, ...preserved]);
       return;
     }
-    const hasFramePointer = frameOffset(state.registers[frame]!) !== undefined;
+    const base = frameOffset(state.registers[frame]!);
+    // Once the stack pointer is lost, a register that only points at some variable would miss what is written from it.
+    const hasFramePointer = mayPop ? base === -pushed : base !== undefined;
     state.forgetRegisters([...(mayPop ? [] : [stack]), ...(hasFramePointer ? [frame] : [])]);
     if (mayPop && !hasFramePointer) state.escaped = -Infinity;
   }

@@ -29,7 +29,7 @@ export class Runs {
 
   constructor(graph: ReferenceGraph, record: ReferenceRecord, declared: DeclaredChecks) {
     this.bodies = new Bodies(graph, record);
-    this.callees = new Callees(graph, record, declared);
+    this.callees = new Callees(graph, record, declared, this.bodies);
     this.globals = new Globals(graph, this.bodies, this.callees, (body, mode) => this.of(body, mode));
   }
 

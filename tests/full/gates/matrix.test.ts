@@ -91,7 +91,7 @@ for (const program of PROGRAMS) {
   describe(program.source, () => {
     for (const machine of MACHINES) {
       for (const compiler of program.usesCfi ? (["clang"] as const) : (["gcc", "clang"] as const)) {
-        for (const level of ["-O0", "-O2"]) {
+        for (const level of program.levels) {
           test.concurrent(`${machine.name} ${compiler} ${level}`, async () => {
             const toolchain = { machine, compiler, level, world: worlds.join(machine.name) };
             expect(await disagreements(program, toolchain)).toEqual([]);

@@ -23,6 +23,7 @@ export const MACHINES: Machine[] = [
 export interface Program {
   source: string;
   usesCfi: boolean;
+  levels: string[];
   /** By sink: `dead`, `reachable`, or kinds of gate joined by "and". "or" parts answers that are equally true. */
   expectations: Map<string, string>;
   /** By function: the value of `--gate`, in which FUNCTION stands for it. */
@@ -38,6 +39,7 @@ export const PROGRAMS: Program[] = readdirSync(SOURCES)
     return {
       source,
       usesCfi: source.startsWith("cfi"),
+      levels: source.startsWith("outlined") ? ["-Oz"] : ["-O0", "-O2"],
       expectations: pairs(/SINK\((\w+).*\/\/ expect: (.+)$/gm),
       declarations: pairs(/(\w+)\(void\).*\/\/ gate: (.+)$/gm),
     };
