@@ -2,6 +2,8 @@
 import { hex, Reader } from "./reader.ts";
 import type { Range } from "./sorted.ts";
 
+const MAX_WIDE_STRING = 4096;
+
 export type Format = "elf" | "pe" | "macho";
 export type Architecture = "x86-64" | "x86" | "arm64" | "riscv64";
 
@@ -69,6 +71,15 @@ export abstract class Binary extends Reader {
   constantString(address: number): string | undefined {
     const load = this.loadAt(address);
     return load && !load.writable ? this.string(address - load.start + load.offset) : undefined;
+  }
+
+  /** In UTF-16, as Windows has it. */
+  constantWideString(address: number): string | undefined {
+    const load = this.loadAt(address);
+    if (!load || load.writable) return undefined;
+    const first = address - load.start + load.offset;
+    const text = this.bytes.toString("utf16le", first, first + Math.min(load.end - address, MAX_WIDE_STRING));
+    return text.includes("\0") ? text.slice(0, text.indexOf("\0")) : undefined;
   }
 
   word(offset: number): number {

@@ -11,10 +11,11 @@ import { planning } from "./perf/planning.ts";
 import type { Probe } from "./perf/probe.ts";
 import { jelly, sourceGrowth } from "./perf/source.ts";
 import { triage } from "./perf/triage.ts";
-import { wholeProgram } from "./perf/whole-program.ts";
+import { foreignPrograms, wholeProgram } from "./perf/whole-program.ts";
 
 const PROBES: readonly Probe[] = [
   wholeProgram,
+  ...foreignPrograms,
   firstPath,
   lifecycle,
   harness,

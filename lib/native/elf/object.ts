@@ -51,7 +51,7 @@ export class ElfObject implements Linkable {
       relocations: readRelocations(file, dynamic),
       initialisers: readInitialisers(file, dynamic),
       finalisers: readFinalisers(file, dynamic),
-      outline: readOutline(file),
+      outline: readOutline(file, dynamic),
     };
   }
 

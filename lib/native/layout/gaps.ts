@@ -129,7 +129,6 @@ function rejoin({ pieces, called, branches, labels }: Flows, hasReadableTables: 
       joinsUpTo[first] = Math.max(joinsUpTo[first]!, last);
     }
   }
-  joinStretches(joinsUpTo, stretches, (index) => pieces[index]!.isUndecodable);
   // A function without a frame may start at a computed jump, unless something before it has no visible way in.
   let isAccounted = true;
   const startsFunction = ({ start, opensFrame, dispatches }: Piece): boolean => {
@@ -139,7 +138,7 @@ function rejoin({ pieces, called, branches, labels }: Flows, hasReadableTables: 
     return starts;
   };
   const functions = hasReadableTables ? stretchesOf(pieces, startsFunction) : stretches;
-  joinStretches(joinsUpTo, functions, (index) => pieces[index]!.dispatches);
+  joinStretches(joinsUpTo, functions, (index) => pieces[index]!.dispatches || pieces[index]!.isUndecodable);
 
   const joined: Range[] = [];
   let reach = -1;

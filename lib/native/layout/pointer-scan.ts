@@ -6,6 +6,7 @@
 import type { Binary } from "../binary.ts";
 import { MAX_SPAN, SHT } from "../elf/file.ts";
 import { Fill, type Relocations } from "../elf/relocations.ts";
+import { machineOf } from "../machine.ts";
 import type { Range } from "../sorted.ts";
 import { type CodeMap, RangeKind } from "./code-map.ts";
 
@@ -15,6 +16,8 @@ const UNWIND_DATA = [".eh_frame", ".eh_frame_hdr", ".gcc_except_table"];
 
 export function scanPointers(file: Binary, code: CodeMap, relocations: Relocations): void {
   const { span, wordSize } = file;
+  // Where no instruction can hold an address, compilers may put the addresses of data between functions.
+  const hasPools = machineOf(file).decoder.alignment > 1;
   const relocated = new Set(relocations.addresses);
   // Only relocations point to these, and without section headers those are scanned too.
   const callSlots = new Set(relocations.addresses.filter((_, index) => relocations.fills[index] === Fill.call));
@@ -60,7 +63,7 @@ export function scanPointers(file: Binary, code: CodeMap, relocations: Relocatio
         hostEnd = code.ends[range]!;
       }
       const plausible = executable
-        ? isWide && range >= 0 && !isOperand(file, bytes, at)
+        ? isWide && (range >= 0 || (hasPools && address % wordSize === 0)) && !isOperand(file, bytes, at)
         : (isWide && (range < 0 || address % wordSize === 0)) || (range >= 0 && code.starts[range] === value);
       if (plausible && !relocated.has(address) && !callSlots.has(value)) relocations.add(address, Fill.guess, 0, value);
     };

@@ -171,7 +171,8 @@ function toTableInCode(
   if (range < 0 || code.kinds[range] !== RangeKind.declared || address === code.starts[range]) return;
   // Load-store processors take a label for each jump table, and halves that meet by chance make more.
   const isChance = machineOf(file).decoder.alignment > 1 || (use >= Use.number && range !== code.rangeAt(site));
-  if (isChance && !file.loadAt(file.wordAt(address))) return;
+  const word = file.wordAt(address);
+  if (isChance && (word < file.span.start || word >= file.span.end)) return;
   for (const pointer of pointersInCode(image, range, address))
     toAddress(graph, image, { node, step: Steps.pointer, site }, pointer, true);
 }

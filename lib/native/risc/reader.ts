@@ -4,11 +4,10 @@ import { Flow } from "../instruction.ts";
 import type { CodeReader, Constant, Ranges, Stretch, Tables } from "../machine.ts";
 import { REFERENCE_WORDS, references, Scan, Use } from "../references/scan.ts";
 import { FLOAT, Op, type RiscDecoder, WORD } from "./decoder.ts";
-import { type Bounds, Halves, Kind } from "./halves.ts";
-import { HiddenEdges } from "./hidden-edges.ts";
+import { type Bounds, Halves } from "./halves.ts";
 import { PAGE, Pages } from "./pages.ts";
 import { constantArguments } from "./registers.ts";
-import { Summaries } from "./summaries.ts";
+import { Kind } from "./uses.ts";
 
 export class RiscReader implements CodeReader {
   readonly decoder: RiscDecoder;
@@ -30,14 +29,7 @@ export class RiscReader implements CodeReader {
     this.decoder = new Decoder();
     this.spare = new Decoder();
     this.pages = new Pages(file, code, tables);
-    this.halves = new Halves(
-      file,
-      new Decoder(),
-      new Decoder(),
-      new HiddenEdges(file, code, new Decoder()),
-      new Summaries(file, new Decoder()),
-      this.pages,
-    );
+    this.halves = new Halves(file, code, this.pages, Decoder);
   }
 
   sweep(scan: Scan, stretch: Stretch, allLabels: boolean): number {

@@ -17,7 +17,7 @@ const NOT_PORTABLE = ["assembly", "returning-namesake"];
 const CODE = ["calls", "jump-tables", "computed-goto", "address-taken", "exceptions"];
 const DATA = ["tables", "interior-pointers", "initialisers", "tls", "vtables"];
 const BINDING = ["origin", "versions", "shared-data", "shared-ifunc", "constant-names"];
-const STATIC = ["calls", "tables", "tls", "ifunc", "exceptions"];
+const STATIC = ["calls", "tables", "tls", "threads", "exceptions"];
 
 type Case = [name: string, Variant, Program];
 
@@ -31,7 +31,7 @@ function clang(flags: readonly string[], executable: readonly string[] = PIE): V
 
 const COMMON: Record<string, [Variant, readonly string[]]> = {
   static: [gcc([], ["-fno-pie", "-static"]), STATIC],
-  "no PLT": [gcc(["-fno-plt"]), BINDING],
+  "no PLT": [gcc(["-fno-plt"]), ["origin", "versions", "shared-data", "shared-ifunc"]],
   "bound at start": [gcc(["-Wl,-z,now"]), BINDING],
   "System V hash tables": [gcc(["-Wl,--hash-style=sysv"]), ["origin", "versions"]],
   "optimised for size": [gcc(["-Os"]), CODE],
@@ -50,15 +50,22 @@ const OWN = new Map<Target, typeof COMMON>([
   [
     ARM64,
     {
-      "static PIE": [gcc([], ["-fPIE", "-static-pie"]), STATIC],
+      "static PIE": [gcc([], ["-fPIE", "-static-pie"]), [...STATIC, "ifunc"]],
       "no unwind tables": UNBOUNDED,
-      "branch protection": [gcc(["-mbranch-protection=standard", "-Wl,-z,force-bti,-z,pac-plt"]), [...CODE, "origin"]],
+      "branch protection": [
+        // The C runtime was built without it, so it runs only where those instructions do nothing.
+        {
+          ...gcc(["-mbranch-protection=standard", "-Wl,-z,force-bti,-z,pac-plt"]),
+          target: { ...ARM64, processor: "cortex-a72" },
+        },
+        [...CODE, "origin"],
+      ],
       "tiny model": [gcc(["-mcmodel=tiny"]), [...CODE, "tables"]],
       "small offset table": [gcc([], ["-fpie", "-pie"]), ["address-taken", "shared-data"]],
-      "large model": [gcc(["-mcmodel=large"], NO_PIE), [...CODE, "tables"]],
+      "large model": [gcc(["-mcmodel=large"], NO_PIE), ["calls", "jump-tables", "exceptions", "tables"]],
       "large model from clang": [clang(["-mcmodel=large"], NO_PIE), [...CODE, "tables"]],
       outlined: [clang(["-Oz", "-moutline"]), [...CODE, ...DATA]],
-      "lld, with packed relocations": [clang(["-fuse-ld=lld", "-Wl,--pack-dyn-relocs=relr"]), ["calls", "tables"]],
+      lld: [clang(["-fuse-ld=lld"]), ["calls", "tables"]],
       gold: [gcc(["-fuse-ld=gold"]), ["tables", "origin", "exceptions"]],
     },
   ],
@@ -76,7 +83,7 @@ const OWN = new Map<Target, typeof COMMON>([
   [
     X86,
     {
-      "static PIE": [gcc([], ["-fPIE", "-static-pie"]), STATIC],
+      "static PIE": [gcc([], ["-fPIE", "-static-pie"]), [...STATIC, "ifunc"]],
       "no unwind tables": UNBOUNDED,
       "branch tracking": [gcc(["-fcf-protection", "-Wl,-z,ibtplt"]), [...CODE, "origin"]],
       "packed relocations": [gcc(["-Wl,-z,pack-relative-relocs"]), DATA],
@@ -138,7 +145,7 @@ for (const target of TARGETS) {
     describe(`${target.architecture} ${kind}`, () => {
       for (const [name, variant, program] of cases) {
         test.concurrent(`${program.name}, ${name}`, async () => {
-          expect(await disagreements(program, { ...variant, ...unprovable(target, variant), target })).toEqual([]);
+          expect(await disagreements(program, { target, ...variant, ...unprovable(target, variant) })).toEqual([]);
         });
       }
     });

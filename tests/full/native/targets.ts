@@ -7,6 +7,8 @@ export interface Target {
   /** Holds its loader and libraries, under `lib`. */
   root: string;
   emulator: string;
+  /** The processor to emulate, if not the one with every extension. */
+  processor?: string;
   /** Its name in Debian. */
   debian: string;
 }
@@ -31,6 +33,13 @@ export function tool(name: string, target?: Target): string {
 }
 
 /** The start of a command that runs a program of the target. Its own libraries precede any that this machine's cache lists. */
-export function emulated({ emulator, root }: Target, libraryPath: readonly string[] = []): string[] {
-  return [emulator, "-L", root, "-E", `LD_LIBRARY_PATH=${[...libraryPath, `${root}/lib`].join(":")}`];
+export function emulated({ emulator, root, processor }: Target, libraryPath: readonly string[] = []): string[] {
+  return [
+    emulator,
+    ...(processor ? ["-cpu", processor] : []),
+    "-L",
+    root,
+    "-E",
+    `LD_LIBRARY_PATH=${[...libraryPath, `${root}/lib`].join(":")}`,
+  ];
 }
