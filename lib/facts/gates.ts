@@ -19,13 +19,31 @@ const Check = z.strictObject({
   gives: Failure.optional(),
   /** Each is an `int`, at an offset from a pointer that is passed. */
   writes: z.array(z.strictObject({ argument: z.int(), offset: z.int().default(0), value: Failure })).default([]),
-  /** The string that says what is read. `except` names what is nearly always set, or is a program's ordinary input. */
-  subject: z.strictObject({ argument: z.int(), only: Pattern.optional(), except: Pattern.optional() }).optional(),
+  /** The string that says what is read. A file or a variable counts only if its name is a constant. */
+  subject: z
+    .strictObject({ argument: z.int(), is: z.enum(["file", "key", "variable"]), isWide: z.boolean().optional() })
+    .optional(),
+  /** It is a check only with this argument. */
+  when: z
+    .union([
+      z.strictObject({ argument: z.int(), text: Pattern }),
+      z.strictObject({ argument: z.int(), mask: z.int().default(-1), equals: z.int() }),
+    ])
+    .optional(),
 });
 export type Check = z.infer<typeof Check>;
 
 /** What a function does that may stand between a check and its branch. */
-const Helper = z.enum(["compare", "compare-any-case", "compare-some", "copy", "parse", "exit-unless-zero"]);
+const Helper = z.enum([
+  "compare",
+  "compare-any-case",
+  "compare-some",
+  "copy",
+  "length",
+  "parse",
+  "exit-unless-zero",
+  "system-call",
+]);
 export type Helper = z.infer<typeof Helper>;
 
 const GateFacts = z.strictObject({
@@ -33,6 +51,15 @@ const GateFacts = z.strictObject({
   sources: z
     .array(Check)
     .transform((checks) => new Map(checks.flatMap((check) => check.functions.map((name) => [name, check] as const)))),
+  settingsFile: Pattern,
+  /** What is nearly always set, or is a program's ordinary input. */
+  ordinaryVariable: Pattern,
+  /** The system's functions whose first argument is `NAME` or `NAME=VALUE`. */
+  setsEnvironment: Pattern,
+  /** Those that write nothing but text, and the variables whose own addresses they are given. */
+  sparesNumbers: Pattern,
+  /** Those that write a count of bytes: the ranks of the address and of the count's factors. */
+  fills: z.record(z.string(), z.array(z.int()).min(2)).transform((fills) => new Map(Object.entries(fills))),
   /** Linux's, by architecture and then by number. */
   systemCalls: z.record(z.string(), z.record(z.string(), z.string())),
   helpers: z.record(z.string(), Helper).transform((helpers) => new Map(Object.entries(helpers))),

@@ -52,7 +52,15 @@ function liftControl(x: Fields): ir.Control | undefined {
     const holds = x.bit(24) ? ir.opposite(zero) : zero;
     if (!x.bit(25))
       return { goes: "jump", to: near(19), when: { holds, of: ir.comparison("test", read(x.d), x.size) } };
-    const bit = ir.operation("and", read(x.d), ir.number(1n << BigInt((x.field(31, 1) << 5) | x.field(19, 5))));
+    const place = (x.field(31, 1) << 5) | x.field(19, 5);
+    if (place % 32 === 31) {
+      const sign = {
+        holds: x.bit(24) ? negative : ir.opposite(negative),
+        of: ir.comparison("test", read(x.d), x.size),
+      };
+      return { goes: "jump", to: near(14), when: sign };
+    }
+    const bit = ir.operation("and", read(x.d), ir.number(1n << BigInt(place)));
     return { goes: "jump", to: near(14), when: { holds, of: ir.comparison("test", bit, 8) } };
   }
   if (x.is(0xfe000000, 0xd6000000)) {

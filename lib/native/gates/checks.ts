@@ -1,5 +1,5 @@
 /** What a recognised check gives when it fails, and what the C library's helpers make of that. */
-import type { Check, Failure, Helper } from "../../facts/gates.ts";
+import { type Check, type Failure, GATE_FACTS, type Helper } from "../../facts/gates.ts";
 import type { Binary } from "../binary.ts";
 import { ANY, confined, constantOf, nonZero } from "./numbers.ts";
 import { addressOf } from "./places.ts";
@@ -18,17 +18,36 @@ export const FAILURES: Record<Failure, Value> = {
   hash: { number: ANY, meaning: { is: "hash" } },
 };
 
-function textOf(file: Binary, value: Value): string | undefined {
+export function textOf(file: Binary, value: Value, isWide = false): string | undefined {
   const address = addressOf(file, value);
-  return address === undefined ? undefined : file.constantString(address);
+  return address === undefined ? undefined : isWide ? file.constantWideString(address) : file.constantString(address);
+}
+
+export interface Names {
+  /** Every string that the value may be, if all are constants. */
+  textsOf(value: Value, isWide?: boolean): string[] | undefined;
+  isSetByProgram(name: string): boolean;
 }
 
 /** Undefined if what it reads is no setting. */
-export function sourceOf(file: Binary, name: string, { kind, subject }: Check, values: Value[]): Source | undefined {
-  const text = subject && textOf(file, values[subject.argument] ?? UNKNOWN);
-  if (text === undefined) return subject?.only ? undefined : { kind, name };
-  const counts = !subject?.except?.test(text) && (subject?.only?.test(text) ?? true);
-  return counts ? { kind, name: `${name}(${JSON.stringify(text)})` } : undefined;
+export function sourceOf(file: Binary, name: string, check: Check, values: Value[], names: Names): Source | undefined {
+  const { kind, subject, when } = check;
+  if (when && !isMet(file, when, values[when.argument] ?? UNKNOWN)) return undefined;
+  if (!subject) return { kind, name };
+  const texts = names.textsOf(values[subject.argument] ?? UNKNOWN, subject.isWide);
+  if (!texts) return subject.is === "key" ? { kind, name } : undefined;
+  const counts = (text: string): boolean => {
+    if (subject.is === "variable") return !GATE_FACTS.ordinaryVariable.test(text) && !names.isSetByProgram(text);
+    return subject.is === "key" || GATE_FACTS.settingsFile.test(text);
+  };
+  const spelt = texts.map((text) => JSON.stringify(text)).join(" or ");
+  return texts.every(counts) ? { kind, name: `${name}(${spelt})` } : undefined;
+}
+
+function isMet(file: Binary, when: NonNullable<Check["when"]>, value: Value): boolean {
+  if ("text" in when) return when.text.test(textOf(file, value) ?? "");
+  const number = constantOf(value.number, 4);
+  return number !== undefined && (Number(number) & when.mask) === when.equals;
 }
 
 /** Undefined if it does not return. */
@@ -41,6 +60,8 @@ export function helperResult(file: Binary, helper: Helper, values: Value[]): Val
       return constantOf(first.number, 4) ? undefined : UNKNOWN;
     case "copy":
       return first.meaning?.is === "hash" ? { ...FAILURES.hash, source } : UNKNOWN;
+    case "length":
+      return text === undefined ? UNKNOWN : { ...constant(Buffer.byteLength(text)), source };
     case "parse":
       return text !== undefined && DIGIT.test(text) ? { ...constant(+text), source } : UNKNOWN;
   }

@@ -13,7 +13,7 @@ export function parseGate(text: string): { name: string; check: Check } {
   const [, prefix, name = text] = /^((?!operator)[a-z, -]*)=(.*)$/i.exec(text) ?? [];
   const words = prefix?.toLowerCase().split(/\s*,\s*/) ?? [];
   const [word = "auth", ...others] = words.filter((each) => each !== "zero");
-  const kind = KINDS.get(word);
+  const kind = KINDS.get(word) ?? KINDS.values().find((each) => each === word);
   if (!kind || others.length > 0 || name === "") {
     throw new AssayError("bad-gate", {
       message: `the gate ${text} is not of the form [KIND[,zero]=]FUNCTION`,

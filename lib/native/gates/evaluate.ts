@@ -12,6 +12,7 @@ import { compare, type Flags, joinFlags, UNKNOWN_FLAGS } from "./flags.ts";
 import type { Comparison, Condition, Convention, Effect, Expression, Instruction, Size } from "./ir.ts";
 import type { Mode } from "./mode.ts";
 import { ANY, constantOf, extended, nonZero } from "./numbers.ts";
+import { pairOf, possibleStates } from "./orders.ts";
 import { addressOf, atAddress, extend, operate } from "./places.ts";
 import type { State } from "./state.ts";
 import { constant, frameOffset, joinValues, UNKNOWN, type Value } from "./values.ts";
@@ -23,7 +24,7 @@ export interface Watcher {
   writes(site: number, address: number, size: number, value: Value): void;
   writesSlot(offset: number, size: number, value: Value): void;
   /** The value is passed on to code or memory that is not followed. */
-  gives(value: Value): void;
+  gives(value: Value, storedSize?: number): void;
 }
 
 /** Origins are numbered by instruction, and then by register or by effect. */
@@ -92,6 +93,11 @@ export class Evaluator {
   store(state: State, to: Value, size: number, value: Value): void {
     state.release(value);
     this.watcher.gives(value);
+    const kept = frameOffset(value);
+    // Where arguments go on the stack, an address that is put there is only being passed.
+    const isPassed = this.convention.arguments.length === 0 && frameOffset(to) !== undefined;
+    if (kept !== undefined && !isPassed && !this.mode.isProof && !state.stored.has(kept))
+      state.stored = new Set(state.stored).add(kept);
     const offset = frameOffset(to);
     const address = addressOf(this.image.file, to);
     if (offset !== undefined) {
@@ -103,8 +109,8 @@ export class Evaluator {
       if (isSize(size) && value.source) state.globals.set(address, { size, value: { ...value, origin: undefined } });
       this.watcher.writes(this.site, address, size, value);
     } else {
-      this.watcher.gives(to);
-      forgetEscaped(state);
+      this.watcher.gives(to, size);
+      forgetEscaped(state, size === 1 && !this.mode.isProof);
     }
   }
 
@@ -151,7 +157,9 @@ export class Evaluator {
       value.meaning?.is === "address" && !this.mode.isProof ? { ...value, number: nonZero(size) } : value;
     if (!this.mode.isProof && a.meaning?.is === "address" && b.meaning?.is === "address")
       return compare(how, constant(a.meaning.address), constant(b.meaning.address), size, loose);
-    return compare(how, plain(a), plain(b), size, loose);
+    const flags = compare(how, plain(a), plain(b), size, loose);
+    const pair = flags.subject || loose ? undefined : pairOf(how, a, b, size);
+    return pair ? { ...flags, pair, states: flags.states & possibleStates(state.orders, pair) || flags.states } : flags;
   }
 
   private load(state: State, from: Value, size: Size): Value {
@@ -173,13 +181,20 @@ export class Evaluator {
     if (fixed !== undefined) return { ...constant(fixed), source: from.source };
     const cell = state.globals.get(address);
     const known = this.watcher.reads(address, size);
-    return cell?.size === size ? extend(file, cell.value, size) : (known ?? anything);
+    if (cell?.size === size) return extend(file, cell.value, size);
+    if (!known) return anything;
+    const value = this.identified(known, FIRST_EFFECT + this.effect, size);
+    state.globals.erase(address, size);
+    state.globals.set(address, { size, value });
+    return value;
   }
 
   private loadSlot(state: State, offset: number, size: Size): Value | undefined {
     if (!this.follows(state, offset, size)) return undefined;
     let cell = state.slots.get(offset);
-    if (!cell || cell.size < size) {
+    // What is read a byte at a time was text, and no number that `forgetEscaped` could spare.
+    const wasText = cell && cell.size > size && offset >= state.escaped && !cell.value.source;
+    if (!cell || cell.size < size || wasText) {
       state.slots.erase(offset, size);
       cell = { size, value: UNKNOWN };
     }
@@ -199,7 +214,10 @@ export class Evaluator {
    */
   private identified(value: Value, place: number, size: Size): Value {
     if (value.origin || value.meaning?.is === "frame" || constantOf(value.number) !== undefined) return value;
-    const id = this.site * ORIGINS_PER_SITE + place;
+    return this.withOrigin(value, this.site * ORIGINS_PER_SITE + place, size);
+  }
+
+  withOrigin(value: Value, id: number, size: Size): Value {
     const { forced } = this.mode;
     return forced?.origin === id ? atAddress(this.image.file, forced.address) : { ...value, origin: { id, size } };
   }
@@ -213,7 +231,11 @@ function derived(state: State, result: Value, ...operands: Value[]): Value {
   return result;
 }
 
-/** Other code has run, or memory was written through a pointer. A check's answer is taken to stay where it was put. */
-export function forgetEscaped(state: State): void {
-  if (state.escaped !== Infinity) state.slots.keep((at, { value }) => at < state.escaped || value.source !== undefined);
+/**
+ * Other code has run, or memory was written through a pointer. Unless its own address is in memory, a check's answer is
+ * taken to stay where it was put, and so is any `int` if only text was written.
+ */
+export function forgetEscaped({ escaped, stored, slots }: State, isText = false): void {
+  if (escaped === Infinity) return;
+  slots.keep((at, { size, value }) => at < escaped || (!stored.has(at) && (!!value.source || (isText && size === 4))));
 }

@@ -1,6 +1,8 @@
 /** What one run of a function found. */
+import type { Callee } from "./callees.ts";
 import type { Watcher } from "./evaluate.ts";
-import type { Source, Value } from "./values.ts";
+import type { Cells } from "./state.ts";
+import type { Source, Table, Value } from "./values.ts";
 
 /** A way on that the run did not take: one arm of a branch, some cases of a `switch`, or the return from a call. */
 export interface Refusal {
@@ -35,4 +37,10 @@ export class Findings {
   /** The addresses of the variables that it reads or writes, and of those that it passes on. */
   readonly used = new Set<number>();
   readonly given = new Set<number>();
+  /** Stores to an element of an array, with the element's size. */
+  readonly indexed: (Table & { size: number })[] = [];
+  readonly calls = new Map<number, { callee: Callee; values: Value[] }>();
+  /** The sizes of what it writes through the addresses that its caller lent it, and what is there on every return. */
+  readonly lentWrites = new Map<number, number>();
+  left: Cells | undefined;
 }

@@ -1,12 +1,15 @@
 /** Which states a comparison can leave the flags in, and what each state says of the number that was compared. */
 import { ALL_STATES, type Comparison, Flag, type FlagStates, type Size, States } from "./ir.ts";
 import { ascending, constantOf, intersect, MASKS, type Span, spansOf } from "./numbers.ts";
-import type { Source, Value } from "./values.ts";
+import type { Pair } from "./orders.ts";
+import { areCopies, type Source, type Value } from "./values.ts";
 
 export interface Flags {
   readonly states: FlagStates;
   /** The operand that was no constant, in parts that each give one set of states. */
   readonly subject?: { origin: NonNullable<Value["origin"]>; size: Size; parts: Part[] } | undefined;
+  /** The operands, if neither was a constant. */
+  readonly pair?: Pair | undefined;
   readonly source?: Source | undefined;
 }
 
@@ -43,6 +46,8 @@ export function compare(how: Comparison["how"], left: Value, right: Value, size:
   if (a !== undefined && b !== undefined) return { states: statesLike(stateAfter(how, a, b, size), loose), source };
   const fixed = b ?? a;
   if (fixed === undefined) {
+    if (how !== "add" && areCopies(left, right, size))
+      return { states: statesLike(stateAfter(how, 0n, 0n, size), loose) };
     const isOrdered = how !== "add" && loose === 0;
     const areApart = isOrdered && intersect(spansOf(left.number, size), spansOf(right.number, size)).length === 0;
     return areApart ? { states: ALL_STATES ^ States.zero, source } : UNKNOWN_FLAGS;
@@ -67,5 +72,7 @@ export function compare(how: Comparison["how"], left: Value, right: Value, size:
 export function joinFlags(first: Flags, second: Flags): Flags {
   const states = first.states | second.states;
   const subject = first.subject && Bun.deepEquals(first.subject, second.subject) ? first.subject : undefined;
-  return states === first.states && subject === first.subject ? first : { states, subject, source: first.source };
+  const pair = first.pair && Bun.deepEquals(first.pair, second.pair) ? first.pair : undefined;
+  const isSame = states === first.states && subject === first.subject && pair === first.pair;
+  return isSame ? first : { states, subject, pair, source: first.source };
 }

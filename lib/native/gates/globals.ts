@@ -1,7 +1,7 @@
 /**
  * A writable variable is no constant. It stands for a check only if a check's answer decides what is written there,
  * and its address goes nowhere else. It then holds its first value, or whatever is written when the checks fail.
- * Blind to a write through a pointer to the structure around it, so no proof rests on this.
+ * A pointer to the structure around it is followed only through arguments, so no proof rests on this.
  */
 import { ALONE } from "../layout/data-map.ts";
 import type { ReferenceGraph } from "../references/graph.ts";
@@ -9,16 +9,19 @@ import type { Image } from "../references/image.ts";
 import { REFERENCE_WORDS, Use } from "../references/sweep.ts";
 import { ceilingIndex } from "../sorted.ts";
 import type { Bodies, Body } from "./body.ts";
-import type { Callees } from "./callees.ts";
+import { type Callees, MAX_WRAPPING } from "./callees.ts";
 import { initialValue } from "./constants.ts";
 import type { Findings, Write } from "./findings.ts";
 import type { Effect, Size } from "./ir.ts";
+import { STRUCTURE_SIZE } from "./lending.ts";
 import { type Mode, OPEN } from "./mode.ts";
 import { extended, joinBits } from "./numbers.ts";
-import { constant, type Source, type Value } from "./values.ts";
+import { addressOf, atAddress } from "./places.ts";
+import type { Activation } from "./run.ts";
+import { constant, type Source, UNKNOWN, type Value } from "./values.ts";
 
 /** How far below a variable code may take the address from which it reaches it. Only x86 has no section anchors. */
-const REACH = { structure: 64, anchor: 4096 };
+const REACH = { structure: STRUCTURE_SIZE, anchor: 4096 };
 const MAX_USERS = 64;
 const WIDEST_STORE = 64;
 /** How many calls may lie between a check and the function that stores its answer. */
@@ -40,7 +43,7 @@ class Users {
     const lifter = bodies.lifterOf(image);
     for (const node of nodes) {
       const range = node - firstRange;
-      const { references } = image.sweeper.sweep(range);
+      const { references } = image.sweeper.sweep(range, true);
       for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
         const [use, site, target] = [references[at]!, references[at + 1]!, references[at + 2]!];
         if (use < Use.read || file.loadAt(target)?.writable === false) continue;
@@ -85,7 +88,7 @@ export class Globals {
     private readonly graph: ReferenceGraph,
     private readonly bodies: Bodies,
     private readonly callees: Callees,
-    private readonly run: (body: Body, mode: Mode) => Findings | undefined,
+    private readonly run: (body: Body, mode: Mode, activation?: Activation) => Findings | undefined,
   ) {}
 
   valueOf(image: Image, address: number, size: Size, mode: Mode): Value | undefined {
@@ -146,14 +149,42 @@ export class Globals {
     let { number } = constant(initial);
     for (const node of nodes) {
       const body = this.bodies.of(node);
-      const findings = body && this.run(body, mode);
-      if (!findings || findings.given.has(address)) return undefined;
-      for (const write of findings.writes.values().filter((each) => overlaps(each, variable))) {
+      const writes = this.writesTo(variable, body && this.run(body, mode));
+      if (!writes) return undefined;
+      for (const write of writes) {
         if (write.address !== address || write.size < size) return undefined;
         number = joinBits(number, extended(write.value.number, size));
       }
     }
     return number;
+  }
+
+  /** Those of a run, and of the functions that it hands the structure around the variable. Undefined if any is unseen. */
+  private writesTo(variable: Variable, findings: Findings | undefined, depth = 0): Write[] | undefined {
+    const { image, address, size, mode } = variable;
+    const isAround = (base = Infinity): boolean => base <= address && address < base + STRUCTURE_SIZE;
+    // An array of bytes is most often text, which ends before the variable.
+    const isElement = ({ base, reach = Infinity, size: each }: Findings["indexed"][number]): boolean =>
+      isAround(base) && each === size && size > 1 && address <= base + reach;
+    if (!findings || findings.given.has(address) || findings.indexed.some(isElement)) return undefined;
+    const writes = [...findings.writes.values().filter((each) => overlaps(each, variable))];
+    for (const { callee, values } of findings.calls.values()) {
+      const handed = values.map((value) => {
+        const base = addressOf(image.file, value);
+        return isAround(base) ? atAddress(image.file, base!) : UNKNOWN;
+      });
+      if (callee.code?.image !== image || handed.every((value) => value === UNKNOWN)) continue;
+      const { address: entry } = callee.code;
+      const body = depth < MAX_WRAPPING ? this.bodies.of(image.firstRange + image.code.rangeAt(entry)) : undefined;
+      const inner = this.writesTo(
+        variable,
+        body && this.run(body, mode, { address: entry, values: handed }),
+        depth + 1,
+      );
+      if (!inner) return undefined;
+      writes.push(...inner);
+    }
+    return writes;
   }
 }
 

@@ -101,7 +101,7 @@ function untruncated(operator: Operator, left: Bits, right: Bits, size: Size): B
     case "sub":
     case "mul":
       if (operator === "mul" && (a === 0n || b === 0n)) return exactly(0n);
-      if (a === undefined || b === undefined) return ANY;
+      if (a === undefined || b === undefined) return operator === "mul" ? multipleOf(a ?? b) : ANY;
       return exactly(operator === "add" ? a + b : operator === "sub" ? a - b : a * b);
     case "and":
       return partly((left.known & right.known) | zerosOf(left) | zerosOf(right), left.bits & right.bits);
@@ -116,6 +116,9 @@ function untruncated(operator: Operator, left: Bits, right: Bits, size: Size): B
       return b === undefined || b >= size * 8 ? ANY : shifted(operator, left, b, size);
   }
 }
+
+/** It ends in as many zeros as its factor. */
+const multipleOf = (factor = 1n): Bits => partly((factor & -factor) - 1n, 0n);
 
 const zerosOf = ({ known, bits }: Bits): bigint => known ^ bits;
 

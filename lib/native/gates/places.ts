@@ -1,8 +1,8 @@
 /** Arithmetic on values, which keeps track of the places that they mean for as long as it can. */
 import type { Binary } from "../binary.ts";
 import type { Operator, Size } from "./ir.ts";
-import { ANY, calculate, constantOf, extended, highestOf, MASKS } from "./numbers.ts";
-import { constant, type Meaning, type Value } from "./values.ts";
+import { ANY, calculate, constantOf, exactly, extended, highestOf, MASKS } from "./numbers.ts";
+import { areCopies, constant, type Meaning, type Value } from "./values.ts";
 
 /** An index that may lead further than this has no known bound. */
 const MAX_REACH = 1n << 16n;
@@ -47,6 +47,8 @@ export function operate(file: Binary, operator: Operator, left: Value, right: Va
     if (b === 0n) return { ...extend(file, left, size), source };
     if (a === 0n && ["add", "or", "xor"].includes(operator)) return { ...extend(file, right, size), source };
   }
+  if (operator === "add" && !left.meaning && areCopies(left, right, size))
+    return { number: calculate("shl", left.number, exactly(1n), size), source };
   const number = calculate(operator, left.number, right.number, size);
   if (size < file.wordSize || constantOf(number) !== undefined) return { number, source };
   if (operator === "add") return { number, meaning: sum(file, left, right) ?? sum(file, right, left), source };

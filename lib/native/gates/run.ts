@@ -7,24 +7,24 @@
  */
 import type { Body } from "./body.ts";
 import type { Callee } from "./callees.ts";
-import { Calls, type Descend, type Return } from "./calls.ts";
+import { Calls, type Outside, type Return, STACK_ARGUMENTS } from "./calls.ts";
 import { casesOf } from "./constants.ts";
 import { Evaluator } from "./evaluate.ts";
 import { Findings, type GlobalReader } from "./findings.ts";
 import { type Control, type Instruction, opposite } from "./ir.ts";
+import { isLent } from "./lending.ts";
 import type { Mode } from "./mode.ts";
 import { addressOf } from "./places.ts";
 import { SecondReturns } from "./second-returns.ts";
-import { State } from "./state.ts";
-import { frameOffset, inFrame, joinValues, type Source, UNKNOWN, type Value } from "./values.ts";
+import { Cells, State } from "./state.ts";
+import { argumentOrigin, frameOffset, inFrame, joinValues, type Source, UNKNOWN, type Value } from "./values.ts";
 
 /** How often each instruction may be run, on average, and how often the whole may start again. */
 const MAX_VISITS = 48;
 const MAX_PASSES = 12;
 
-export interface Surroundings {
+export interface Surroundings extends Outside {
   calleeOf(target: Value): Callee;
-  descend: Descend;
   readGlobal: GlobalReader;
 }
 
@@ -73,10 +73,14 @@ class Pass {
       writesSlot: (offset, size, value) => {
         if (offset < body.convention.pushed && offset + size > 0) this.keepsReturnAddress = false;
         if (mode.isProof) secondReturns.noteWrite(offset, size, value);
+        else if (isLent(offset)) findings.lentWrites.set(offset, Math.max(size, findings.lentWrites.get(offset) ?? 0));
       },
-      gives: (value) => this.give(value),
+      gives: (value, size) => {
+        this.give(value);
+        if (size && value.meaning?.is === "within") findings.indexed.push({ ...value.meaning, size });
+      },
     });
-    this.calls = new Calls(body, mode, this.evaluator, surroundings.descend);
+    this.calls = new Calls(body, mode, this.evaluator, surroundings);
     this.work = body.instructions.size * MAX_VISITS;
   }
 
@@ -102,7 +106,11 @@ class Pass {
     const { stack, pushed, arguments: registers } = convention;
     const state = this.mode.isProof && !values && continuations.has(address) ? unknownState() : new State();
     state.registers[stack] = inFrame(0);
-    for (const [rank, value] of values?.entries() ?? []) {
+    const unknowns = (): Value[] =>
+      Array.from({ length: registers.length || STACK_ARGUMENTS }, (_, rank) =>
+        this.evaluator.withOrigin(UNKNOWN, argumentOrigin(address, rank), this.body.image.file.wordSize),
+      );
+    for (const [rank, value] of (values ?? (this.mode.isProof ? [] : unknowns())).entries()) {
       if (registers.length > 0) state.registers[registers[rank]!] = value;
       else state.slots.set(pushed * (rank + 1), { size: 4, value });
     }
@@ -224,6 +232,7 @@ class Pass {
     const values = this.calls.argumentsOf(state, isJump);
     if (!callee.code && !callee.isImport) findings.computed.set(site, target);
     if (!callee.check) for (const value of values) this.give(value);
+    if (!mode.isProof) findings.calls.set(site, { callee, values });
     const returned = this.calls.call(state, callee, values);
     if (mode.isProof && callee.mayReturnTwice) this.secondReturns.apply(state);
     for (const pad of mode.throws && !mode.isProof ? body.padsAt(site) : [])
@@ -243,6 +252,10 @@ class Pass {
     const meaning = value.meaning?.is === "address" || value.meaning?.is === "hash" ? value.meaning : undefined;
     const result = this.mode.isProof && !goesBack ? UNKNOWN : { number: value.number, meaning };
     findings.result = findings.result ? joinValues(findings.result, result) : result;
+    const left = state?.slots.copy() ?? new Cells();
+    left.keep(isLent);
+    if (findings.left) findings.left.join(left);
+    else findings.left = left;
     // A register that served to reach a variable may still point there when nothing is returned.
     if (!findings.used.has(addressOf(body.image.file, value) ?? 0)) this.give(value);
   }

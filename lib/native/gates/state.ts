@@ -2,6 +2,7 @@
 import { type Flags, joinFlags, UNKNOWN_FLAGS } from "./flags.ts";
 import { type FlagStates, REGISTER_COUNT, type Size } from "./ir.ts";
 import { confined, MASKS, type Span } from "./numbers.ts";
+import { joinOrders, narrowOrders, type Orders } from "./orders.ts";
 import { frameOffset, joinValues, UNKNOWN, type Value } from "./values.ts";
 
 /** Only the `size` low bytes of the value are there. */
@@ -52,10 +53,14 @@ export class State {
     readonly globals = new Cells(),
     /** The lowest offset in the frame whose address other code may hold. */
     public escaped = Infinity,
+    /** The offsets whose addresses were put in memory. */
+    public stored: ReadonlySet<number> = new Set(),
+    public orders: Orders = new Map(),
   ) {}
 
   copy(): State {
-    return new State(this.registers.slice(), this.flags, this.slots.copy(), this.globals.copy(), this.escaped);
+    const { registers, flags, slots, globals, escaped, stored, orders } = this;
+    return new State(registers.slice(), flags, slots.copy(), globals.copy(), escaped, stored, orders);
   }
 
   /** Notes that the value, if it is an address in the frame, is no longer followed. */
@@ -69,8 +74,9 @@ export class State {
 
   /** Keeps what also holds in `other`. Whether anything was lost. */
   join(other: State): boolean {
-    const { registers, flags, escaped } = this;
-    let isChanged = false;
+    const { registers, flags, escaped, orders } = this;
+    let isChanged = other.stored !== this.stored && !other.stored.isSubsetOf(this.stored);
+    if (isChanged) this.stored = this.stored.union(other.stored);
     this.escaped = Math.min(escaped, other.escaped);
     for (let index = 0; index < REGISTER_COUNT; index++) {
       const own = registers[index]!;
@@ -82,12 +88,14 @@ export class State {
       isChanged ||= joined !== own;
     }
     this.flags = joinFlags(flags, other.flags);
-    const lost = [this.slots.join(other.slots), this.globals.join(other.globals)];
+    this.orders = joinOrders(orders, other.orders);
+    const lost = [this.slots.join(other.slots), this.globals.join(other.globals), this.orders !== orders];
     return isChanged || lost.includes(true) || this.flags !== flags || this.escaped !== escaped;
   }
 
   /** Narrows every copy of what was compared, given that the comparison ended in one of `states`. */
-  learn({ subject }: Flags, states: FlagStates): void {
+  learn({ subject, pair }: Flags, states: FlagStates): void {
+    if (pair) this.orders = narrowOrders(this.orders, pair, states);
     if (!subject) return;
     const spans = subject.parts.flatMap((part): Span[] => (part.states & states ? [part.span] : []));
     const narrowed = (value: Value): Value => {
@@ -95,11 +103,13 @@ export class State {
       const fits = spans.every(([, high]) => high <= MASKS[size]);
       return fits ? { ...value, number: confined(value.number, size, spans) } : value;
     };
-    const { registers, slots } = this;
+    const { registers, slots, globals } = this;
     const { id } = subject.origin;
     for (let index = 0; index < REGISTER_COUNT; index++)
       if (registers[index]!.origin?.id === id) registers[index] = narrowed(registers[index]!);
-    for (const [at, { size, value }] of slots)
-      if (value.origin?.id === id) slots.set(at, { size, value: narrowed(value) });
+    for (const cells of [slots, globals]) {
+      for (const [at, { size, value }] of cells)
+        if (value.origin?.id === id) cells.set(at, { size, value: narrowed(value) });
+    }
   }
 }

@@ -46,6 +46,19 @@ export function frameOffset({ meaning }: Value): number | undefined {
   return meaning?.is === "frame" ? meaning.offset : undefined;
 }
 
+/** An argument's origin is negative, and tells where the function was entered. No convention passes more in registers. */
+const RANKS = 8;
+export const argumentOrigin = (entrance: number, rank: number): number => -(entrance * RANKS + rank);
+
+export function argumentOf({ origin }: Value): { entrance: number; rank: number } | undefined {
+  return origin && origin.id < 0 ? { entrance: Math.floor(-origin.id / RANKS), rank: -origin.id % RANKS } : undefined;
+}
+
+/** Whether their `size` low bytes are the same. */
+export function areCopies({ origin: one }: Value, { origin: other }: Value, size: Size): boolean {
+  return one !== undefined && one.id === other?.id && Math.min(one.size, other.size) >= size;
+}
+
 /** What holds of both. Gives `first` itself if that says no more than `second`. */
 export function joinValues(first: Value, second: Value): Value {
   if (first === second) return first;

@@ -19,7 +19,6 @@ import { wordsIn } from "./strings.ts";
 /** RTLD_DEFAULT and RTLD_NEXT, as 32 and 64 bits: they search every object. */
 const GLOBAL_HANDLES = [0, 0xffffffff, -1];
 const MAX_ORDINAL = 0xffff;
-const MAX_WIDE_NAME = 4096;
 
 export class DynamicLoading {
   /** The places where live code passes a computed name. */
@@ -158,12 +157,7 @@ function nameIn(image: Image, { does, isWide }: LoadingFunction, argument: Const
   if (does === "open" && number === 0) return "";
   if (does === "lookup" && file.format === "pe" && number >= 0 && number <= MAX_ORDINAL) return `#${number}`;
   const address = addressIn(image, argument);
-  if (address === undefined || !isWide) return address === undefined ? undefined : file.constantString(address);
-  const load = file.loadAt(address);
-  if (!load || load.writable) return undefined;
-  const first = address - load.start + load.offset;
-  const text = file.bytes.toString("utf16le", first, first + Math.min(load.end - address, MAX_WIDE_NAME));
-  return text.includes("\0") ? text.slice(0, text.indexOf("\0")) : undefined;
+  return address === undefined ? undefined : isWide ? file.constantWideString(address) : file.constantString(address);
 }
 
 function makesForeignCalls({ process }: ReferenceGraph, image: Image): boolean {
