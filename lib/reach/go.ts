@@ -17,7 +17,7 @@ export type Answers = Pick<
   "entries" | "assumptions" | "blindSpots" | "functions" | "witnessEdges" | "answer"
 >;
 
-/** Undefined for a file that is no Go executable for x86-64. */
+/** Undefined for a file that is no Go executable in ELF. */
 export function analyseGo(
   name: string,
   path: string,

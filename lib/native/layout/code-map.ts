@@ -167,8 +167,10 @@ function coverRegions(
     for (let from = start; from < end; ) {
       const cut = ceilingIndex(cuts, from + 1);
       const to = cut < cuts.length ? Math.min(cuts[cut]!, end) : end;
-      for (const piece of data.holds(from) ? [] : cutGap(file, from, to, stubs.holds(from)))
-        add(piece.start, piece.end, stubs.holds(from) ? RangeKind.stub : RangeKind.gap);
+      const pieces = data.holds(from) ? [] : cutGap(file, from, to, stubs.holds(from));
+      // On arm64 an entry may open with `nop`, where a build with branch protection has its marker.
+      if (pieces[0] && cut > 0 && cuts[cut - 1] === from && file.architecture === "arm64") pieces[0].start = from;
+      for (const piece of pieces) add(piece.start, piece.end, stubs.holds(from) ? RangeKind.stub : RangeKind.gap);
       from = to;
     }
   };

@@ -105,9 +105,17 @@ function gapsIn(code: CodeMap): (Range & { executable: true })[] {
 
 /** Visits the offsets of four bytes that are within `size` above `low`. */
 function eachShortCandidate(view: DataView, low: number, size: number, visit: (at: number) => void): void {
-  // With the sign flipped, an unsigned comparison stays among integers.
-  const [base, most, last] = [low ^ 0x80000000, size ^ 0x80000000, (view.byteLength - 4) | 0];
-  for (let at = 0; at <= last; at = (at + 1) | 0) if (((view.getInt32(at, true) - base) | 0) <= most) visit(at);
+  // Four offsets at a time, by the bits that the top bytes of all such values share.
+  const differing = 0xff >>> Math.clz32(((low ^ (low + size)) >>> 24) << 24);
+  const mask = Math.imul(~differing & 0xff, 0x01010101);
+  const pattern = Math.imul(low >>> 24, 0x01010101);
+  const last = (view.byteLength - 4) | 0;
+  for (let first = 0; first <= last; first = (first + 4) | 0) {
+    const others = first + 3 <= last ? (view.getInt32(first + 3, true) ^ pattern) & mask : 0;
+    if (((others - 0x01010101) & ~others & 0x80808080) === 0) continue;
+    for (let at = first; at < first + 4 && at <= last; at++)
+      if ((view.getInt32(at, true) - low) >>> 0 <= size) visit(at);
+  }
 }
 
 /** Visits the offsets of eight bytes whose high half is `high`, and whose low half is within `size` above `low`. */

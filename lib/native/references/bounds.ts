@@ -69,9 +69,18 @@ export function keepIndexed(graph: ReferenceGraph, image: Image, from: number, s
   keepAnyTable(graph, image, from);
 }
 
+/** A section anchor also serves the vtables of classes that are local to its unit. */
 export function keepAnchored(graph: ReferenceGraph, image: Image, from: number, anchor: number): void {
+  const { objectStarts, objectEnds } = image.data;
   const grain = anchor - (anchor % GRAIN);
-  suspect(graph, image, from, grain - FAR, grain + GRAIN + FAR);
+  const [first, end] = [ceilingIndex(objectEnds, grain - FAR + 1), ceilingIndex(objectStarts, grain + GRAIN + 2 * FAR)];
+  if (first >= end) return;
+  const spread = (node: number): void => {
+    for (let object = first; object < end; object++) graph.solver.edge(node, image.firstObject + object, Steps.link);
+  };
+  const reason = { code: "data-bounds", message: `${image.name} may reach a table of pointers from a section anchor` };
+  const spot = graph.special({ kind: "blind-spot", reason, spread }, `${image.firstObject} anchor ${first} ${end}`);
+  graph.solver.edge(from, spot, Steps.blind);
 }
 
 export function keepAnyTable(graph: ReferenceGraph, image: Image, from: number): void {

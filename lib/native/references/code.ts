@@ -124,12 +124,12 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
 function toDistant(graph: ReferenceGraph, image: Image, node: number, site: number, use: Use, target: number): void {
   const { data } = image;
   const slot = data.slotAt(target);
-  if (use === Use.tableIndexed) keepIndexed(graph, image, node, site, target);
+  if (use === Use.tableIndexed && !data.symbolStarts.has(target)) keepIndexed(graph, image, node, site, target);
   // Only its stub uses a call's slot.
   if (slot >= 0 && data.fills[slot] === Fill.call) return;
   const isAlone = slot >= 0 && data.holders[slot] === ALONE;
   if (use === Use.tableAddress || use === Use.tableIndexed) {
-    if (!isAlone) toAddress(graph, image, { node, step: Steps.addressTaken, site }, target, true);
+    toAddress(graph, image, { node, step: Steps.addressTaken, site }, target, true);
     return;
   }
   toWord(graph, image, node, site, target, use === Use.tableCall ? Steps.call : undefined);

@@ -38,14 +38,21 @@ export function distantCases(image: Image, range: number, scan: Scan, all = fals
   const { file, code } = image;
   if (file.architecture === "x86-64") return [];
   const { references } = scan;
-  const sites = new Map<number, number>();
-  for (let at = 0; at < references.length; at += REFERENCE_WORDS)
-    if (references[at]! >= Use.read) sites.set(references[at + 2]!, references[at + 1]!);
-  const labels = [...sites].filter(([address]) => code.rangeAt(address) === range);
+  const labels: [address: number, site: number][] = [];
+  const bases = new Map<number, number>();
+  for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
+    const use = references[at]!;
+    const target = references[at + 2]!;
+    if (scan.origin === undefined ? use < Use.read || use > Use.number : use < Use.tableAddress) continue;
+    if (target >= code.starts[range]! && target < code.ends[range]!) labels.push([target, references[at + 1]!]);
+    else bases.set(target, references[at + 1]!);
+  }
   const cases: { site: number; target: number }[] = [];
-  for (const [base, site] of scan.origin === undefined && labels.length === 0 ? [] : sites) {
+  for (const [base, site] of scan.origin === undefined && labels.length === 0 ? [] : bases) {
     const load = file.loadAt(base);
-    if (!load || load.writable || base + 4 > load.end || code.rangeAt(base) === range) continue;
+    if (!load || load.writable || base + 4 > load.end) continue;
+    // Text, which most bases are, reads as a distance of more than 500 MB.
+    if (Math.abs(file.i32(base - load.start + load.offset)) > file.span.end - file.span.start) continue;
     const nearest = labels.toSorted(([, a], [, b]) => Math.abs(a - site) - Math.abs(b - site)).slice(0, NEAREST_LABELS);
     for (const origin of scan.origin === undefined ? nearest.map(([address]) => address) : [scan.origin]) {
       for (const target of offsetCodeTargets(image, base, load, range, origin))

@@ -76,6 +76,7 @@ export class Halves extends Uses {
   /** The instruction at `site` has put a value into a register, and `next` is the offset after it. */
   follow(site: number, next: number, register: number, kind: Kind, amount: number, mustComplete = false): void {
     if (!this.wantsAll && this.pages.around(amount) === 0 && kind !== Kind.partial) return;
+    if (kind === Kind.high && this.completesAtOnce(next, register, amount)) return;
     const value = { kind, amount, isIndexed: false, isDerived: false, madeAt: next };
     const { length } = this.completed;
     this.run({ at: next, place: register, value, site, back: -1, copies: 0, isQuiet: false });
@@ -99,6 +100,18 @@ export class Halves extends Uses {
     const value = { kind: Kind.high, amount: base, isIndexed: false, isDerived: false, madeAt: -1 };
     this.use({ at, place: this.decoder.rn, value, site, back: -1, copies: 0, isQuiet: false }, next, site);
     for (let lead = this.leads.pop(); lead; lead = this.leads.pop()) this.run(lead);
+  }
+
+  /** The commonest case by far: the next instruction turns the half into the address of a constant. */
+  private completesAtOnce(at: number, register: number, half: number): boolean {
+    const { decoder, pages } = this;
+    if (decoder.decode(this.file.bytes, at, this.limit) === 0) return false;
+    if (decoder.op !== Op.add || decoder.rd !== register || decoder.rn !== register || decoder.immediate === 0)
+      return false;
+    const address = half + decoder.immediate;
+    if (pages.isCode(address) || this.mayAnchor(address)) return false;
+    references.push(Use.address, at + this.bias, address);
+    return true;
   }
 
   private leftBy(at: number): readonly Lead[] {
@@ -183,7 +196,7 @@ export class Halves extends Uses {
   private isSettled({ at, value }: Lead): boolean {
     const holds = this.pages.around(value.amount);
     if (value.madeAt !== at || this.wantsAll || holds & Holds.entries) return false;
-    return (holds & Holds.tables) === 0 || (this.taken >= 0 && this.pages.suspectsTables(this.taken));
+    return (holds & Holds.tables) === 0 || (this.taken >= 0 && this.pages.isLiteral(this.taken));
   }
 
   /** Reads instructions up to `end` or a change of flow. Returns the last one's offset, or -1 if the value is gone. */

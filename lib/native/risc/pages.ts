@@ -15,6 +15,8 @@ export const Holds = {
 } as const;
 
 const KNOWN = 8;
+/** No pointer opens with this many printable characters. */
+const LITERAL = 5;
 export const PAGE = 4096;
 
 export class Pages {
@@ -51,9 +53,24 @@ export class Pages {
     return this.isNear(address) && this.file.loadAt(address)?.writable !== false;
   }
 
-  /** Whether taking the address already makes a blind spot of the tables around it, as that of a string does. */
-  suspectsTables(address: number): boolean {
-    return this.file.fixed && this.tables?.symbolStarts.has(address) === false && !this.isVariable(address);
+  /** Whether a table that does not start at the address lies within reach of it. */
+  hasTableBeside(address: number): boolean {
+    const { tables } = this;
+    if (!tables || (this.around(address) & Holds.tables) === 0) return !tables;
+    const last = floorIndex(tables.objectStarts, address + 2 * PAGE);
+    const table = last >= 0 && tables.objectStarts[last] === address ? last - 1 : last;
+    return table >= 0 && tables.objectEnds[table]! > address - PAGE;
+  }
+
+  /** Whether it is that of a string literal in a fixed-address program, which makes a blind spot of the tables around. */
+  isLiteral(address: number): boolean {
+    const { file } = this;
+    const load = file.fixed && this.tables?.symbolStarts.has(address) === false ? file.loadAt(address) : undefined;
+    if (!load || load.writable) return false;
+    const start = (address - load.start + load.offset) | 0;
+    for (let at = start; at < start + LITERAL; at++)
+      if (!(file.bytes[at]! >= 0x20 && file.bytes[at]! < 0x7f)) return false;
+    return true;
   }
 
   private find(page: number): number {

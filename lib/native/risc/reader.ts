@@ -14,7 +14,7 @@ export class RiscReader implements CodeReader {
   private readonly spare: RiscDecoder;
   private readonly pages: Pages;
   private readonly halves: Halves;
-  /** Whether the range under the sweep inserts bits into a number. */
+  /** Whether the range under the sweep inserts bits that an address could have. */
   private inserts = false;
   private globalBases: readonly number[] | undefined;
 
@@ -121,7 +121,7 @@ export class RiscReader implements CodeReader {
       halves.report(site, next, rd, Use.read, address);
       if (word !== 0 && halves.mayAnchor(word)) halves.follow(site, next, rd, Kind.anchor, word);
     } else if (!file.fixed) return;
-    else if (op === Op.insert) this.inserts = true;
+    else if (op === Op.insert) this.inserts ||= decoder.inserted(0) <= file.span.end;
     else if (op === Op.upper && this.pages.isNear(immediate)) halves.follow(site, next, rd, Kind.upper, immediate);
   }
 

@@ -100,8 +100,8 @@ export class Uses {
   mayAnchor(address: number): boolean {
     const { pages } = this;
     if (this.wantsAll && pages.isVariable(address)) return true;
-    if ((pages.around(address) & Holds.tables) === 0) return false;
-    return this.file.fixed ? !pages.isCode(address) && !pages.suspectsTables(address) : pages.isVariable(address);
+    if (!pages.hasTableBeside(address)) return false;
+    return this.file.fixed ? !pages.isCode(address) && !pages.isLiteral(address) : pages.isVariable(address);
   }
 
   /** The instruction just decoded reads the value. False if that is the end of a stub. */
@@ -198,10 +198,20 @@ export class Uses {
     const { rd, rn, immediate, size } = this.decoder;
     const { place, value } = lead;
     if (size < WORD) return;
-    if (rn === this.convention.stack || rn === this.convention.frame)
+    const isNear = rn === this.convention.stack || rn === this.convention.frame;
+    // A slot is followed through its whole function. That is too dear where it could only tell tables apart.
+    if (isNear && this.file.fixed && !this.wantsAll && value.kind !== Kind.partial && !this.mayLeadToCode(value)) {
+      this.close(value);
+      if (this.pages.around(value.amount) & Holds.tables) this.lose(value, site);
+    } else if (isNear)
       this.queue(next, this.slotAt(rd === place ? immediate : immediate + size), value, site);
     else if (rn === this.farBase || (value.kind === Kind.high && !value.isIndexed))
       this.queue(next, FAR_SLOT, value, site);
+  }
+
+  /** Whether it may lead to code, a slot of the global offset table, or a table of cases that bounds a function. */
+  private mayLeadToCode({ kind, amount }: Value): boolean {
+    return (kind !== Kind.anchor && this.file.architecture === "riscv64") || (this.pages.around(amount) & Holds.entries) !== 0;
   }
 
   /** The instruction just decoded is a load or store. False if it overwrites the slot. */

@@ -109,7 +109,7 @@ export interface Usage {
   restate(assumptions: readonly Assumption[]): Assumption[];
 }
 
-/** Undefined for a file that is no x86-64 ELF object, is smaller than `least` bytes, or cannot be read. */
+/** Undefined for a file that is no ELF object of a known architecture, is smaller than `least` bytes, or cannot be read. */
 export function objectIn(root: RootedView, path: string, least = 0): ElfObject | undefined {
   try {
     const bytes = root.read(path);

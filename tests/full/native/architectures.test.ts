@@ -37,7 +37,7 @@ const COMMON: Record<string, [Variant, readonly string[]]> = {
   "optimised for size": [gcc(["-Os"]), CODE],
   "no section headers": [
     { ...gcc([]), afterStrip: removeSectionHeaders },
-    ["calls", "jump-tables", "tables", "origin"],
+    ["calls", "jump-tables", "origin"],
   ],
 };
 
@@ -97,11 +97,11 @@ const OWN = new Map<Target, typeof COMMON>([
 /** The dead functions that a build leaves no sound way to prove. */
 function unprovable(
   target: Target,
-  { compiler, flags, executable }: Variant,
+  { compiler, flags }: Variant,
 ): Pick<Variant, "unprovable" | "unprovableStripped"> {
   const isOptimised = !flags.includes("-O0");
-  // One section anchor serves both tables, or an index is added to a base that could be any table's.
-  const sharesBase = target === X86 ? compiler === "clang" && executable === PIE : compiler === "gcc" && isOptimised;
+  // One section anchor serves both tables.
+  const sharesBase = target !== X86 && compiler === "gcc" && isOptimised;
   // No unwind entry says that the call just before never returns, or the compiler put an instruction after it.
   const runsOn = target === RISCV64 || (target === X86 && compiler === "gcc" && !isOptimised);
   const after = runsOn ? ["after_pointer"] : [];
