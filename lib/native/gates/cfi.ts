@@ -20,6 +20,8 @@ interface ComputedCall {
 
 export class TypeChecks {
   private calls: ComputedCall[] | undefined;
+  /** Where calls lead whose pointer is known, and so has passed its check. */
+  private readonly called = new Set<number>();
 
   constructor(
     private readonly graph: ReferenceGraph,
@@ -30,6 +32,7 @@ export class TypeChecks {
   refusing(image: Image, address: number): number[] {
     if (image.loaded !== this.graph.process.target) return [];
     this.calls ??= this.keepsPointersToItself(image) ? this.computedCalls(image) : [];
+    if (this.called.has(address)) return [];
     const places: number[] = [];
     for (const { body, site, origin } of this.calls) {
       const findings = this.runs.of(body, { ...OPEN, forced: { origin, address } });
@@ -63,6 +66,7 @@ export class TypeChecks {
       const body = this.runs.bodies.of(node);
       const findings = body && this.runs.of(body, OPEN);
       if (!body || !findings) return [];
+      for (const target of findings.pointedTo) this.called.add(target);
       for (const [site, { origin }] of findings.computed) {
         if (!origin || !findings.traps) return [];
         calls.set(site, { body, site, origin: origin.id });

@@ -32,6 +32,8 @@ export class Findings {
   readonly sources = new Map<number, Source>();
   /** The targets of calls and jumps that lead neither to an import nor to known code. */
   readonly computed = new Map<number, Value>();
+  /** The targets of calls and jumps through a pointer whose value is known. */
+  readonly pointedTo = new Set<number>();
   /** To variables. */
   readonly writes = new Map<number, Write>();
   /** The addresses of the variables that it reads or writes, and of those that it passes on. */

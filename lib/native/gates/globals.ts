@@ -159,7 +159,7 @@ export class Globals {
     return number;
   }
 
-  /** Those of a run, and of the functions that it hands the structure around the variable. Undefined if any is unseen. */
+  /** Those of a run, and of the callees that get the structure around it. Undefined if any is unseen. */
   private writesTo(variable: Variable, findings: Findings | undefined, depth = 0): Write[] | undefined {
     const { image, address, size, mode } = variable;
     const isAround = (base = Infinity): boolean => base <= address && address < base + STRUCTURE_SIZE;

@@ -159,6 +159,10 @@ class Pass {
     const { findings, evaluator } = this;
     const { result } = this.body.convention;
     findings.refusals.delete(site);
+    if ("to" in control && control.to.is !== "address" && !this.mode.isProof) {
+      const target = addressOf(this.body.image.file, evaluator.value(state, control.to));
+      if (target !== undefined) findings.pointedTo.add(target);
+    }
     if (control.goes === "halt") findings.traps = true;
     else if (control.goes === "return") this.leave(state.registers[result]!, state);
     else if (control.goes === "jump") this.branch(instruction, control, state);

@@ -1,4 +1,4 @@
-/** What the rest of an object says about a setting's name: which constants are passed for it, and which it sets itself. */
+/** What an object says about a setting's name: which constants are passed for it, and which it sets itself. */
 import { GATE_FACTS } from "../../facts/gates.ts";
 import { RangeKind } from "../layout/code-map.ts";
 import type { Image } from "../references/image.ts";

@@ -46,8 +46,9 @@ export function frameOffset({ meaning }: Value): number | undefined {
   return meaning?.is === "frame" ? meaning.offset : undefined;
 }
 
-/** An argument's origin is negative, and tells where the function was entered. No convention passes more in registers. */
+/** No convention passes more arguments in registers. */
 const RANKS = 8;
+/** It is negative, and tells where the function was entered. */
 export const argumentOrigin = (entrance: number, rank: number): number => -(entrance * RANKS + rank);
 
 export function argumentOf({ origin }: Value): { entrance: number; rank: number } | undefined {
