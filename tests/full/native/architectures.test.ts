@@ -35,10 +35,7 @@ const COMMON: Record<string, [Variant, readonly string[]]> = {
   "bound at start": [gcc(["-Wl,-z,now"]), BINDING],
   "System V hash tables": [gcc(["-Wl,--hash-style=sysv"]), ["origin", "versions"]],
   "optimised for size": [gcc(["-Os"]), CODE],
-  "no section headers": [
-    { ...gcc([]), afterStrip: removeSectionHeaders },
-    ["calls", "jump-tables", "origin"],
-  ],
+  "no section headers": [{ ...gcc([]), afterStrip: removeSectionHeaders }, ["calls", "jump-tables", "origin"]],
 };
 
 const UNBOUNDED: [Variant, readonly string[]] = [
@@ -95,10 +92,7 @@ const OWN = new Map<Target, typeof COMMON>([
 ]);
 
 /** The dead functions that a build leaves no sound way to prove. */
-function unprovable(
-  target: Target,
-  { compiler, flags }: Variant,
-): Pick<Variant, "unprovable" | "unprovableStripped"> {
+function unprovable(target: Target, { compiler, flags }: Variant): Pick<Variant, "unprovable" | "unprovableStripped"> {
   const isOptimised = !flags.includes("-O0");
   // One section anchor serves both tables.
   const sharesBase = target !== X86 && compiler === "gcc" && isOptimised;
@@ -112,9 +106,10 @@ function matrixOf(target: Target): Case[] {
   const builds = (["gcc", "clang"] as const).flatMap((compiler) =>
     ["-O0", "-O2"].flatMap((level) => [PIE, NO_PIE].map((executable) => ({ compiler, flags: [level], executable }))),
   );
-  // clang 14 refers to an IFUNC in a way that these linkers refuse in a PIE.
+  // The linkers refuse clang 14's references to an IFUNC in a PIE, and give its constant `.preinit_array` writable code.
   const links = ({ name }: Program, { compiler, executable }: Variant): boolean =>
-    name !== "ifunc" || compiler === "gcc" || executable === NO_PIE || target === RISCV64;
+    compiler === "gcc" ||
+    (executable === PIE ? name !== "ifunc" || target === RISCV64 : name !== "initialisers" || target !== ARM64);
   return PROGRAMS.filter(({ name }) => !NOT_PORTABLE.includes(name)).flatMap((program) =>
     builds
       .filter((variant) => links(program, variant))
