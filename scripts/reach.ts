@@ -6,14 +6,7 @@ import { combine } from "../lib/host/grants.ts";
 import type { Host } from "../lib/host/host.ts";
 import { absolute, isFolder, realPath } from "../lib/host/paths.ts";
 import { collect, defineScript, Exit, nonEmpty } from "../lib/host/script.ts";
-import {
-  DECLARABLE,
-  type Declared,
-  INSTALL_VARIABLES,
-  isForSource,
-  MODES,
-  type SourceRequest,
-} from "../lib/reach/request.ts";
+import { DECLARABLE, type Declared, INSTALL_VARIABLES, MODES, type SourceRequest } from "../lib/reach/request.ts";
 import { PARSER_PERMISSIONS } from "./parser-permissions.ts";
 import { runTriage, type TriageFlags, triageFlags, triagePermissions } from "./reach-triage.ts";
 
@@ -50,7 +43,7 @@ export default defineScript<Options, "openvex" | "sarif">({
     command
       .argument(
         "<target>",
-        "an ELF, PE or Mach-O program or library, or a folder of JavaScript, TypeScript, Python or Go; for triage, also an image or a root",
+        "an ELF, PE or Mach-O program or library, a jar or .NET assembly, or a folder of JavaScript, TypeScript, Python or Go; for triage, also an image or a root",
         nonEmpty,
       )
       .option(
@@ -71,7 +64,7 @@ export default defineScript<Options, "openvex" | "sarif">({
       .addOption(
         new Option(
           "--mode <mode>",
-          "for source: whether a function can run (default), or its module be loaded",
+          "for source, JVM and .NET: whether a function can run (default), or its module be loaded",
         ).choices(MODES),
       )
       .option("--tags <tags>", "for Go: build tags, with commas (repeatable)", collect)
@@ -103,21 +96,19 @@ export default defineScript<Options, "openvex" | "sarif">({
         hint: "Name a function with --sink, list them all with --all, or triage with --advisories or --findings.",
       });
     }
-    const [report, { summarise }, { ReachReport, SourceReport }, { formatDocument }, { renderReach }] =
-      await Promise.all([
-        analyse(options, host),
-        import("../lib/reach/verdict.ts"),
-        import("../lib/reach/documents.ts"),
-        import("../lib/evidence/document.ts"),
-        import("../lib/report/reach.ts"),
-      ]);
+    const [report, { summarise }, { schemaOf }, { formatDocument }, { renderReach }] = await Promise.all([
+      analyse(options, host),
+      import("../lib/reach/verdict.ts"),
+      import("../lib/reach/documents.ts"),
+      import("../lib/evidence/document.ts"),
+      import("../lib/report/reach.ts"),
+    ]);
     if (graph !== undefined) {
       const { GraphFile } = await import("../lib/reach/graph-file.ts");
       host.files.write(realPath(graph), formatDocument(GraphFile, report.graph()));
     }
     if (format !== "json") host.stdout(renderReach(report));
-    else
-      host.stdout("languages" in report ? formatDocument(SourceReport, report) : formatDocument(ReachReport, report));
+    else host.stdout(formatDocument(schemaOf(report), report));
     const { finding, undecided } = summarise(report);
     return finding ? Exit.finding : undecided && failOn === "undecided" ? Exit.undecided : Exit.clean;
   },
@@ -147,38 +138,23 @@ function refuseMixedFlags(options: Options & { format: string }): void {
 
 async function analyse(options: Options, host: Host) {
   const { target, sink = [], all, root, libraryPath = [], entry = [], assume = [], mode, tags, gate } = options;
+  const isSource = isFolder(target);
   const request = {
     target: absolute(target),
     sinks: sink,
     all: all ?? false,
+    root: absolute(root),
     libraryPath: libraryPath.map(absolute),
     entries: entry,
+    assume,
+    gates: gate,
+    mode,
+    tags: tags && tagsOf(options),
+    environment: Object.fromEntries(
+      isSource ? INSTALL_VARIABLES.map((name) => [name, host.env(name) || undefined]) : [],
+    ),
   };
-  const isSource = isFolder(target);
-  const misfit = assume.find((assumption) => isForSource(assumption) !== isSource);
-  const foreign = isSource ? gate && "--gate" : (mode && "--mode") || (tags && "--tags");
-  const misplaced = misfit ? `--assume ${misfit}` : foreign;
-  if (misplaced) {
-    throw new AssayError("flag-not-applicable", {
-      message: `${misplaced} is for ${isSource ? "native code" : "a folder of source"}, which ${target} is not`,
-      hint: "Leave the flag out.",
-    });
-  }
-  if (!isSource) {
-    const { reach } = await import("../lib/reach/reach.ts");
-    return reach({ ...request, root: absolute(root), assume, gates: gate }, host.files);
-  }
-  const { reachSource } = await import("../lib/reach/source.ts");
-  return reachSource(
-    {
-      ...request,
-      assume,
-      mode: mode ?? "semantic",
-      tags: tagsOf(options),
-      environment: Object.fromEntries(INSTALL_VARIABLES.map((name) => [name, host.env(name) || undefined])),
-    },
-    host.files,
-  );
+  return (await import("../lib/reach/target.ts")).reachTarget(request, isSource, host.files);
 }
 
 /** commander collects choices only for a variadic flag, which would swallow a target that follows it. */

@@ -65,3 +65,26 @@ export const SourceReport = ReachReport.extend({
   languages: z.array(z.object({ language: z.string(), modules: z.int() })),
 });
 export type SourceReport = z.infer<typeof SourceReport>;
+
+export const BytecodeFunction = z.object({
+  name: z.string(),
+  parameters: z.array(z.string()),
+  outcome: Outcome,
+  /** The jar, folder or assembly, by name. */
+  object: z.string(),
+});
+export type BytecodeFunction = z.infer<typeof BytecodeFunction>;
+
+/** The answer for compiled code of the JVM or .NET. */
+export const BytecodeReport = ReachReport.extend({
+  functions: z.compile(z.array(BytecodeFunction)).optional(),
+  mode: z.enum(MODES),
+  platform: z.string(),
+});
+export type BytecodeReport = z.infer<typeof BytecodeReport>;
+
+export type AnyReport = ReachReport | SourceReport | BytecodeReport;
+
+export function schemaOf(report: AnyReport): z.ZodType<AnyReport> {
+  return "platform" in report ? BytecodeReport : "languages" in report ? SourceReport : ReachReport;
+}

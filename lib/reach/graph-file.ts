@@ -3,16 +3,22 @@ import { z } from "zod";
 import { Digest } from "../evidence/digest.ts";
 import type { SourceAnalysis } from "../source/analysis.ts";
 import type { Routine } from "../source/ir.ts";
-import { FunctionResult, type ReachReport, SourceFunction, type SourceReport } from "./documents.ts";
+import { BytecodeFunction, FunctionResult, type ReachReport, SourceFunction, type SourceReport } from "./documents.ts";
 
-const GRAPH_SCHEMA = "assay.graph/v1";
+export const GRAPH_SCHEMA = "assay.graph/v1";
 
 const Edge = z.object({ from: z.string(), to: z.string(), via: z.string() });
 
 export const GraphFile = z.object({
   schema: z.literal(GRAPH_SCHEMA),
   target: z.object({ name: z.string(), digest: Digest }),
-  nodes: z.array(z.union([FunctionResult.extend({ id: z.string() }), SourceFunction.extend({ id: z.string() })])),
+  nodes: z.array(
+    z.union([
+      FunctionResult.extend({ id: z.string() }),
+      SourceFunction.extend({ id: z.string() }),
+      BytecodeFunction.extend({ id: z.string() }),
+    ]),
+  ),
   edges: z.array(Edge),
 });
 export type GraphFile = z.infer<typeof GraphFile>;

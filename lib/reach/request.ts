@@ -36,3 +36,8 @@ export interface SourceRequest extends Pick<ReachRequest, "target" | "sinks" | "
   tags: readonly string[];
   environment: Partial<Record<(typeof INSTALL_VARIABLES)[number], string>>;
 }
+
+/** For the JVM and .NET. Its entries are types or methods, and its library path may also name jars and assemblies. */
+export interface BytecodeRequest extends Omit<ReachRequest, "assume" | "gates"> {
+  mode: SourceRequest["mode"];
+}

@@ -2,7 +2,7 @@
 import type { Answer } from "../graph/answer.ts";
 import { type ReachTrace, TRACE_SCHEMA } from "../trace/trace.ts";
 import { impliedCoverage, type Judgment, type Outcome, type Reason, suppresses } from "../trace/vocabulary.ts";
-import type { ReachReport, SinkResult, SourceReport } from "./documents.ts";
+import type { AnyReport, SinkResult } from "./documents.ts";
 
 const INDIRECT: Reason = {
   code: "indirect-path",
@@ -57,7 +57,7 @@ export const weakest = <Each extends { outcome: Outcome }>(answers: readonly Eac
   answers.toSorted((a, b) => FURTHEST_FROM_PROOF.indexOf(a.outcome) - FURTHEST_FROM_PROOF.indexOf(b.outcome))[0];
 
 /** A witness is a finding, gated or not. With no sink asked, the report is a listing, and can only be undecided. */
-export function summarise({ results, functions, blindSpots }: ReachReport | SourceReport): {
+export function summarise({ results, functions, blindSpots }: AnyReport): {
   finding: boolean;
   undecided: boolean;
 } {

@@ -1,10 +1,10 @@
 /** `assay reach` as text: for each sink its shortest witness, or why there is none and on what assumptions. */
-import type { FunctionResult, ReachReport, SinkResult, SourceFunction, SourceReport } from "../reach/documents.ts";
+import type { AnyReport as Report, SinkResult, SourceReport } from "../reach/documents.ts";
 import type { Hop } from "../trace/trace.ts";
 import type { Assumption, Reason } from "../trace/vocabulary.ts";
 import { count, printable } from "./text.ts";
 
-type Report = ReachReport | SourceReport;
+type Listed = NonNullable<Report["functions"]>[number];
 
 const SHOWN_ENTRIES = 3;
 const SHOWN_SOURCE_ENTRIES = 20;
@@ -70,7 +70,7 @@ export function renderReach(report: Report): string {
     .join("\n\n")}\n`;
 }
 
-function header({ objects, entries }: ReachReport): string[] {
+function header({ objects, entries }: Report): string[] {
   if (entries.length === 0) return [];
   const names = [...new Set(entries.slice(0, SHOWN_ENTRIES).map((entry) => entry.function))];
   const more = entries.length > SHOWN_ENTRIES ? ` and ${count(entries.length - SHOWN_ENTRIES, "more", "more")}` : "";
@@ -131,9 +131,11 @@ function item({ code, message }: Reason): string {
   return `  ${code}: ${message}`;
 }
 
-function functionTable(functions: (FunctionResult | SourceFunction)[], { objects }: Report): string[] {
+function functionTable(functions: Listed[], { objects }: Report): string[] {
   const names = new Map(objects.map(({ name, path }) => [path, name]));
   return functions.map((each) => {
+    if ("parameters" in each)
+      return `${each.outcome.padEnd(23)}  ${each.object}  ${each.name}(${each.parameters.join(", ")})`;
     const where =
       "file" in each
         ? `${each.file}:${each.line}`
@@ -142,7 +144,7 @@ function functionTable(functions: (FunctionResult | SourceFunction)[], { objects
   });
 }
 
-function tally(functions: (FunctionResult | SourceFunction)[]): string {
+function tally(functions: Listed[]): string {
   const parts = [...Map.groupBy(functions, ({ outcome }) => outcome)]
     .sort(([, a], [, b]) => b.length - a.length)
     .map(

@@ -2,9 +2,10 @@
  * Whole-application reachability in one language's source, which is never run. The front end solves the call graph;
  * this turns it into answers. In `imports` mode a function has the answer of its module.
  */
-import { distance } from "fastest-levenshtein";
+
 import type { Answer } from "../graph/answer.ts";
 import { Strength } from "../graph/solver.ts";
+import { nearMatches } from "../near-matches.ts";
 import type { Entry } from "../trace/trace.ts";
 import type { Assumption, Outcome, Reason } from "../trace/vocabulary.ts";
 import { type BlindSpot, CallGraph, reasonOf } from "./calls/graph.ts";
@@ -15,8 +16,6 @@ import type { Routine } from "./ir.ts";
 import { type Located, locate } from "./sinks.ts";
 
 const SHOWN_PLACES = 3;
-const MAX_SUGGESTIONS = 5;
-const MAX_EDITS = 2;
 
 export class SourceAnalysis {
   readonly graph = new CallGraph();
@@ -77,18 +76,13 @@ export class SourceAnalysis {
   /** What a sink that names nothing may have meant, best first. */
   suggest(sink: string): string[] {
     const cut = Math.max(sink.lastIndexOf(":"), sink.lastIndexOf(".")) + 1;
-    const wanted = sink.slice(cut).toLowerCase();
+
     const live = sink.includes(":") ? [] : this.graph.live().filter((each) => each === each.module.top);
     const names = [
       ...this.locate(sink).nearby,
       ...live.flatMap(({ module }) => module.functions.map(({ name }) => name.slice(name.lastIndexOf(".") + 1))),
     ];
-    return [...new Set(names)]
-      .map((name) => ({ name, edits: distance(wanted, name.toLowerCase()) }))
-      .filter(({ edits }) => edits <= MAX_EDITS && edits < wanted.length)
-      .sort((a, b) => a.edits - b.edits || (a.name < b.name ? -1 : 1))
-      .slice(0, MAX_SUGGESTIONS)
-      .map(({ name }) => sink.slice(0, sink.lastIndexOf(":") + 1) + name);
+    return nearMatches(sink.slice(cut), names).map((name) => sink.slice(0, sink.lastIndexOf(":") + 1) + name);
   }
 
   private locate(sink: string, version?: string): Located {

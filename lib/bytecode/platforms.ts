@@ -1,0 +1,4 @@
+/** Every managed platform that is analysed. */
+import type { FrontEnd } from "./front-end.ts";
+
+export const FRONT_ENDS: readonly FrontEnd[] = [];

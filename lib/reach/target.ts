@@ -1,0 +1,67 @@
+/**
+ * Chooses the analysis for a target. A folder is source if it holds a program in source, and only otherwise compiled
+ * code. Each analysis is loaded when it is needed, since loading them all takes longer than many an answer.
+ */
+import { AssayError } from "../error.ts";
+import type { FileView } from "../file-view.ts";
+import { isForSource, type ReachRequest, type SourceRequest } from "./request.ts";
+
+/** All that the command line says. What it leaves out is undefined. */
+export type TargetRequest = ReachRequest &
+  Pick<SourceRequest, "environment"> &
+  Partial<Pick<SourceRequest, "mode" | "tags">>;
+
+/** Such a file is offered to the managed platforms first, and any other once it has proved to be no native program. */
+export const MANAGED_NAME = /\.(jar|war|ear|class|dll|exe|json|[cf]sproj|vbproj)$/i;
+const NO_PROGRAM = ["not-a-program", "no-entry", "unknown-entry"];
+
+export const isNoProgram = (error: unknown): boolean => error instanceof AssayError && NO_PROGRAM.includes(error.code);
+
+export async function reachTarget(request: TargetRequest, isFolder: boolean, files: FileView) {
+  const { target, assume, gates, tags, mode = "semantic" } = request;
+  const refuse = (flag: string | false | undefined, what: string): void => {
+    if (!flag) return;
+    throw new AssayError("flag-not-applicable", {
+      message: `${flag} is for ${what}, which ${target} is not`,
+      hint: "Leave the flag out.",
+    });
+  };
+  const refuseNative = (): void => {
+    const misfit = assume.find((each) => !isForSource(each));
+    refuse(misfit ? `--assume ${misfit}` : gates && "--gate", "native code");
+  };
+  const refuseSource = (): void => {
+    const misfit = assume.find(isForSource);
+    refuse(misfit ? `--assume ${misfit}` : tags && "--tags", "a folder of source");
+  };
+  const managed = async () => {
+    const report = (await import("./bytecode.ts")).reachBytecode({ ...request, mode }, files);
+    if (report) for (const check of [refuseNative, refuseSource]) check();
+    return report;
+  };
+  const unmanaged = async () => {
+    if (isFolder) {
+      refuseNative();
+      return (await import("./source.ts")).reachSource({ ...request, mode, tags: tags ?? [] }, files);
+    }
+    refuseSource();
+    refuse(request.mode && "--mode", "a folder of source");
+    if (gates && request.sinks.length === 0)
+      throw new AssayError("flag-not-applicable", {
+        message: "--gate needs --sink, since a listing reads no conditions",
+        hint: "Name a function with --sink, or leave the flag out.",
+      });
+    return (await import("./reach.ts")).reach(request, files);
+  };
+
+  if (!isFolder && (request.mode || MANAGED_NAME.test(target))) return (await managed()) ?? unmanaged();
+  try {
+    return await unmanaged();
+  } catch (error) {
+    // A folder's library path may hold jars, which no source language takes.
+    const mayBeManaged = isNoProgram(error) || (error instanceof AssayError && error.code === "bad-library-path");
+    const report = mayBeManaged ? await managed() : undefined;
+    if (report) return report;
+    throw error;
+  }
+}
