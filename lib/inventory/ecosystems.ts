@@ -1,4 +1,5 @@
 /** The package ecosystems that a purl can be matched in: each one's name in OSV, its spelling rules and its order. */
+import { byMaven, byNuGet } from "./managed-versions.ts";
 import { byApk, byDpkg, byPep440, bySemver, type Ordering } from "./versions.ts";
 
 export interface Ecosystem {
@@ -26,8 +27,8 @@ export const ECOSYSTEMS: readonly Ecosystem[] = [
   { name: "ConanCenter", purl: "conan" },
   { name: "CRAN", purl: "cran" },
   { name: "Hackage", purl: "hackage" },
-  { name: "Maven", purl: "maven", separator: ":" },
-  { name: "NuGet", purl: "nuget" },
+  { name: "Maven", purl: "maven", separator: ":", ordering: byMaven },
+  { name: "NuGet", purl: "nuget", ordering: byNuGet },
   { name: "Packagist", purl: "composer" },
   { name: "Pub", purl: "pub" },
   { name: "RubyGems", purl: "gem" },

@@ -2,6 +2,7 @@
  * Chooses the analysis for a target. A folder is source if it holds a program in source, and only otherwise compiled
  * code. Each analysis is loaded when it is needed, since loading them all takes longer than many an answer.
  */
+import { basename } from "node:path";
 import { AssayError } from "../error.ts";
 import type { FileView } from "../file-view.ts";
 import { isForSource, type ReachRequest, type SourceRequest } from "./request.ts";
@@ -13,16 +14,31 @@ export type TargetRequest = ReachRequest &
 
 /** Such a file is offered to the managed platforms first, and any other once it has proved to be no native program. */
 export const MANAGED_NAME = /\.(jar|war|ear|class|dll|exe|json|[cf]sproj|vbproj)$/i;
-const NO_PROGRAM = ["not-a-program", "no-entry", "unknown-entry"];
+/** A library path may hold jars, which only the JVM takes. */
+const NO_PROGRAM = ["not-a-program", "no-entry", "unknown-entry", "bad-library-path"];
 
-export const isNoProgram = (error: unknown): boolean => error instanceof AssayError && NO_PROGRAM.includes(error.code);
+/** Tries the managed platforms before the others or after them, as the target's name suggests. */
+export async function eitherWay<Managed, Other>(
+  isManagedFirst: boolean,
+  managed: () => Promise<Managed | undefined>,
+  other: () => Promise<Other>,
+): Promise<Managed | Other> {
+  if (isManagedFirst) return (await managed()) ?? other();
+  try {
+    return await other();
+  } catch (error) {
+    const found = error instanceof AssayError && NO_PROGRAM.includes(error.code) ? await managed() : undefined;
+    if (found) return found;
+    throw error;
+  }
+}
 
 export async function reachTarget(request: TargetRequest, isFolder: boolean, files: FileView) {
   const { target, assume, gates, tags, mode = "semantic" } = request;
   const refuse = (flag: string | false | undefined, what: string): void => {
     if (!flag) return;
     throw new AssayError("flag-not-applicable", {
-      message: `${flag} is for ${what}, which ${target} is not`,
+      message: `${flag} is for ${what}, which ${basename(target)} is not`,
       hint: "Leave the flag out.",
     });
   };
@@ -54,14 +70,5 @@ export async function reachTarget(request: TargetRequest, isFolder: boolean, fil
     return (await import("./reach.ts")).reach(request, files);
   };
 
-  if (!isFolder && (request.mode || MANAGED_NAME.test(target))) return (await managed()) ?? unmanaged();
-  try {
-    return await unmanaged();
-  } catch (error) {
-    // A folder's library path may hold jars, which no source language takes.
-    const mayBeManaged = isNoProgram(error) || (error instanceof AssayError && error.code === "bad-library-path");
-    const report = mayBeManaged ? await managed() : undefined;
-    if (report) return report;
-    throw error;
-  }
+  return eitherWay(!isFolder && (request.mode !== undefined || MANAGED_NAME.test(target)), managed, unmanaged);
 }

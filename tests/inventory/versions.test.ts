@@ -1,6 +1,7 @@
 /** Version orders and CVSS scores, against the examples of their specifications. */
 import { expect, test } from "bun:test";
 import { parseCvss, preferredCvss } from "../../lib/inventory/cvss.ts";
+import { byMaven, byNuGet } from "../../lib/inventory/managed-versions.ts";
 import { byDpkg, byPep440, bySemver } from "../../lib/inventory/versions.ts";
 
 test.each([
@@ -19,6 +20,12 @@ test.each([
     byPep440,
     "1.dev0 1.0a1 1.0a2.dev456 1.0a12 1.0b2 1.0b2.post345 1.0rc1 1.0 1.0+abc.5 1.0.post456 1.0.15 1.1.dev1 1!0.1",
   ],
+  [
+    "Maven",
+    byMaven,
+    "1-alpha 1-a2 1-beta 1-M1 1-rc1 1-SNAPSHOT 1 1-sp 1-foo2 1-foo10 1-1 1.1 2.0-beta9 2.0.Final 2.14.1 2.15.0-rc1 2.15.0 31.1-jre",
+  ],
+  ["NuGet", byNuGet, "1.0.1-aaa 1.0.1-alpha10 1.0.1-Alpha2 1.0.1-rc.2 1.0.1-rc.10 1.0.1 1.0.1.1 1.01.0 2 13.0.1+abc"],
   [
     "Debian",
     byDpkg,

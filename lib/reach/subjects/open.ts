@@ -8,13 +8,15 @@ import { Root } from "../../native/loader/root.ts";
 import { type RootedView, rootedView } from "../../rooted-view.ts";
 import type { Declared } from "../request.ts";
 import type { Subject, SubjectRequest } from "../subject.ts";
+import { eitherWay, MANAGED_NAME } from "../target.ts";
 import { openGo } from "./go.ts";
 import { openImage, openRoot } from "./image.ts";
 import { openProgram } from "./program.ts";
 
 const MARKS_OF_A_ROOT = ["/etc/os-release", "/usr/lib/os-release", "/var/lib/dpkg", "/lib/apk/db", "/bin/sh"];
 
-const DECLARABLE: Record<Subject["product"]["kind"], Declared[]> = {
+const DECLARABLE: Record<Subject["product"]["kind"] | "managed", Declared[]> = {
+  managed: ["no-other-programs"],
   program: ["system-boundary", "no-inlined-copies", "no-other-programs"],
   source: ["local-imports", "no-other-programs"],
   root: ["no-other-programs", "no-inlined-copies", "local-imports"],
@@ -29,11 +31,17 @@ export async function openSubject(request: SubjectRequest, files: FileView): Pro
     const misfit = request.assume.find((each) => !DECLARABLE[kind].includes(each));
     const hasOwnLibraries = (kind === "root" || kind === "image") && request.libraryPath.length > 0;
     if (misfit === undefined && !hasOwnLibraries) return;
-    const what = kind === "source" ? "source" : kind === "image" ? "an image" : `a ${kind}`;
+    const what =
+      { source: "source", image: "an image", managed: "a program for the JVM or .NET" }[kind as string] ?? `a ${kind}`;
     throw new AssayError("flag-not-applicable", {
       message: `${misfit ? `--assume ${misfit}` : "--library-path"} does not apply to ${name}, which is taken for ${what}`,
       hint: "Leave the flag out.",
     });
+  };
+  const managed = async (): Promise<Subject | undefined> => {
+    const subject = (await import("./bytecode.ts")).openBytecode(request, files);
+    if (subject) expect("managed");
+    return subject;
   };
   const found = new Root(files, request.root).target(request.target);
   if (found?.kind === "directory") {
@@ -46,12 +54,17 @@ export async function openSubject(request: SubjectRequest, files: FileView): Pro
           : "source";
     expect(kind);
     if (kind === "image") return openImage(request, await readImage(name, folder));
-    return kind === "root" ? openRoot(request, folder) : (await import("./source.ts")).openSource(request, files);
+    if (kind === "root") return openRoot(request, folder);
+    return eitherWay(false, managed, async () => (await import("./source.ts")).openSource(request, files));
   }
   const bytes = found?.kind === "file" ? files.read(found.path) : undefined;
   const isArchive = bytes !== undefined && isTar(bytes);
   expect(isArchive ? "image" : "program");
   if (isArchive) return openImage(request, await readImageArchive(name, bytes));
+  return eitherWay(MANAGED_NAME.test(name), managed, async () => openNative(request, files));
+}
+
+function openNative(request: SubjectRequest, files: FileView): Subject {
   const go = openGo(request, files);
   if (!go) return openProgram(request, files);
   return go.blindSpots.some(({ code }) => code === "cgo") && request.entries.length === 0

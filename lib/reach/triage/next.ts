@@ -22,7 +22,11 @@ const STEPS = new Map([
   ["unknown-program", "name the programs that it starts with --entry"],
   ["missing-program", "name the program with --entry"],
   ["interpreter", "triage the interpreter by itself, with --root, and name the vulnerable functions with --overlay"],
-  ["unlisted-packages", "name the script with --entry 'node FILE', or triage the application's own folder"],
+  [
+    "unlisted-packages",
+    "name the command with --entry, such as 'node FILE' or 'java -jar FILE', or triage the application's own folder",
+  ],
+  ["unnamed-package", "find out by hand which package the jar is"],
   ["go-tables-unread", "triage the program's source"],
   ["go-tables-incomplete", "triage the program's source"],
   ["go-plugin", "triage the source of the program and of its plug-ins"],
