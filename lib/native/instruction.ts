@@ -56,7 +56,7 @@ export const Note = {
   shortJump: 1,
   nearJump: 2,
   call: 3,
-  /** Of memory, relative to the next instruction. */
+  /** Of memory: relative to the next instruction, or in 32-bit code at an address. */
   read: 4,
   immediate: 5,
   /** Added to a base register. */

@@ -4,7 +4,6 @@ import { Fill } from "../elf/relocations.ts";
 import { isCall } from "../instruction.ts";
 import { RangeKind } from "../layout/code-map.ts";
 import { ALONE } from "../layout/data-map.ts";
-import { machineOf } from "../machine.ts";
 import { keepAnchored, keepIndexed, keepNeighbours } from "./bounds.ts";
 import { toWord } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
@@ -37,7 +36,7 @@ export function expandRange(graph: ReferenceGraph, image: Image, range: number):
 /** A way into the middle of a range makes all of it live, and may start instructions of its own. */
 export function expandEntry(graph: ReferenceGraph, image: Image, node: number, range: number, address: number): void {
   graph.solver.edge(node, image.firstRange + range, Steps.link);
-  if (address % machineOf(image.file).decoder.alignment !== 0) return;
+  if (address % image.sweeper.alignment !== 0) return;
   if (image.sweeper.mayStartInstruction(range, address) && image.sweeper.isSwept(range, address)) return;
   if (follow(graph, image, node, range, address) !== undefined) unknownBytes(graph, image, node, range);
 }
@@ -56,6 +55,7 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
   const isStub = image.code.kinds[range] === RangeKind.stub;
   const jump = isStub ? Steps.link : Steps.jump;
   const { recent, watchedAddresses } = image;
+  const skipsRepeats = !graph.record && !isStub;
   recent.keepFor(graph.solver.current);
   for (let at = 0; at < references.length; at += REFERENCE_WORDS) {
     const use = references[at] as Use;
@@ -63,8 +63,7 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
     const target = references[at + 2]!;
     if (use === Use.jump && target === image.code.ends[range] && abandonsFrame(image, range, site)) continue;
     const table = use === Use.indexed ? tables?.get(target) : undefined;
-    if (!graph.record && !isStub && !table && recent.repeats(use, target) && !watchedAddresses.includes(target))
-      continue;
+    if (skipsRepeats && !table && recent.repeats(use, target) && !isAmong(watchedAddresses, target)) continue;
     if (use > Use.jump && image.file.fixed) toTableInCode(graph, image, node, site, use, target);
     switch (use) {
       case Use.call:
@@ -120,6 +119,12 @@ function report(graph: ReferenceGraph, image: Image, node: number, range: number
   }
 }
 
+/** For a handful of numbers, this is several times as fast as `includes`. */
+function isAmong(addresses: readonly number[], address: number): boolean {
+  for (let index = 0; index < addresses.length; index++) if (addresses[index] === address) return true;
+  return false;
+}
+
 /** The displacement may as well be that of a field, or have had an index added to its base. */
 function toDistant(graph: ReferenceGraph, image: Image, node: number, site: number, use: Use, target: number): void {
   const { data } = image;
@@ -170,7 +175,7 @@ function toTableInCode(
   const range = code.rangeAt(address);
   if (range < 0 || code.kinds[range] !== RangeKind.declared || address === code.starts[range]) return;
   // Load-store processors take a label for each jump table, and halves that meet by chance make more.
-  const isChance = machineOf(file).decoder.alignment > 1 || (use >= Use.number && range !== code.rangeAt(site));
+  const isChance = image.sweeper.alignment > 1 || (use >= Use.number && range !== code.rangeAt(site));
   const word = file.wordAt(address);
   if (isChance && (word < file.span.start || word >= file.span.end)) return;
   for (const pointer of pointersInCode(image, range, address))

@@ -47,6 +47,7 @@ class ReferenceList {
 
   /** Those pushed since the last call. */
   take(): Float64Array<ArrayBuffer> {
+    if (this.length === 0) return NO_REFERENCES;
     // For a few words, `slice` costs more than the copying.
     const taken = new Float64Array(this.length);
     for (let index = 0; index < taken.length; index++) taken[index] = this.words[index]!;

@@ -15,6 +15,8 @@ export { REFERENCE_WORDS, Scan, Use } from "./scan.ts";
 const State = { unread: 0, clean: 1, dirty: 2 } as const;
 
 export class Sweeper {
+  /** Every instruction starts at a multiple of this. */
+  readonly alignment: number;
   private readonly reader: CodeReader;
   private readonly decoder: InstructionDecoder;
   private readonly states: Uint8Array;
@@ -31,6 +33,7 @@ export class Sweeper {
   ) {
     this.reader = machineOf(file).reader(file, code, offsetTable, tables);
     this.decoder = this.reader.decoder;
+    this.alignment = this.decoder.alignment;
     this.states = new Uint8Array(code.count);
     this.boundaries = new Uint8Array(Math.floor((code.hull.end - code.hull.start) / 8) + 1);
   }
@@ -115,7 +118,7 @@ export class Sweeper {
   /** Whether an instruction of the range may start here. Sweeps it, if nothing has. */
   mayStartInstruction(range: number, address: number): boolean {
     if (address === this.code.starts[range]) return true;
-    if (address % this.decoder.alignment !== 0) return false;
+    if ((address & (this.alignment - 1)) !== 0) return false;
     if (this.states[range] === State.unread) this.peek(range);
     return this.states[range] === State.dirty || this.isSwept(range, address);
   }

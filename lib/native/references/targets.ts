@@ -2,7 +2,6 @@
 import { NONE, type Step } from "../../graph/solver.ts";
 import { RangeKind } from "../layout/code-map.ts";
 import { LOOSE } from "../layout/data-map.ts";
-import { machineOf } from "../machine.ts";
 import { hex } from "../reader.ts";
 import { keepEverything, keepNeighbours } from "./bounds.ts";
 import type { ReferenceGraph } from "./graph.ts";
@@ -72,10 +71,7 @@ export function toAddress(graph: ReferenceGraph, image: Image, source: Source, a
     }
     // Only on x86 can data in a gap keep a sweep out of step with the instructions for long.
     const isMidway =
-      guess &&
-      range >= 0 &&
-      machineOf(image.file).decoder.alignment > 1 &&
-      !image.sweeper.mayStartInstruction(range, address);
+      guess && range >= 0 && image.sweeper.alignment > 1 && !image.sweeper.mayStartInstruction(range, address);
     if (!isMidway) toCode(graph, image, source, address);
     else if (address - code.starts[range]! < TAGS) toCode(graph, image, source, code.starts[range]!);
     if (kind !== RangeKind.gap && (guess || code.starts[range] === address)) return;

@@ -2,27 +2,50 @@
 import { Note } from "../instruction.ts";
 import type { Stretch } from "../machine.ts";
 import type { Reader } from "../reader.ts";
-import { references, type Scan, Use } from "../references/scan.ts";
+import type { Scan } from "../references/scan.ts";
+import type { Skimmer } from "./skim.ts";
 
 const SHORT_JUMP_REACH = 128;
 
-/** Reads one that a skim noted between two offsets, and returns the offset of its target. */
-export function readJump(
+/**
+ * Takes the jumps that stay inside the stretch out of a skim's notes, and gives the scan their labels and those of such calls. Returns how many
+ * words of notes are left.
+ */
+export function dropInnerJumps(
   scan: Scan,
-  { first, limit, bias, marks, firstBit }: Stretch,
+  skimmer: Skimmer,
+  stretch: Stretch,
   view: DataView,
-  note: number,
-  at: number,
-  next: number,
   allLabels: boolean,
 ): number {
-  const distance = note === Note.shortJump ? view.getInt8(next - 1) : view.getInt32(next - 4, true);
-  const target = (next + distance) | 0;
-  const bit = (target + firstBit) | 0;
-  if (target < first || target >= limit) {
-    references.push(note === Note.call ? Use.call : Use.jump, at + bias, next + bias + distance);
-  } else if (allLabels || ((marks[bit >>> 3]! >> (bit & 7)) & 1) === 0) scan.labels.push(target + bias);
-  return target;
+  const { notes, noteWords } = skimmer;
+  const { marks } = stretch;
+  const first = stretch.first | 0;
+  const limit = stretch.limit | 0;
+  const firstBit = stretch.firstBit | 0;
+  let kept = 0;
+  for (let word = 0; word < noteWords; word = (word + 3) | 0) {
+    const note = notes[word]!;
+    const next = notes[(word + 2) | 0]!;
+    if (note <= Note.call) {
+      const target = (next + (note === Note.shortJump ? view.getInt8(next - 1) : view.getInt32(next - 4, true))) | 0;
+      if (target >= first && target < limit) {
+        const bit = (target + firstBit) | 0;
+        if (allLabels || ((marks[bit >>> 3]! >> (bit & 7)) & 1) === 0) scan.labels.push(target + stretch.bias);
+        if (note !== Note.call) continue;
+      }
+    }
+    notes[kept] = note;
+    notes[(kept + 1) | 0] = notes[(word + 1) | 0]!;
+    notes[(kept + 2) | 0] = next;
+    kept = (kept + 3) | 0;
+  }
+  return kept;
+}
+
+/** The distance of a noted call or jump that ends at offset `next`. */
+export function distanceOf(view: DataView, note: number, next: number): number {
+  return note === Note.shortJump ? view.getInt8(next - 1) : view.getInt32(next - 4, true);
 }
 
 /** The targets of whatever bytes could be one. */

@@ -4,7 +4,7 @@ import { Flow, LOWEST_ADDRESS, Note, Operand } from "../instruction.ts";
 import type { CodeReader, Constant, Stretch } from "../machine.ts";
 import { references, type Scan, Use } from "../references/scan.ts";
 import { Decoder } from "./decoder.ts";
-import { possibleJumps, readJump } from "./jumps.ts";
+import { distanceOf, dropInnerJumps, possibleJumps } from "./jumps.ts";
 import { constantArguments } from "./registers.ts";
 import { Skimmer } from "./skim.ts";
 
@@ -30,13 +30,15 @@ export class X86Reader implements CodeReader {
   private readNotes(scan: Scan, stretch: Stretch, allLabels: boolean): void {
     const { first, limit, bias } = stretch;
     const { bytes, view, fixed, span } = this.file;
-    const { notes, noteWords } = skimmer;
+    const { notes } = skimmer;
+    const noteWords = dropInnerJumps(scan, skimmer, stretch, view, allLabels);
     for (let word = 0; word < noteWords; word += 3) {
       const note = notes[word]!;
       const at = notes[word + 1]!;
       const next = notes[word + 2]!;
       if (note <= Note.call) {
-        readJump(scan, stretch, view, note, at, next, allLabels);
+        const target = next + distanceOf(view, note, next);
+        if (target < first || target >= limit) references.push(note === Note.call ? Use.call : Use.jump, at + bias, target + bias);
         continue;
       }
       if (note === Note.other) {

@@ -14,7 +14,7 @@ import { int32 } from "../reader.ts";
 import { references, type Scan, Use } from "../references/scan.ts";
 import { ceilingIndex, floorIndex } from "../sorted.ts";
 import { Decoder } from "./decoder.ts";
-import { possibleJumps, readJump } from "./jumps.ts";
+import { distanceOf, dropInnerJumps, possibleJumps } from "./jumps.ts";
 import { Skimmer } from "./skim.ts";
 import { stackArguments } from "./stack.ts";
 
@@ -42,6 +42,8 @@ export class X86Reader32 implements CodeReader {
   private readonly bases = new Set<number>();
   /** The addition that was last seen to yield the table's address. */
   private completed = -1;
+  /** Recent callees that are no thunks. Looking at a callee costs a trip to memory. */
+  private readonly ordinary = new Int32Array(1 << 12).fill(-1);
 
   constructor(
     private readonly file: Binary,
@@ -53,17 +55,27 @@ export class X86Reader32 implements CodeReader {
 
   sweep(scan: Scan, stretch: Stretch, allLabels: boolean): number {
     const { first, limit, bias, marks, firstBit } = stretch;
-    const { bytes, view } = this.file;
+    const { bytes, view, fixed, span } = this.file;
     const stop = skimmer.skim(this.file, first, limit, marks, firstBit);
-    const { notes, noteWords } = skimmer;
+    const { notes } = skimmer;
+    const noteWords = dropInnerJumps(scan, skimmer, stretch, view, allLabels);
     for (let word = 0; word < noteWords; word += 3) {
       const note = notes[word]!;
       const at = notes[word + 1]!;
       const next = notes[word + 2]!;
       if (note <= Note.call) {
-        const target = readJump(scan, stretch, view, note, at, next, allLabels);
+        const target = next + distanceOf(view, note, next);
+        if (target < first || target >= limit) references.push(note === Note.call ? Use.call : Use.jump, at + bias, target + bias);
         if (note === Note.call) this.readCall(at + bias, next + bias, target + bias, bias);
-      } else {
+        continue;
+      }
+      const value = note === Note.other ? 0 : view.getInt32(next - 4, true);
+      if (note === Note.read) {
+        if (fixed) references.push(Use.read, at + bias, value >>> 0);
+        // An address is too large to be a distance as well, unless the program lies very low.
+      } else if (note === Note.immediate && fixed && value >= span.start && value <= span.end && value > span.end - span.start)
+        references.push(Use.number, at + bias, value);
+      else if (note === Note.other || this.mayRefer(note, bytes[at]!, value)) {
         this.decoder.decode(bytes, at, limit);
         this.read(scan, at + bias, next + bias, first + bias, limit + bias);
       }
@@ -98,6 +110,14 @@ export class X86Reader32 implements CodeReader {
     return stackArguments(this.file.bytes, start, site, (at, base) =>
       base === EBP && this.frameRegisterAt(at + bias) !== ESP ? undefined : this.table,
     );
+  }
+
+  /** Most of the numbers that end an instruction can be told from addresses without decoding it. */
+  private mayRefer(note: number, opcode: number, value: number): boolean {
+    const { table, file } = this;
+    if (value < -COMMON_NUMBERS || value >= LOWEST_ADDRESS) return true;
+    if (note === Note.immediate) return opcode === 0x05 || opcode === 0x81;
+    return table !== undefined && (!file.fixed || this.isInside(table + value));
   }
 
   private read(scan: Scan, site: number, next: number, start: number, end: number): void {
@@ -174,7 +194,13 @@ export class X86Reader32 implements CodeReader {
 
   /** Whether a call, which returns to offset `next`, only serves to put that address into a register. */
   private learnsAddress(next: number, target: number): boolean {
-    return target === next || (int32(this.file.bytes, target | 0) & THUNK.mask) === THUNK.bits;
+    const { ordinary } = this;
+    const hash = (target >> 4) & (ordinary.length - 1);
+    if (target === next) return true;
+    if (ordinary[hash] === target) return false;
+    const isThunk = (int32(this.file.bytes, target | 0) & THUNK.mask) === THUNK.bits;
+    if (!isThunk) ordinary[hash] = target;
+    return isThunk;
   }
 
   private tryBases(scan: Scan, first: number, limit: number, bias: number): void {

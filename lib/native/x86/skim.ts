@@ -87,8 +87,9 @@ function noteOf({ flow, operand, immediateSize }: Decoder): number {
 function tableNote(decoder: Decoder, form: number, modrm: number): number {
   if (form === Form.rel8) return Note.shortJump;
   if (form === Form.rel32) return decoder.flow === Flow.call ? Note.call : Note.nearJump;
+  if (form === Form.address && decoder.operand === Operand.absolute) return Note.read;
   if (form === Form.modrm && decoder.flow === Flow.next) {
-    if (decoder.operand === Operand.relative && !decoder.takesAddress) return Note.read;
+    if ((modrm & 0xc7) === 5 && !decoder.takesAddress) return Note.read;
     if (modrm >> 6 === 2) return Note.displacement;
   }
   return noteOf(decoder);
