@@ -18,14 +18,25 @@ export const WitnessHop = z.object({
 });
 export type WitnessHop = z.infer<typeof WitnessHop>;
 
+/** The innermost archive or assembly of a name such as `app.jar!/BOOT-INF/lib/inner.jar`. */
+function containerFile(object: string): string {
+  return object.split(/!?\//).findLast((part) => /\.(jar|war|ear|dll|exe)$/i.test(part)) ?? object;
+}
+
 /**
  * Hops in the terms of a label. Every module's top level has one name, so it is called by its file. In `imports` mode
- * so is every hop, and several within one file are one.
+ * so is every hop, which in bytecode is its jar or assembly, and several within one file are one.
  */
-export function witnessOf(hops: readonly (WitnessHop & { file?: unknown })[], mode: Fixture["mode"]): WitnessHop[] {
-  const named = hops.map(({ file, ...hop }) =>
-    typeof file === "string" && (mode === "imports" || hop.function === TOP_LEVEL) ? { ...hop, function: file } : hop,
-  );
+export function witnessOf(
+  hops: readonly (WitnessHop & { file?: unknown })[],
+  { mode, bytecode }: Pick<Fixture, "mode" | "bytecode">,
+): WitnessHop[] {
+  const named = hops.map(({ file: source, ...hop }) => {
+    const file = bytecode ? hop.object && containerFile(hop.object) : source;
+    return typeof file === "string" && (mode === "imports" || hop.function === TOP_LEVEL)
+      ? { ...hop, function: file }
+      : hop;
+  });
   return mode === "imports" ? named.filter((hop, at) => hop.function !== named[at - 1]?.function) : named;
 }
 

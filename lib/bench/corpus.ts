@@ -8,6 +8,7 @@ import { type Digest, digestJson } from "../evidence/digest.ts";
 import { parseDocument } from "../evidence/document.ts";
 import type { FileView } from "../file-view.ts";
 import { follow, walk } from "../walk.ts";
+import { loadBytecodeFixture } from "./bytecode-fixture.ts";
 import { caseName } from "./documents.ts";
 import { type Fixture, loadFixture } from "./fixture.ts";
 import { type Label, truthOf } from "./labels.ts";
@@ -68,7 +69,7 @@ export function asksAbout({ sink, name, object, address }: Question, words: stri
 function questionOf({ object, address: written, signature, sourceLine }: Sink, fixture: Fixture): Question {
   const name = functionName(signature);
   const address = written && !fixture.mode ? normalAddress(written) : undefined;
-  const place = (fixture.mode ? sourceLine : address) ?? name;
+  const place = (fixture.mode && !fixture.bytecode ? sourceLine : address) ?? name;
   const sink = object ? `${object}:${place}` : `${place}`;
   return { fixture, sink, name, object: object ?? (fixture.mode ? "" : posix.basename(fixture.target)), address };
 }
@@ -205,9 +206,8 @@ export function loadCorpus(files: FileView, root: string): Corpus {
     for (const [at, { sinkId }] of manifest.sinks.entries()) claim(sinkIds, "sinkId", sinkId, `${path} (sinks.${at})`);
     const cohort = cohortOf(manifest, index.cohorts, path);
     const isSource = manifest.sourceFolder !== undefined && manifest.binary === undefined;
-    const fixture = isSource
-      ? loadSourceFixture(files, path, manifest, cohort)
-      : loadFixture(files, path, manifest, names);
+    const loadFolder = manifest.compiledFolder ? loadBytecodeFixture : isSource && loadSourceFixture;
+    const fixture = loadFolder ? loadFolder(files, path, manifest, cohort) : loadFixture(files, path, manifest, names);
     return casesOf(manifest, fixture, cohort.id);
   });
   const order = (a: string, b: string): number => (a < b ? -1 : Number(a > b));

@@ -13,8 +13,10 @@ import type { Manifest } from "./manifest.ts";
 export interface Fixture {
   /** The program's path among `files`, or the folder of source that holds them all. */
   target: string;
-  /** Set for source alone: what is asked of it. */
+  /** What is asked of source or bytecode. Unset for native code. */
   mode?: SourceRequest["mode"];
+  /** For the JVM or .NET. */
+  bytecode?: true;
   /** What a trace of this fixture calls its target. */
   targetDigest: Digest;
   /** By path relative to the manifest. */
@@ -46,8 +48,13 @@ function chooseTarget(binaries: readonly string[], manifestPath: string): string
   return only;
 }
 
+/** A path as a manifest wrote it, in the form that a fixture's files have. */
+export function relativeName(written: string): string {
+  return posix.normalize(written.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
+}
+
 function namedTarget(binary: string, names: readonly string[], manifestPath: string): string {
-  const target = posix.normalize(binary.replaceAll("\\", "/"));
+  const target = relativeName(binary);
   if (names.includes(target)) return target;
   throw new AssayError("binary-missing", {
     message: `${manifestPath} names the binary ${binary}, which is not in the sample's folder`,

@@ -99,7 +99,9 @@ export const Manifest = z.object({
   binary: Name.optional(),
   /** In place of `binary`: the folder of source to analyse, in the mode of the cohort. */
   sourceFolder: Name.optional(),
-  /** Run in that folder, in order, to check the labels. The last is the program, and is given each input. */
+  /** For the JVM and .NET: the folder that holds `binary` and its libraries, analysed in the mode of the cohort. */
+  compiledFolder: Name.optional(),
+  /** Run in either folder, in order, to check the labels. The last is the program, and is given each input. */
   sourceCommands: z.array(z.array(z.string()).min(1)).optional(),
   /** Where the functions of `expectedPaths` lie, so that a witness without names can be checked. */
   functions: z

@@ -21,6 +21,15 @@ async function ask({ fixture, sink }: Question): Promise<Pick<ReachReport, "resu
   const { mode } = fixture;
   const files = memoryView(FOLDER, fixture.files);
   const request = { target: posix.join(FOLDER, fixture.target), sinks: [sink], all: false, entries: [] };
+  if (mode && fixture.bytecode) {
+    const { reachBytecode } = await import("../reach/bytecode.ts");
+    const report = reachBytecode({ ...request, mode, root: null, libraryPath: [] }, files);
+    if (report) return report;
+    throw new AssayError("not-a-program", {
+      message: `${fixture.target} is no program for the JVM or .NET`,
+      hint: 'Name a jar, a war or an assembly in "binary".',
+    });
+  }
   if (mode) {
     const { reachSource } = await import("../reach/source.ts");
     return reachSource({ ...request, mode, libraryPath: [], tags: TAGS, environment: {} }, files);
@@ -35,7 +44,7 @@ async function analyse(question: Question): Promise<Answer> {
   if (!result) throw new Error(`no result for ${question.sink}`);
   const { outcome, coverage, reasons, trace } = result;
   const gates = [...new Set(trace.guards.map(({ kind }) => kind))].filter(isGate).sort();
-  const hops = witnessOf(trace.hops, question.fixture.mode);
+  const hops = witnessOf(trace.hops, question.fixture);
   return { outcome, coverage, reasons, hops, gates, proofHash: digestJson(trace), trace };
 }
 

@@ -2,7 +2,7 @@
  * A fixture that is a folder of source, with its installed dependencies. The analyzer is shown all of it, hidden
  * entries such as `.venv` too, and nothing beside it. It can hold no link, since a copy would resolve imports otherwise.
  */
-import { dirname, join, posix } from "node:path";
+import { dirname, join } from "node:path";
 import { AssayError } from "../error.ts";
 import { digestJson } from "../evidence/digest.ts";
 import type { FileView } from "../file-view.ts";
@@ -11,7 +11,7 @@ import { MODES } from "../reach/request.ts";
 import { targetDigest } from "../source/digest.ts";
 import { SourceTree } from "../source/tree.ts";
 import { follow } from "../walk.ts";
-import { digestsOf, type Fixture, mismatch } from "./fixture.ts";
+import { digestsOf, type Fixture, mismatch, relativeName } from "./fixture.ts";
 import { filesBeneath } from "./listing.ts";
 import { type Cohort, INDEX_FILE, MANIFEST_FILE, type Manifest } from "./manifest.ts";
 
@@ -30,25 +30,43 @@ export function readSourceFolder(files: FileView, manifestPath: string, target: 
   );
   if (names.length === 0) {
     throw new AssayError("source-missing", {
-      message: `${manifestPath} names the source folder ${target}, which is empty or not beneath the sample's folder`,
+      message: `${manifestPath} names the folder ${target}, which is empty or not beneath the sample's folder`,
       hint: "Put the application in a folder beside the manifest, and give that folder's name.",
     });
   }
   const link = names.find((name) => files.kind(join(folder.path, name)) === "link");
   if (link !== undefined) {
     throw new AssayError("source-link", {
-      message: `${join(folder.path, link)} is a link, which a source fixture cannot hold`,
+      message: `${join(folder.path, link)} is a link, which a fixture cannot hold`,
       hint: "Replace it with what it points to, or remove it.",
     });
   }
   return new Map(names.map((name) => [`${target}/${name}`, files.read(join(folder.path, name))]));
 }
 
-function modeOf({ id, mode }: Cohort, manifestPath: string): Fixture["mode"] {
+/** The same, once it has proved to be what the manifest's digests describe, if it has any. */
+export function readPinnedFolder(
+  files: FileView,
+  manifestPath: string,
+  target: string,
+  pinned: Manifest["digests"],
+): Map<string, Uint8Array> {
+  const stored = readSourceFolder(files, manifestPath, target);
+  if (pinned) {
+    // One more file can change a label as surely as an edit can.
+    const found = digestsOf(stored);
+    const names = [...stored.keys(), ...Object.keys(pinned).filter((name) => name.startsWith(`${target}/`))];
+    const changed = names.find((name) => found[name] !== pinned[name]);
+    if (changed !== undefined) throw mismatch(join(dirname(manifestPath), changed));
+  }
+  return stored;
+}
+
+export function modeOf({ id, mode }: Cohort, manifestPath: string): Fixture["mode"] {
   const known = MODES.find((each) => each === mode);
   if (known) return known;
   throw new AssayError("unknown-mode", {
-    message: `${manifestPath} describes source, and its cohort ${id} has the mode ${mode}`,
+    message: `${manifestPath} describes source or bytecode, and its cohort ${id} has the mode ${mode}`,
     hint: `Name a cohort of ${INDEX_FILE} whose mode is ${MODES.join(" or ")}.`,
   });
 }
@@ -59,16 +77,9 @@ export function loadSourceFixture(
   { sourceFolder = "", digests: pinned }: Manifest,
   cohort: Cohort,
 ): Fixture {
-  const target = posix.normalize(sourceFolder.replaceAll("\\", "/")).replace(/(?<=.)\/$/, "");
+  const target = relativeName(sourceFolder);
   const mode = modeOf(cohort, manifestPath);
-  const stored = readSourceFolder(files, manifestPath, target);
-  if (pinned) {
-    // One more file can change a label as surely as an edit can.
-    const found = digestsOf(stored);
-    const names = [...stored.keys(), ...Object.keys(pinned).filter((name) => name.startsWith(`${target}/`))];
-    const changed = names.find((name) => found[name] !== pinned[name]);
-    if (changed !== undefined) throw mismatch(join(dirname(manifestPath), changed));
-  }
+  const stored = readPinnedFolder(files, manifestPath, target, pinned);
   const shown = new Map([...stored].map(([name, bytes]) => [shownName(name), bytes]));
   if (shown.size < stored.size) {
     throw new AssayError("duplicate-file", {

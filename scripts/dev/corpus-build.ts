@@ -15,6 +15,7 @@ const TRIPLES = ["aarch64-linux-gnu", "i686-linux-gnu", "riscv64-linux-gnu", "x8
 export const TOOLCHAIN: Permissions = {
   run: [
     ...["gcc", "g++", "clang", "strip", "llvm-nm", "llvm-strip", "llvm-lipo-14", "upx-ucl"],
+    ...["javac", "jar", "dotnet", "cp"],
     ...TRIPLES.flatMap((triple) => [`${triple}-gcc`, `${triple}-strip`]),
   ],
   env: ["PATH"],
@@ -38,7 +39,7 @@ interface LinkedFunction {
   size: number | undefined;
 }
 
-async function runTool(host: Host, cwd: string, command: readonly [string, ...string[]]): Promise<string> {
+export async function runTool(host: Host, cwd: string, command: readonly [string, ...string[]]): Promise<string> {
   const env = { PATH: host.env("PATH") ?? "", LC_ALL: "C", SOURCE_DATE_EPOCH: "0" };
   const { ending, stdout, stderr } = await host.run({ command, cwd, env, ...BOUNDS });
   if (ending.kind === "exited" && ending.code === 0) return new TextDecoder().decode(stdout);

@@ -10,6 +10,7 @@ import { formatDocument, parseDocument } from "../../lib/evidence/document.ts";
 import { createHost } from "../../lib/host/host.ts";
 import { walk } from "../../lib/walk.ts";
 import { buildSample, TOOLCHAIN } from "./corpus-build.ts";
+import { buildBytecodeSample } from "./corpus-bytecode.ts";
 
 const root = join(import.meta.dir, "../../corpus");
 const host = createHost({ ...TOOLCHAIN, read: [root], write: [root] });
@@ -20,11 +21,12 @@ for (const name of walk(host.files, root).filter((path) => path.endsWith(MANIFES
   const path = join(root, name);
   const folder = dirname(path);
   const manifest = parseDocument(Manifest, host.files.read(path), { name: path });
-  const { sourceFolder } = manifest;
+  const { sourceFolder, compiledFolder } = manifest;
   const built = sourceFolder
     ? { manifest: { ...manifest, digests: digestsOf(readSourceFolder(host.files, path, sourceFolder)) }, binaries: [] }
-    : await buildSample(host, folder, manifest);
-  for (const [output, bytes] of built.binaries) host.files.write(join(folder, output), bytes, { executable: true });
+    : await (compiledFolder ? buildBytecodeSample : buildSample)(host, folder, manifest);
+  for (const [output, bytes] of built.binaries)
+    host.files.write(join(folder, output), bytes, { executable: !compiledFolder });
   host.files.write(path, formatDocument(Manifest, built.manifest));
   host.stderr(`built ${dirname(name)}\n`);
 }

@@ -21,7 +21,8 @@ export const SAMPLES: Sample[] = [...new Bun.Glob(`**/${MANIFEST_FILE}`).scanSyn
   })
   .sort((a, b) => a.manifest.sampleId.localeCompare(b.manifest.sampleId));
 
-export const NATIVE_SAMPLES = SAMPLES.filter(({ manifest }) => !manifest.sourceFolder);
+export const NATIVE_SAMPLES = SAMPLES.filter(({ manifest }) => !manifest.sourceFolder && !manifest.compiledFolder);
+export const BYTECODE_SAMPLES = SAMPLES.filter(({ manifest }) => manifest.compiledFolder);
 export const SOURCE_SAMPLES = SAMPLES.filter(({ manifest }) => manifest.sourceFolder);
 
 export const { cohorts: COHORTS } = parseDocument(CorpusIndex, readFileSync(join(CORPUS, INDEX_FILE)), {

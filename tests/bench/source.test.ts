@@ -74,10 +74,10 @@ test.each<[object, string]>([
 describe("a bad source sample is refused, with its place and cause", () => {
   const digests = { "app/main.js": digestBytes(APP["app/main.js"]) };
   test.each<[string, () => unknown]>([
-    ["source folder absent, which is empty or not beneath", () => load(manifest({ sourceFolder: "absent" }))],
-    ["source folder ., which", () => load(manifest({ sourceFolder: "." }))],
-    ["source folder .., which", () => load(manifest({ sourceFolder: "app/../.." }))],
-    ["source folder app/main.js, which", () => load(manifest({ sourceFolder: "app/main.js" }))],
+    ["the folder absent, which is empty or not beneath", () => load(manifest({ sourceFolder: "absent" }))],
+    ["the folder ., which", () => load(manifest({ sourceFolder: "." }))],
+    ["the folder .., which", () => load(manifest({ sourceFolder: "app/../.." }))],
+    ["the folder app/main.js, which", () => load(manifest({ sourceFolder: "app/main.js" }))],
     ["its cohort program has the mode program", () => load(manifest({ cohort: "program" }))],
     ["sourceLine: name its file", () => load(manifest({}, { sourceLine: 3 }))],
     ["app/main.js is missing, or is not", () => load(manifest({ digests }), { "app/main.js": "other();" })],

@@ -47,5 +47,5 @@ export function saidInJson({ results }: z.infer<typeof JsonReply>, question: Que
   const whole = ReachTrace.safeParse(trace);
   if (trace?.schema !== undefined && !whole.success)
     throw refuse("the reply's trace names a schema that it does not fit");
-  return { outcome, coverage, reasons, hops: witnessOf(hops, question.fixture.mode), gates, trace: whole.data };
+  return { outcome, coverage, reasons, hops: witnessOf(hops, question.fixture), gates, trace: whole.data };
 }

@@ -123,7 +123,7 @@ const go: Probes = {
 
 const PROBES: Record<string, Probes> = { javascript, python, go };
 
-async function output(argv: string[], cwd: string, env: Record<string, string>): Promise<string> {
+export async function output(argv: string[], cwd: string, env: Record<string, string>): Promise<string> {
   const { status, stdout, stderr } = await execute(argv, { cwd, env });
   if (status !== 0) throw new Error(`${argv.join(" ")} exited ${status}: ${stderr}`);
   return `${stdout}\n${stderr}`;

@@ -1,0 +1,19 @@
+using System;
+using Records;
+
+namespace App;
+
+internal static class Program
+{
+    private static void Main(string[] args)
+    {
+        if (args[0] == "save") Save(args[1]);
+        else Console.WriteLine(args[1]);
+    }
+
+    private static void Save(string text)
+    {
+        string name = Environment.GetEnvironmentVariable("RECORD_HANDLER");
+        typeof(Store).GetMethod(name).Invoke(null, new object[] { text });
+    }
+}

@@ -1,0 +1,10 @@
+using System;
+
+namespace Records;
+
+public static class Store
+{
+    public static void EchoText(string text) => Console.WriteLine(text);
+
+    public static void StoreField(string text) => Console.WriteLine("stored " + text);
+}

@@ -1,0 +1,18 @@
+using System;
+using Records;
+
+namespace App;
+
+internal static class Program
+{
+    private static void Main(string[] args)
+    {
+        if (args[0] == "save") Save(args[1]);
+        else Console.WriteLine(args[1]);
+    }
+
+    private static void Save(string text)
+    {
+        Console.WriteLine(Journal.Name);
+    }
+}

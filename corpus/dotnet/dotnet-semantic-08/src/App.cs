@@ -1,0 +1,20 @@
+using System;
+using Records;
+
+namespace App;
+
+internal static class Program
+{
+    private static void Main(string[] args)
+    {
+        if (args[0] == "save") Save(args[1]);
+        else Console.WriteLine(args[1]);
+    }
+
+    private static void Save(string text)
+    {
+        Writer writer = Writer.Open();
+        writer.Write(text);
+        Console.WriteLine(writer is RecordWriter);
+    }
+}

@@ -1,0 +1,7 @@
+package records;
+
+public final class Printer {
+    public static void echoText(String text) {
+        System.out.println(text);
+    }
+}

@@ -1,0 +1,5 @@
+package forms;
+
+public interface Writer {
+    void write(String text);
+}
