@@ -58,9 +58,17 @@ function normalAddress(address: string): string {
   return `0x${BigInt(address).toString(16)}`;
 }
 
-/** Whether a reply's words for a sink mean this one: its name or address, perhaps after its object. */
-export function asksAbout({ sink, name, object, address }: Question, words: string): boolean {
+/**
+ * Whether a reply's words for a sink mean this one: its name or address, perhaps after its object. In bytecode the name
+ * may also have its package, however that is joined to it.
+ */
+export function asksAbout({ fixture, sink, name, object, address }: Question, words: string): boolean {
   const place = words.startsWith(`${object}:`) ? words.slice(object.length + 1) : words;
+  if (fixture.bytecode) {
+    const dotted = (text: string): string => `.${text.replace(/::|[#/+$]/g, ".")}`;
+    const said = dotted(functionName(place));
+    return words === sink || (!said.includes(":") && said.endsWith(dotted(name)));
+  }
   return (
     words === sink || (/^0x[0-9a-f]+$/i.test(place) ? normalAddress(place) === address : functionName(place) === name)
   );

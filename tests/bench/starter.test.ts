@@ -3,7 +3,7 @@ import { beforeAll, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadCorpus } from "../../lib/bench/corpus.ts";
-import { Scorecard } from "../../lib/bench/documents.ts";
+import { caseName, Scorecard } from "../../lib/bench/documents.ts";
 import { MANIFEST_FILE } from "../../lib/bench/manifest.ts";
 import { checkWitness } from "../../lib/bench/witness.ts";
 import { digestBytes } from "../../lib/evidence/digest.ts";
@@ -254,16 +254,34 @@ test("the scorecard", () => {
   `);
 });
 
-test("outside a checkout, the lifecycle holds against the embedded baseline, and every control is satisfied", async () => {
+test("outside a checkout, the lifecycle runs the whole matrix, holds against the embedded baseline and meets its targets", async () => {
   using folder = tempFolder();
   const { status, stdout } = await assay(["bench", "--format", "json"], {
     cwd: folder.path,
     env: { ...NOT_HOSTED, RUNNER_TEMP: folder.path },
   });
-  const { decision, route, baseline, cohorts, sidecar } = JSON.parse(stdout);
+  const { decision, route, baseline, cohorts, sidecar, samples, bindings } = JSON.parse(stdout);
   expect([status, decision, route.name, route.harness]).toEqual([0, "held", "local", null]);
   expect(baseline).toMatchObject({ shared: SAMPLES.length, moved: [], new: [], changed: [], removed: [] });
-  expect(new Set(cohorts.flatMap(({ controls }) => Object.values(controls)))).toEqual(new Set(["satisfied"]));
+
+  // The specification's matrix has 83 cases, 95 cells and 190 captures.
+  expect(new Set(samples.map(caseName)).size).toBeGreaterThanOrEqual(83);
+  expect(samples.length).toBeGreaterThanOrEqual(95);
+  expect(samples.flatMap(({ timingsMs }) => timingsMs).length).toBeGreaterThanOrEqual(190);
+  const measured = COHORTS.filter(({ id }) => samples.some(({ cohort }) => cohort === id));
+  expect(new Set(measured.map(({ language }) => language))).toEqual(
+    new Set(["native", "javascript", "python", "go", "jvm", "dotnet"]),
+  );
+  expect(cohorts.map(({ id, controls }) => [id, Object.values(controls)])).toEqual(
+    COHORTS.map(({ id }) => [id, Array(4).fill("satisfied")]),
+  );
+
+  const [{ measurement }] = bindings;
+  expect(Math.min(measurement.rates.precision.value, measurement.rates.recall.value)).toBeGreaterThanOrEqual(0.98);
+  expect(new Set(samples.map(({ suppression }) => suppression))).toEqual(new Set(["none", "sound"]));
+  expect(sidecar.map(({ sampleId }) => sampleId)).toEqual(
+    expect.arrayContaining(["go-semantic-02", "py-imports-02", "py-semantic-02", "dotnet-imports-02", "gt-0011"]),
+  );
   expect(sidecar.map(({ sampleId, status, conforms }) => [sampleId, status, conforms])).toEqual(
     COHORTS.flatMap(({ sidecar }) => sidecar?.split("/")[0] ?? [])
       .sort()

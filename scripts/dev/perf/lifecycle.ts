@@ -1,4 +1,7 @@
-/** What the lifecycle adds to an outside analyzer that does next to nothing, beside starting that analyzer bare. */
+/**
+ * The lifecycle over the whole embedded matrix; and what it adds to an outside analyzer that does next to nothing,
+ * beside starting that analyzer bare.
+ */
 import { join } from "node:path";
 import { MANIFEST_FILE } from "../../../lib/bench/manifest.ts";
 import { PROJECT_SCHEMA } from "../../../lib/bench/project.ts";
@@ -11,6 +14,7 @@ import type { Probe } from "./probe.ts";
 const CELLS = [100, 1000] as const;
 const OVERHEAD_LIMIT_MS = 20;
 const GROWTH_LIMIT = 11;
+const MATRIX_LIMIT_MS = 30_000;
 
 const ANALYZER = `#!/bin/sh\necho '{"results": [{"sink": "f", "outcome": "reachable", "path": ["main", "f"]}]}'\n`;
 const SETTINGS = `schema = "${PROJECT_SCHEMA}"\ncorpus = "corpus"\n[[binding]]\nname = "quick"\ncommand = ["./analyzer"]\n`;
@@ -43,9 +47,16 @@ function timeLifecycle(host: Host, cells: number): Promise<{ whole: number; bare
   });
 }
 
+/** Outside any project, so that it measures the embedded corpus. A run that is rejected is no measurement. */
+function timeMatrix(host: Host): Promise<number> {
+  return host.files.withTemporaryFolder((folder) =>
+    bestOf(host, () => outputOf(host, ["env", "--chdir", folder, `RUNNER_TEMP=${folder}`, ASSAY, "bench"])),
+  );
+}
+
 export const lifecycle: Probe = {
   name: "lifecycle",
-  description: "assay bench from start to publication, beside its analyzer alone",
+  description: "assay bench from start to publication: the whole matrix, and beside an analyzer alone",
   async measure(host) {
     const [few, many] = [await timeLifecycle(host, CELLS[0]), await timeLifecycle(host, CELLS[1])];
     return {
@@ -53,6 +64,7 @@ export const lifecycle: Probe = {
         ({ whole, bare }, at) => `${CELLS[at]} cells: ${whole.toFixed(0)} ms, the analyzer alone ${bare.toFixed(0)} ms`,
       ),
       gates: [
+        budgetGate("the whole matrix", await timeMatrix(host), MATRIX_LIMIT_MS),
         budgetGate("added to a capture", (few.whole - few.bare) / (2 * CELLS[0]), OVERHEAD_LIMIT_MS),
         ratioGate("ten times the cells", many.whole / few.whole, GROWTH_LIMIT),
       ],
