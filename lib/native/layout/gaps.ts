@@ -52,7 +52,9 @@ function readFlows(decoder: InstructionDecoder, bytes: Uint8Array, start: number
   const limit = (end - bias) | 0;
   let piece: Piece | undefined;
   let last: Flow = Flow.halt;
-  /** What lies between the piece's last call and the next instruction, until an epilogue shows the function to go on. */
+  /**
+   * What lies between the piece's last call and the next instruction, until an epilogue shows the function to go on.
+   */
   let afterCall: Range | undefined;
   let isFrameOpen = false;
   for (let at = first, next = at; at < limit; at = next) {

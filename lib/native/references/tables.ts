@@ -81,7 +81,8 @@ function offsetCodeTargets(image: Image, base: number, load: Segment, user: numb
       if (touchesCode(image, target)) continue;
       break;
     }
-    // From a label, another function's table seems to lead into whatever lies near. A block placed apart starts a range.
+    // From a label, another function's table seems to lead into whatever lies near. A block placed apart starts a
+    // range.
     const isInterior = range !== user && code.kinds[range] === RangeKind.declared && code.starts[range] !== target;
     if (isInterior && origin !== base && code.holds(origin)) break;
     if (!image.sweeper.mayStartInstruction(range, target)) break;
@@ -103,7 +104,9 @@ function offsetCodeTargets(image: Image, base: number, load: Segment, user: numb
   return targets;
 }
 
-/** In position-independent code, LLVM turns a table of pointers to constants into distances too. They may hold pointers. */
+/**
+ * In position-independent code, LLVM turns a table of pointers to constants into distances too. They may hold pointers.
+ */
 function offsetDataTargets({ file, data }: Image, base: number, load: Segment): readonly number[] {
   let targets = NOTHING;
   for (let entry = base, misses = 0; entry + 4 <= load.end && misses < MAX_MISSES; entry += 4) {

@@ -81,7 +81,9 @@ export abstract class RiscDecoder implements InstructionDecoder {
   /** What `high`, `near` or `literal` names, when the instruction lies at `site`. */
   abstract addressAt(site: number): number;
 
-  /** Whether the indirect call just decoded, at an offset, may ask for thread-local storage. That keeps all registers. */
+  /**
+   * Whether the indirect call just decoded, at an offset, may ask for thread-local storage. That keeps all registers.
+   */
   abstract callsDescriptor(bytes: Uint8Array, offset: number): boolean;
 
   get stackChange(): number {

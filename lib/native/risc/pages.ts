@@ -62,7 +62,9 @@ export class Pages {
     return table >= 0 && tables.objectEnds[table]! > address - PAGE;
   }
 
-  /** Whether it is that of a string literal in a fixed-address program, which makes a blind spot of the tables around. */
+  /**
+   * Whether it is that of a string literal in a fixed-address program, which makes a blind spot of the tables around.
+   */
   isLiteral(address: number): boolean {
     const { file } = this;
     const load = file.fixed && this.tables?.symbolStarts.has(address) === false ? file.loadAt(address) : undefined;

@@ -203,15 +203,17 @@ export class Uses {
     if (isNear && this.file.fixed && !this.wantsAll && value.kind !== Kind.partial && !this.mayLeadToCode(value)) {
       this.close(value);
       if (this.pages.around(value.amount) & Holds.tables) this.lose(value, site);
-    } else if (isNear)
-      this.queue(next, this.slotAt(rd === place ? immediate : immediate + size), value, site);
+    } else if (isNear) this.queue(next, this.slotAt(rd === place ? immediate : immediate + size), value, site);
     else if (rn === this.farBase || (value.kind === Kind.high && !value.isIndexed))
       this.queue(next, FAR_SLOT, value, site);
   }
 
   /** Whether it may lead to code, a slot of the global offset table, or a table of cases that bounds a function. */
   private mayLeadToCode({ kind, amount }: Value): boolean {
-    return (kind !== Kind.anchor && this.file.architecture === "riscv64") || (this.pages.around(amount) & Holds.entries) !== 0;
+    return (
+      (kind !== Kind.anchor && this.file.architecture === "riscv64") ||
+      (this.pages.around(amount) & Holds.entries) !== 0
+    );
   }
 
   /** The instruction just decoded is a load or store. False if it overwrites the slot. */

@@ -74,7 +74,10 @@ function table(map: string): Uint8Array {
 }
 
 export const ONE_BYTE_FORMS = table(ONE_BYTE);
-/** In 32-bit mode there is no REX, and these opcodes remain. Far calls and jumps stay undefined: they may change the mode. */
+/**
+ * In 32-bit mode there is no REX, and these opcodes remain. Far calls and jumps stay undefined: they may change the
+ * mode.
+ */
 export const ONE_BYTE_FORMS_32 = ONE_BYTE_FORMS.slice().fill(Form.bare, 0x40, 0x50);
 for (const opcode of [0x06, 0x07, 0x0e, 0x16, 0x17, 0x1e, 0x1f, 0x27, 0x2f, 0x37, 0x3f, 0x60, 0x61, 0xce])
   ONE_BYTE_FORMS_32[opcode] = Form.bare;

@@ -65,7 +65,8 @@ export class X86Reader32 implements CodeReader {
       const next = notes[word + 2]!;
       if (note <= Note.call) {
         const target = next + distanceOf(view, note, next);
-        if (target < first || target >= limit) references.push(note === Note.call ? Use.call : Use.jump, at + bias, target + bias);
+        if (target < first || target >= limit)
+          references.push(note === Note.call ? Use.call : Use.jump, at + bias, target + bias);
         if (note === Note.call) this.readCall(at + bias, next + bias, target + bias, bias);
         continue;
       }
@@ -73,7 +74,13 @@ export class X86Reader32 implements CodeReader {
       if (note === Note.read) {
         if (fixed) references.push(Use.read, at + bias, value >>> 0);
         // An address is too large to be a distance as well, unless the program lies very low.
-      } else if (note === Note.immediate && fixed && value >= span.start && value <= span.end && value > span.end - span.start)
+      } else if (
+        note === Note.immediate &&
+        fixed &&
+        value >= span.start &&
+        value <= span.end &&
+        value > span.end - span.start
+      )
         references.push(Use.number, at + bias, value);
       else if (note === Note.other || this.mayRefer(note, bytes[at]!, value)) {
         this.decoder.decode(bytes, at, limit);

@@ -1,4 +1,6 @@
-/** Finds the constant arguments of a 32-bit call, which lie on the stack, by running the straight-line code before it. */
+/**
+ * Finds the constant arguments of a 32-bit call, which lie on the stack, by running the straight-line code before it.
+ */
 import { Flow, isCall, Operand } from "../instruction.ts";
 import type { Constant } from "../machine.ts";
 import { Decoder } from "./decoder.ts";
@@ -16,7 +18,9 @@ const GS = 0x65;
 /** The kernel takes its arguments in ebx, ecx, edx, esi, edi and ebp. */
 const KERNEL_REGISTERS = [3, 1, 2, 6, 7, 5];
 
-/** `tableIn` gives the address that a base register holds at an offset, if it may be that of the global offset table. */
+/**
+ * `tableIn` gives the address that a base register holds at an offset, if it may be that of the global offset table.
+ */
 export function stackArguments(
   bytes: Uint8Array,
   start: number,

@@ -106,7 +106,8 @@ function matrixOf(target: Target): Case[] {
   const builds = (["gcc", "clang"] as const).flatMap((compiler) =>
     ["-O0", "-O2"].flatMap((level) => [PIE, NO_PIE].map((executable) => ({ compiler, flags: [level], executable }))),
   );
-  // The linkers refuse clang 14's references to an IFUNC in a PIE, and give its constant `.preinit_array` writable code.
+  // The linkers refuse clang 14's references to an IFUNC in a PIE, and give its constant `.preinit_array` writable
+  // code.
   const links = ({ name }: Program, { compiler, executable }: Variant): boolean =>
     compiler === "gcc" ||
     (executable === PIE ? name !== "ifunc" || target === RISCV64 : name !== "initialisers" || target !== ARM64);

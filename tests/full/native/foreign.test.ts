@@ -1,4 +1,6 @@
-/** Debian's own stripped programs for the other architectures, at work under qemu-user, against what is said of them. */
+/**
+ * Debian's own stripped programs for the other architectures, at work under qemu-user, against what is said of them.
+ */
 import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { ROOT } from "../../support/assay.ts";

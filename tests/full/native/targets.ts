@@ -32,7 +32,10 @@ export function tool(name: string, target?: Target): string {
   return target ? `${target.triple}-${name}` : name;
 }
 
-/** The start of a command that runs a program of the target. Its own libraries precede any that this machine's cache lists. */
+/**
+ * The start of a command that runs a program of the target. Its own libraries precede any that this machine's cache
+ * lists.
+ */
 export function emulated({ emulator, root, processor }: Target, libraryPath: readonly string[] = []): string[] {
   return [
     emulator,
