@@ -53,6 +53,7 @@ export class MethodGraph {
   private readonly nodes: Node[] = [];
   private readonly numbers = new Map<Node, number>();
   private readonly spots = new Map<string, BlindSpot>();
+  private expanding = NONE;
 
   /** The strength of the nodes that are being expanded. It only ever weakens. */
   get current(): Strength {
@@ -61,7 +62,13 @@ export class MethodGraph {
 
   /** `from` has been reached, or is undefined for a root. Edges may be found late. */
   edge(from: Node | undefined, to: Node, kind: Step, line: number = NONE): void {
-    this.solver.edge(from ? this.numberOf(from) : NONE, this.numberOf(to), kind, line);
+    const source = from ? this.numberOf(from) : NONE;
+    // An edge that is found only because of a blind spot must have that spot in its witness.
+    const isOwed =
+      this.current === Strength.blind &&
+      kind !== Steps.blind &&
+      (source === NONE || this.solver.strengthOf(source) !== Strength.blind);
+    this.solver.edge(isOwed ? this.expanding : source, this.numberOf(to), kind, isOwed ? NONE : line);
   }
 
   /**
@@ -77,6 +84,7 @@ export class MethodGraph {
   solve(expand: (node: Node) => void): void {
     this.solver.solve((number) => {
       const node = this.nodes[number] as Node;
+      this.expanding = number;
       if (node instanceof BlindSpot) node.spread?.(node);
       else expand(node);
     });

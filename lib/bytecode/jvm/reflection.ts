@@ -1,0 +1,277 @@
+/**
+ * The platform's methods that find code by name, as the fact pack lists them. With constant names a lookup is an edge,
+ * and otherwise a blind spot. A method counts as called once it is looked up. A `Constructor` is followed as its class.
+ */
+import { type Effect, effectsNamed, JVM_FACTS } from "../../facts/jvm.ts";
+import { type Node, Steps } from "../graph.ts";
+import { Access } from "./class-file.ts";
+import { type JavaClass, MISSING } from "./classes.ts";
+import { ComputedClass, fits } from "./computed.ts";
+import type { Reference } from "./constant-pool.ts";
+import { classesIn, dotted, elementOf, shapeOf, slashed } from "./descriptors.ts";
+import type { Services } from "./services.ts";
+import type { Unseen } from "./unseen.ts";
+import { ANY, type Atom, UNKNOWN, type Value, Variable } from "./values.ts";
+import type { Site, World } from "./world.ts";
+
+const CLASS = "java/lang/Class";
+const ANY_NAME = ["", ""];
+
+type Act = (from: Node, type: JavaClass) => void;
+
+/** The first `Class` and the first `String` among the receiver and the arguments. */
+interface Use {
+  site: Site;
+  callee: Reference;
+  values: Value[];
+  type: Value;
+  name: Value;
+}
+
+export class Reflection {
+  /** The classes that load by a name which is computed, or is not on the class path. */
+  private readonly loadsUnknown = new Set<JavaClass>();
+
+  constructor(
+    private readonly world: World,
+    private readonly unseen: Unseen,
+    private readonly services: Services,
+  ) {
+    world.escapes.each((atom) => {
+      if (atom.kind === "computed-class") (atom.by as ComputedClass).each((_, type) => unseen.exposed.add(type));
+    });
+  }
+
+  model(site: Site, owner: JavaClass, callee: Reference, values: Value[]): Value {
+    if (owner.outside === MISSING) this.unseen.missing(site, owner);
+    else this.services.uses(site.node, owner);
+    let result: Value;
+    for (const { effect, owner: name, type } of effectsNamed(callee.name)) {
+      if (name !== "*" && !owner.ancestors.has(this.world.classes.named(name))) continue;
+      const { parameters } = shapeOf(callee.descriptor);
+      const types = values.length > parameters.length ? [`L${callee.owner};`, ...parameters] : parameters;
+      const first = (wanted: string): Value => (types.includes(wanted) ? values[types.indexOf(wanted)] : UNKNOWN);
+      const use = { site, callee, values, type: first(`L${CLASS};`), name: first("Ljava/lang/String;") };
+      if (type === undefined) result = this.apply(effect, use) ?? result;
+      else this.plugIns(site, type);
+    }
+    return result;
+  }
+
+  private apply(effect: Effect, use: Use): Value {
+    const { world, unseen } = this;
+    const { site, values, type } = use;
+    switch (effect) {
+      case "describe":
+        return UNKNOWN;
+      case "name":
+        return this.map(type, (atom) => (atom.kind === "class" ? world.text(dotted(atom.of.name)).atoms : [ANY]));
+      case "class-of":
+        return this.map(values[0], (atom) => {
+          if (atom.kind === "computed-instance") return [(atom.by as ComputedClass).type];
+          return [atom.kind === "instance" && atom.of.copies.length > 0 ? atom.of.literal : ANY];
+        });
+      case "load":
+        return this.load(use);
+      case "constructor":
+        return values[0] ?? UNKNOWN;
+      case "create":
+        return this.create(use, use.callee.owner.endsWith("/Constructor") ? values[0] : type);
+      case "narrow":
+        return this.narrow(use);
+      case "method":
+        this.names(use.name, (parts) => this.methods(use, [parts]));
+        return UNKNOWN;
+      case "bean":
+        this.methods(
+          use,
+          JVM_FACTS.beanPrefixes.map((prefix) => [prefix, ""]),
+        );
+        this.eachClass(site, type, "beans", (_, each) => this.memberTypes(each));
+        return UNKNOWN;
+      case "field":
+        this.names(use.name, (parts) => this.fields(use, parts));
+        return UNKNOWN;
+      case "service":
+        this.eachClass(site, type, "services", (from, { name }) => this.services.provide(from, name));
+        return UNKNOWN;
+      case "initialise":
+        this.eachClass(site, type, "classes", (from, each) => world.initialise(from, each, Steps.reflection));
+        return undefined;
+      case "member-types":
+        unseen.at(site, "computed-reflection", "asks for the types of members", () => {
+          if (unseen.isFirst(effect)) unseen.exposed.each((each) => world.flow.later(() => this.memberTypes(each)));
+        });
+        return undefined;
+      case "bundle":
+        if (use.callee.name !== "getLogger" || values.length > 1) this.bundle(use);
+        return undefined;
+      case "proxy":
+        if (unseen.isFirst(effect)) world.allowProxies(site.node);
+        return undefined;
+      case "serialise":
+        unseen.serialise(site.node);
+        return undefined;
+      case "deserialise":
+        unseen.deserialise(site);
+        return undefined;
+      case "everything":
+        this.eachClass(site, type, "members", (from, each) => unseen.everything(from, each));
+        return undefined;
+      case "loader": {
+        const isUnbounded = () => unseen.isDeliberate(site) && this.loadsUnknown.has(site.method.type.of);
+        unseen.foreign(site, "class-loader", "makes a loader for other code", isUnbounded);
+        return undefined;
+      }
+      case "define":
+        unseen.foreign(site, "defined-class", "makes code at run time");
+        return undefined;
+      case "native":
+        unseen.foreign(site, "native-code", "loads a native library");
+        return undefined;
+    }
+  }
+
+  private map(value: Value, convert: (atom: Atom) => readonly Atom[]): Variable {
+    const result = new Variable();
+    this.world.flow.pipe(value, (atom) => {
+      for (const each of convert(atom)) this.world.flow.add(result, each);
+    });
+    return result;
+  }
+
+  private names(value: Value, use: (parts: readonly string[]) => void): void {
+    this.world.flow.pipe(value, (atom) => {
+      if (atom.kind === "text" || atom === ANY) use(atom.kind === "text" ? atom.parts : ANY_NAME);
+    });
+  }
+
+  /** Lookups of the same `what` in an unknown class all have one effect, which is had once. */
+  private eachClass(site: Site, value: Value, what: string, act: Act): void {
+    const { world, unseen } = this;
+    world.flow.pipe(value, (atom) => {
+      if (atom.kind === "class") act(site.node, atom.of);
+      else if (atom.kind === "computed-class") (atom.by as ComputedClass).each(act);
+      else if (atom === ANY)
+        unseen.at(site, "computed-reflection", "reflects on a computed class", (spot) => {
+          if (unseen.isFirst(what)) unseen.exposed.each((type) => world.flow.later(() => act(spot, type)));
+        });
+    });
+  }
+
+  private load({ site, name }: Use): Variable {
+    const { world } = this;
+    let computed: ComputedClass | undefined;
+    return this.map(name, (atom) => {
+      if (atom.kind !== "text" && atom !== ANY) return [];
+      const parts = atom.kind === "text" ? atom.parts : ANY_NAME;
+      const type = parts.length === 1 ? world.classes.named(elementOf(slashed(parts.join("")))) : undefined;
+      if (!type || type.outside === MISSING) this.loadsUnknown.add(site.method.type.of);
+      if (type?.outside === MISSING) this.unseen.optional(site, type);
+      if (type) {
+        world.initialise(site.node, type, Steps.reflection);
+        return [type.literal];
+      }
+      computed ??= new ComputedClass(world, this.unseen, site);
+      computed.allow(parts);
+      return [computed.type];
+    });
+  }
+
+  private create({ site, callee, values }: Use, type: Value): Variable {
+    const { world } = this;
+    for (const value of values.slice(1)) world.flow.escape(value);
+    const construct: Act = (from, each) => {
+      if (each.is(Access.interface | Access.abstract)) return;
+      const all = callee.name === "allocateInstance" ? [] : each.called("<init>");
+      const fitting = callee.owner === CLASS ? all.filter(({ member }) => member.descriptor === "()V") : all;
+      world.construct(from, each, Steps.reflection, fitting);
+    };
+    return this.map(type, (atom) => {
+      if (atom.kind === "class") {
+        construct(site.node, atom.of);
+        return callee.name === "newInstance" ? world.create(site.node, atom.of, Steps.reflection).atoms : [ANY];
+      }
+      if (atom.kind !== "computed-class" && atom !== ANY) return [];
+      const computed =
+        atom.kind === "computed-class" ? (atom.by as ComputedClass) : new ComputedClass(world, this.unseen, site, true);
+      if (atom === ANY) this.eachClass(site, UNKNOWN, `${callee.owner}.${callee.name}`, construct);
+      computed.each(construct);
+      return [ANY, computed.instance];
+    });
+  }
+
+  /** `T.class.cast(object)` and `type.asSubclass(T.class)` say what a computed class is, as a cast does. */
+  private narrow({ callee, values: [receiver, argument] }: Use): Value {
+    const [bound, subject] = callee.name === "asSubclass" ? [argument, receiver] : [receiver, argument];
+    this.world.flow.pipe(subject, (atom) => {
+      if ("by" in atom) this.world.flow.pipe(bound, (type) => type.kind === "class" && atom.by.narrow(type.of.name));
+    });
+    return subject ?? UNKNOWN;
+  }
+
+  private methods({ site, type, callee }: Use, patterns: (readonly string[])[]): void {
+    const { world, unseen } = this;
+    const isDeclared = callee.name.startsWith("getDeclared");
+    const isPublic = !isDeclared && !callee.owner.startsWith("java/lang/invoke/");
+    const open: Act = (from, each) => {
+      // What is exposed may have been asked for its superclass.
+      for (const above of isDeclared && from === site.node ? [each] : each.ancestors)
+        for (const method of above.methods) {
+          if (method.name.startsWith("<") || (isPublic && !method.is(Access.public))) continue;
+          if (patterns.some((parts) => fits(method.name, parts))) world.openVirtual(from, method, Steps.reflection);
+        }
+    };
+    const what = `methods ${isPublic} ${patterns.map((parts) => parts.join("*"))}`;
+    if (patterns.every(({ length }) => length === 1)) this.eachClass(site, type, what, open);
+    else
+      unseen.at(site, "computed-reflection", "finds methods by a computed name", (spot) =>
+        this.eachClass({ ...site, node: spot }, type, what, open),
+      );
+  }
+
+  private fields({ site, type }: Use, parts: readonly string[]): void {
+    const { world } = this;
+    this.eachClass(site, type, `fields ${parts.join("*")}`, (from, each) => {
+      for (const above of each.ancestors) {
+        const found = above.fields.filter(({ name }) => fits(name, parts));
+        if (found.length === 0) continue;
+        if (found.some(({ access }) => access & Access.static)) world.initialise(from, above, Steps.reflection);
+        world.fieldsOf(above).each(({ name, held }) => fits(name, parts) && world.openField(held));
+      }
+    });
+  }
+
+  /** As a data binder goes from a class to those of its properties. */
+  private memberTypes(type: JavaClass): void {
+    const { classes } = this.world;
+    if (!this.unseen.isFirst(`member types ${type.name}`)) return;
+    for (const { file } of [...type.ancestors].flatMap(({ copies }) => copies))
+      for (const name of file?.propertyTypes().flatMap(classesIn) ?? []) {
+        const found = classes.find(name);
+        if (found) this.unseen.exposed.add(found);
+      }
+  }
+
+  private bundle({ site, values, name, callee }: Use): void {
+    const { world } = this;
+    const base = "java/util/ResourceBundle";
+    this.names(callee.name === "getLogger" ? values[1] : name, ([first = "", ...rest]) => {
+      if (rest.length > 0) return this.plugIns(site, base);
+      for (const type of world.classes.present)
+        if (`${type.name}_`.startsWith(`${slashed(first)}_`) && type.mayBe(world.classes.named(base)))
+          world.construct(site.node, type, Steps.reflection);
+    });
+  }
+
+  /** The platform creates subtypes of this by names that it finds in its configuration. */
+  private plugIns(site: Site, name: string): void {
+    const { world, unseen } = this;
+    unseen.at(site, "computed-reflection", `lets the platform create a ${dotted(name)} by name`, (spot) => {
+      if (!unseen.isFirst(`plug-ins ${name}`)) return;
+      const base = world.classes.named(name);
+      for (const type of world.classes.subtypes(base))
+        if (type.ancestors.has(base) && !type.is(Access.abstract)) world.construct(spot, type, Steps.reflection);
+    });
+  }
+}

@@ -1,0 +1,384 @@
+/**
+ * What live code does: it loads and initialises classes, creates objects, uses fields and calls methods.
+ * A virtual call goes to the classes that flow to its receiver. The platform may call, on an object that has escaped,
+ * every method that overrides one of its own.
+ */
+import { JVM_FACTS, platformType } from "../../facts/jvm.ts";
+import { NONE, type Step } from "../../graph/solver.ts";
+import type { Method } from "../front-end.ts";
+import { type MethodGraph, type Node, Steps } from "../graph.ts";
+import { Access } from "./class-file.ts";
+import { type Classes, type JavaClass, type JavaMethod, MISSING, type Targets } from "./classes.ts";
+import type { Reference } from "./constant-pool.ts";
+import { dotted, elementOf, isReference, OBJECT, packageOf, shapeOf, slashed, spelled } from "./descriptors.ts";
+import { Op } from "./instructions.ts";
+import { ANY, type Atom, Flow, Pool, UNKNOWN, type Value, Variable } from "./values.ts";
+
+/** A place in live code. `node` is its method, or the lambda that stands there. */
+export interface Site {
+  node: Node;
+  method: JavaMethod;
+  offset: number;
+}
+
+/** A node that does something once it is reached. */
+export class Action {
+  readonly kind = "action";
+  constructor(readonly run: (self: Action) => void) {}
+}
+
+interface Call {
+  from: Node | undefined;
+  line: number;
+  /** The receiver's place first, if there is one. */
+  values: readonly Value[];
+  result: Value;
+  /** The targets that it has been linked to, if it is virtual. */
+  linked?: Set<JavaMethod>;
+}
+
+/** A lambda's body, or all the targets of one virtual method among the objects that have escaped. */
+interface Junction {
+  node: Action;
+  inputs: Value[];
+  result: Variable;
+}
+
+/** Is told of each call that leaves the class path. It gives the result, if it knows the call better. */
+export type Model = (site: Site, owner: JavaClass, callee: Reference, values: Value[]) => Value;
+
+export class World {
+  readonly flow = new Flow((atom) => this.escaped(atom));
+  readonly escapes = new Pool<Atom>();
+  /** The classes that live code names as literals, and in strings. */
+  readonly literals = new Pool<JavaClass>();
+  readonly spelled = new Pool<JavaClass>();
+  readonly outside = new Map<string, Method>();
+  model: Model = () => undefined;
+  private readonly fields = new Map<JavaClass, Pool<{ name: string; held: Variable; isStatic: boolean }>>();
+  private readonly creators = new Map<JavaClass, Node | undefined>();
+  private readonly initialisers = new Map<JavaClass, Action>();
+  private readonly lambdas = new Map<JavaClass, Junction & { name: string }>();
+  private readonly junctions = new Map<Targets, Junction>();
+  private readonly held = new Map<JavaClass, Map<string, { owner: JavaClass; value: Value }>>();
+  private readonly texts = new Map<string, Variable>();
+  private readonly interfaceCalls = new Pool<{ junction: Junction; declared: Targets }>();
+  private readonly entered = new Set<Junction>();
+
+  constructor(
+    readonly graph: MethodGraph,
+    readonly classes: Classes,
+  ) {}
+
+  text(text: string): Variable {
+    return this.texts.getOrInsertComputed(text, () => {
+      const type = this.classes.find(slashed(text));
+      if (type) this.spelled.add(type);
+      return new Variable({ kind: "text", parts: [text] });
+    });
+  }
+
+  load(from: Node | undefined, type: JavaClass, step: Step = Steps.import): void {
+    for (const copy of type.copies) this.graph.edge(from, copy, step);
+  }
+
+  mention(from: Node, name: string): JavaClass {
+    const type = this.classes.named(elementOf(name));
+    this.load(from, type);
+    return type;
+  }
+
+  /** JVMS 5.5. Of the interfaces above a class, only those with default methods are initialised with it. */
+  initialise(from: Node | undefined, type: JavaClass, step: Step = Steps.link): void {
+    if (type.copies.length === 0) return;
+    const run = (self: Action): void => {
+      this.load(self, type, Steps.link);
+      for (const method of type.called("<clinit>")) this.graph.edge(self, method, Steps.implicit);
+      if (type.is(Access.interface)) return;
+      for (const above of type.ancestors)
+        if (!above.is(Access.interface) || above.methods.some((each) => each.isVirtual && !each.is(Access.abstract)))
+          this.initialise(self, above);
+      if (type.is(Access.enum)) for (const method of type.called("values")) this.open(self, method, Steps.callback);
+    };
+    const node = this.initialisers.getOrInsertComputed(type, () => new Action(run));
+    this.graph.edge(from, node, step);
+  }
+
+  create(from: Node | undefined, type: JavaClass, step: Step = Steps.link): Variable {
+    if (type.copies.length === 0) return UNKNOWN;
+    this.initialise(from, type, step);
+    if (!this.creators.has(type)) {
+      this.creators.set(type, from);
+      const values = [type.value];
+      for (const method of type.find("finalize", "()V", true).methods)
+        this.call({ from, line: NONE, values, result: undefined }, method, Steps.callback, type.instance);
+    }
+    return type.outside ? this.released(type) : type.value;
+  }
+
+  /** Something unseen creates one with these constructors, and keeps it. */
+  construct(from: Node | undefined, type: JavaClass, step: Step, constructors = type.called("<init>")): void {
+    for (const method of constructors) this.open(from, method, step, type.instance);
+    this.flow.escape(this.create(from, type, step));
+  }
+
+  defineLambda(site: Site, type: JavaClass, name: string, arity: number, body: (at: Site, given: Value[]) => Value) {
+    const inputs = Array.from({ length: arity + 1 }, () => new Variable());
+    const result = new Variable();
+    const node = new Action(() => this.flow.pipe(body({ ...site, node }, inputs.slice(1)), result));
+    this.lambdas.set(type, { node, inputs, result, name });
+    this.creators.set(type, site.node);
+    for (const above of type.ancestors)
+      if (above.methods.some((each) => each.isVirtual && !each.is(Access.abstract))) this.initialise(site.node, above);
+  }
+
+  cast(site: Site, value: Value, name: string): Value {
+    const type = this.mention(site.node, name);
+    if (!value || value === UNKNOWN || name.startsWith("[") || name === OBJECT) return value;
+    const result = new Variable();
+    this.flow.pipe(value, (atom) => {
+      if (atom.kind === "computed-instance") atom.by.narrow(name);
+      else if (atom === ANY || type.outside || (atom.kind === "instance" && atom.of.mayBe(type)))
+        this.flow.add(result, atom);
+    });
+    return result;
+  }
+
+  /** One variable stands for a field in all objects. The platform's fields are `UNKNOWN`. */
+  field(site: Site, { owner: name, name: field, descriptor }: Reference, isStatic: boolean): Value {
+    const named = this.classes.named(name);
+    const { owner, value } = this.fieldOf(named, field, descriptor);
+    if (isStatic) this.initialise(site.node, owner);
+    if (named !== site.method.type.of) this.load(site.node, named);
+    if (isStatic && named.outside === MISSING) this.model(site, named, { owner: name, name: field, descriptor }, []);
+    return value;
+  }
+
+  /** Those that it declares and live code uses. */
+  fieldsOf(type: JavaClass) {
+    return this.fields.getOrInsertComputed(type, () => new Pool());
+  }
+
+  openField(held: Value): void {
+    if (!held || held === UNKNOWN) return;
+    this.flow.add(held, ANY);
+    this.flow.escape(held);
+  }
+
+  inputsOf(method: JavaMethod): Value[] {
+    if (method.inputs) return method.inputs;
+    const { parameters, result } = shapeOf(method.member.descriptor);
+    method.inputs = parameters.map((type) => (isReference(type) ? new Variable() : undefined));
+    if (!method.is(Access.static)) method.inputs.unshift(new Variable());
+    if (isReference(result)) method.result = new Variable();
+    return method.inputs;
+  }
+
+  /** Something unseen calls this very method, with anything. */
+  open(from: Node | undefined, method: JavaMethod, step: Step, receiver: Atom = ANY): void {
+    if (method.is(Access.abstract)) return;
+    const inputs = this.inputsOf(method);
+    const isStatic = method.is(Access.static);
+    this.graph.edge(from, method, step);
+    if (isStatic) this.initialise(from, method.type.of, step);
+    else this.flow.add(inputs[0] as Variable, receiver);
+    if (method.isOpen) return;
+    method.isOpen = true;
+    for (const input of inputs.slice(isStatic ? 0 : 1)) this.flow.pipe(UNKNOWN, input);
+    this.flow.escape(method.result);
+  }
+
+  /** Something unseen calls this method, or what overrides it in an object that has escaped. */
+  openVirtual(from: Node | undefined, method: JavaMethod, step: Step): void {
+    this.open(from, method, step);
+    if (!method.isVirtual || method.is(Access.final)) return;
+    const { of } = method.type;
+    this.enter(
+      from,
+      this.junction(of, { owner: of.name, name: method.name, descriptor: method.member.descriptor }),
+      step,
+    );
+  }
+
+  invoke(site: Site, op: number, callee: Reference, values: Value[]): Value {
+    const { name, descriptor } = callee;
+    const owner = this.classes.named(callee.owner.startsWith("[") ? OBJECT : callee.owner);
+    const declared = owner.find(name, descriptor, false);
+    const returns = isReference(shapeOf(descriptor).result);
+    const isDirect =
+      op === Op.invokestatic || op === Op.invokespecial || declared.methods.some((each) => !each.isVirtual);
+    const line = site.method.file.lineAt(site.method.member, site.offset);
+    const call: Call = { from: site.node, line, values, result: undefined };
+    if (declared.outside) {
+      this.graph.edge(site.node, this.outsideMethod(declared.outside, callee), Steps.call, line);
+      const known = this.model(site, declared.outside, callee, values);
+      if (known && declared.methods.length === 0 && !platformType(declared.outside.name)?.methods.has(name))
+        return known;
+      if (known) call.result = new Variable();
+      this.flow.pipe(known, call.result);
+    }
+    const [receiver] = values;
+    if (owner.outside && owner.copies.length === 0 && (isDirect || receiver === UNKNOWN || !receiver)) {
+      if (name !== "<init>" || !JVM_FACTS.quietConstructors.includes(owner.name)) this.leave(call);
+      return call.result ?? UNKNOWN;
+    }
+    const isModelled = call.result !== undefined;
+    if (returns) call.result ??= new Variable();
+    if (owner !== site.method.type.of) this.load(site.node, owner);
+    if (isDirect) {
+      for (const method of declared.methods) {
+        if (op === Op.invokestatic) this.initialise(site.node, method.type.of);
+        this.call(call, method, Steps.call);
+      }
+      if (declared.outside) this.leave(call, !isModelled);
+      return call.result;
+    }
+    const isFinal = declared.methods.some((each) => each.is(Access.final)) || owner.is(Access.final);
+    let isAnywhere = false;
+    const anywhere = (): void => {
+      if (isAnywhere) return;
+      isAnywhere = true;
+      // The receiver may be the platform's own, such as a proxy.
+      if (!isFinal || declared.outside) this.leave({ ...call, values: values.slice(1) }, !isModelled);
+      if (owner.copies.length > 0) this.pass(call, this.junction(owner, callee), Steps.link);
+    };
+    // A boxed primitive is no atom, so the platform's methods always give something.
+    if (owner.outside && call.result && !isModelled) this.flow.add(call.result, ANY);
+    this.flow.pipe(receiver, (atom) => {
+      if (atom.kind === "instance") {
+        if (atom.of.mayBe(owner)) this.dispatch(call, atom.of, callee, declared, isFinal ? Steps.call : Steps.dispatch);
+      } else if (atom === ANY || declared.outside) {
+        this.flow.release(atom);
+        anywhere();
+      }
+    });
+    return call.result;
+  }
+
+  /** From now on a proxy may stand behind any interface, and pass its calls on with other arguments. */
+  allowProxies(from: Node): void {
+    this.interfaceCalls.each(({ junction, declared }) => {
+      this.enter(junction.node, junction, Steps.link);
+      for (const method of declared.methods) this.open(from, method, Steps.callback);
+    });
+  }
+
+  private released(type: JavaClass): Variable {
+    this.flow.release(type.instance);
+    return UNKNOWN;
+  }
+
+  private fieldOf(type: JavaClass, name: string, descriptor: string): { owner: JavaClass; value: Value } {
+    const known = this.held.getOrInsertComputed(type, () => new Map());
+    return known.getOrInsertComputed(name + descriptor, () => {
+      const declares = ({ fields }: JavaClass) => fields.find((it) => it.name === name && it.descriptor === descriptor);
+      const owner = [...type.ancestors].find(declares);
+      if (owner && owner !== type) return this.fieldOf(owner, name, descriptor);
+      if (!isReference(descriptor)) return { owner: type, value: undefined };
+      const member = declares(type);
+      if (!member || type.outside || type.copies.length > 1) return { owner: type, value: UNKNOWN };
+      const held = new Variable();
+      if (member.content !== 0 || member.annotations.length > 0) this.openField(held);
+      this.fieldsOf(type).add({ name, held, isStatic: (member.access & Access.static) !== 0 });
+      return { owner: type, value: held };
+    });
+  }
+
+  private outsideMethod(owner: JavaClass, { name, descriptor }: Reference): Method {
+    return this.outside.getOrInsertComputed(`${owner.name}.${name}${descriptor}`, () => ({
+      kind: "method",
+      type: { kind: "type", name: dotted(owner.name), container: owner.outside ?? MISSING },
+      name,
+      parameters: shapeOf(descriptor).parameters.map(spelled),
+      address: 0,
+    }));
+  }
+
+  /** The call goes to code that is not read. */
+  private leave({ values, result }: Call, givesAnything = false): void {
+    for (const value of values) this.flow.escape(value);
+    if (result && givesAnything) this.flow.add(result, ANY);
+  }
+
+  private call(call: Call, method: JavaMethod, step: Step, receiver?: Atom): void {
+    if (method.is(Access.abstract)) return;
+    const inputs = this.inputsOf(method);
+    if (receiver && inputs[0]) this.flow.add(inputs[0], receiver);
+    if (receiver && this.repeats(call, method)) return;
+    this.graph.edge(call.from, method, step, call.line);
+    for (let index = receiver ? 1 : 0; index < inputs.length; index++)
+      this.flow.pipe(call.values[index], inputs[index]);
+    this.flow.pipe(method.result, call.result);
+  }
+
+  private repeats(call: Call, method: JavaMethod): boolean {
+    call.linked ??= new Set();
+    return call.linked.size === call.linked.add(method).size;
+  }
+
+  private pass(call: Call, { node, inputs, result }: Junction, step: Step): void {
+    this.graph.edge(call.from, node, step, call.line);
+    for (let index = 1; index < inputs.length; index++) this.flow.pipe(call.values[index], inputs[index]);
+    this.flow.pipe(result, call.result);
+  }
+
+  private enter(from: Node | undefined, junction: Junction, step: Step): void {
+    this.graph.edge(from, junction.node, step);
+    if (this.entered.has(junction)) return;
+    this.entered.add(junction);
+    for (const input of junction.inputs) this.flow.pipe(UNKNOWN, input);
+    this.flow.escape(junction.result);
+  }
+
+  private dispatch(call: Call, type: JavaClass, { name, descriptor }: Reference, declared: Targets, step: Step): void {
+    const lambda = this.lambdas.get(type);
+    const isBody = lambda?.name === name && lambda.inputs.length === call.values.length;
+    if (isBody) this.pass(call, lambda, Steps.reference);
+    const [first] = declared.methods;
+    const { methods, outside } =
+      first && !first.is(Access.public | Access.protected)
+        ? type.findWithin(name, descriptor, packageOf(first.type.of.name))
+        : type.find(name, descriptor, true);
+    for (const method of methods) this.call(call, method, step, type.instance);
+    if (!outside || (isBody && outside.name !== OBJECT)) return;
+    this.flow.release(type.instance);
+    this.leave({ ...call, values: call.values.slice(1) }, true);
+  }
+
+  private junction(owner: JavaClass, callee: Reference): Junction {
+    const declared = owner.find(callee.name, callee.descriptor, false);
+    return this.junctions.getOrInsertComputed(declared, () => {
+      const { parameters } = shapeOf(callee.descriptor);
+      const inputs = [undefined, ...parameters.map((type) => (isReference(type) ? new Variable() : undefined))];
+      const result = new Variable();
+      const node = new Action((from) => {
+        const call = { from, line: NONE, values: inputs, result };
+        owner.escaped.each((type) => this.dispatch(call, type, callee, declared, Steps.dispatch));
+        if (owner.is(Access.interface)) this.interfaceCalls.add({ junction, declared });
+      });
+      const junction: Junction = { node, inputs, result };
+      return junction;
+    });
+  }
+
+  private escaped(atom: Atom): void {
+    this.escapes.add(atom);
+    if (atom.kind !== "instance") return;
+    const type = atom.of;
+    const from = this.creators.get(type);
+    const outside = [...type.ancestors].filter((each) => each.outside);
+    const isOpaque = outside.some((each) => each.outside !== MISSING && !platformType(each.name));
+    const isCalled = (name: string): boolean =>
+      isOpaque || outside.some((each) => platformType(each.name)?.methods.has(name));
+    const lambda = this.lambdas.get(type);
+    if (lambda && (isCalled(lambda.name) || outside.some((each) => each.isOpaque)))
+      this.enter(from, lambda, Steps.reference);
+    for (const above of type.ancestors) {
+      above.escaped.add(type);
+      for (const method of above.methods)
+        if (method.isVirtual && method.is(Access.public | Access.protected) && isCalled(method.name))
+          for (const target of type.find(method.name, method.member.descriptor, true).methods)
+            this.open(from, target, Steps.callback, atom);
+    }
+  }
+}
