@@ -8,6 +8,7 @@
 import { AssayError } from "../error.ts";
 import type { Answer } from "../graph/answer.ts";
 import { NONE, Strength } from "../graph/solver.ts";
+import { hex } from "../reader.ts";
 import type { Entry } from "../trace/trace.ts";
 import { type Assumption, distinctReasons, type Outcome, type Reason } from "../trace/vocabulary.ts";
 import { listAssumptions } from "./assumptions.ts";
@@ -21,7 +22,6 @@ import { type Described, described } from "./names/described.ts";
 import { functionNames } from "./names/functions.ts";
 import { isFileName, type Location, locate, type Place, parseQuery, type Query } from "./names/locate.ts";
 import { nameMatcher } from "./names/matching.ts";
-import { hex } from "./reader.ts";
 import { toExports } from "./references/data.ts";
 import { ReferenceGraph } from "./references/graph.ts";
 import { ReferenceRecord } from "./references/record.ts";

@@ -1,5 +1,5 @@
 /** A little-endian program or library as it lies in memory, whatever its format. */
-import { hex, Reader } from "./reader.ts";
+import { hex, Reader } from "../reader.ts";
 import type { Range } from "./sorted.ts";
 
 const MAX_WIDE_STRING = 4096;

@@ -1,10 +1,10 @@
 /** Tells from a file's first bytes whether it can be analysed, and if not, what it is. */
 import { AssayError } from "../error.ts";
+import { Reader } from "../reader.ts";
 import { architectureOf } from "./elf/file.ts";
 import { FILE_TYPES } from "./macho/file.ts";
 import { MAGIC_64, MAX_SLICES, readSlices, type Slice } from "./macho/slices.ts";
 import { MANAGED, otherKindOfPe } from "./pe/file.ts";
-import { Reader } from "./reader.ts";
 
 export type Identity =
   /** ELF, which is all that Linux runs. */

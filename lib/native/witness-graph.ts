@@ -1,7 +1,7 @@
 /** Every function of a process, and for each one that can run, the step by which its best witness enters it. */
 import { NONE } from "../graph/solver.ts";
+import { hex } from "../reader.ts";
 import { RangeKind } from "./layout/code-map.ts";
-import { hex } from "./reader.ts";
 import type { ReferenceGraph } from "./references/graph.ts";
 
 export interface WitnessEdge {

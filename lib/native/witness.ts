@@ -4,6 +4,7 @@
  */
 import type { Path } from "../graph/answer.ts";
 import { type Link, NONE } from "../graph/solver.ts";
+import { hex } from "../reader.ts";
 import type { Hop } from "../trace/trace.ts";
 import type { Reason } from "../trace/vocabulary.ts";
 import type { SourceLine } from "./dwarf/debug-info.ts";
@@ -14,7 +15,6 @@ import { demangle } from "./names/demangle.ts";
 import { described } from "./names/described.ts";
 import { functionNames } from "./names/functions.ts";
 import type { Place } from "./names/locate.ts";
-import { hex } from "./reader.ts";
 import type { ReferenceGraph } from "./references/graph.ts";
 import type { Image } from "./references/image.ts";
 import { Steps } from "./references/steps.ts";

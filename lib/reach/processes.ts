@@ -11,7 +11,7 @@ import { MachProcess } from "../native/macho/process.ts";
 import { readSlices } from "../native/macho/slices.ts";
 import { PeObject } from "../native/pe/object.ts";
 import { PeProcess } from "../native/pe/process.ts";
-import { Reader } from "../native/reader.ts";
+import { Reader } from "../reader.ts";
 import type { Reason } from "../trace/vocabulary.ts";
 
 export interface Processes {

@@ -103,7 +103,7 @@ async function analyse(
     message:
       analyses.length > 0
         ? `nothing in ${request.target} says where the program starts`
-        : `${request.target} is a folder with no JavaScript, TypeScript, Python or Go program`,
+        : `${request.target} is a folder with no JavaScript, TypeScript, Python, Go, JVM or .NET program`,
     hint:
       analyses.length > 0
         ? "Name the file that is run with --entry."

@@ -63,10 +63,11 @@ test("the objdump script of the docs is benchmarked beside Assay, and its unsafe
 test("assay reach, bound as an outside command, gives the built-in answers and passes the sidecar", async () => {
   using folder = tempFolder();
   await distAssay(["bench", "init", "--all-samples", "project"], { cwd: folder.path });
-  const isNative = ({ language }): boolean => language === "native";
+  const of = (...languages: string[]) => COHORTS.filter(({ language }) => languages.includes(language));
   const kinds = [
-    ["outside-native", COHORTS.filter(isNative), ["--root", "{fixture}", "--assume", "system-boundary"]],
-    ["outside-source", COHORTS.filter((cohort) => !isNative(cohort)), ["--mode", "{mode}", "--tags", "linux,amd64"]],
+    ["outside-native", of("native"), ["--root", "{fixture}", "--assume", "system-boundary"]],
+    ["outside-source", of("javascript", "python", "go"), ["--mode", "{mode}", "--tags", "linux,amd64"]],
+    ["outside-bytecode", of("jvm", "dotnet"), ["--mode", "{mode}"]],
   ] as const;
   for (const [name, cohorts, flags] of kinds) {
     const command = JSON.stringify([DIST, "reach", "{target}", "--sink", "{sink}", ...flags, "--format", "json"]);

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
 import fc from "fast-check";
 import { Flow, Note, Operand } from "../../lib/native/instruction.ts";
-import { Reader } from "../../lib/native/reader.ts";
 import { Decoder, instructionLength } from "../../lib/native/x86/decoder.ts";
 import { constantArguments } from "../../lib/native/x86/registers.ts";
 import { Skimmer } from "../../lib/native/x86/skim.ts";
+import { Reader } from "../../lib/reader.ts";
 
 const bytesOf = (hex) => Uint8Array.fromHex(hex.replaceAll(" ", ""));
 const relative = (displacement) => ({ operand: Operand.relative, displacement });

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { StringTable } from "../../lib/native/elf/string-table.ts";
-import { Reader } from "../../lib/native/reader.ts";
+import { Reader } from "../../lib/reader.ts";
 
 test.each(["\0open\0close\0", "\0öffnen\0close\0"])("%j reads as its bytes do, whatever size is declared", (text) => {
   const file = new Reader("sample", Buffer.from(`head${text}`));

@@ -2,9 +2,10 @@
  * Decodes an A64 instruction, by the encoding index of the Arm Architecture Reference Manual (C4.1). Branches are known
  * one by one, and an unallocated one is undecodable. Other classes are accepted whole, since none can change the flow.
  */
+
+import { int32 } from "../../reader.ts";
 import { Flow } from "../instruction.ts";
 import type { Stretch } from "../machine.ts";
-import { int32 } from "../reader.ts";
 import { type Convention, FLOAT, NO_REGISTER, Op, RiscDecoder } from "../risc/decoder.ts";
 
 const LENGTH = 4;

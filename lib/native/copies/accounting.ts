@@ -7,13 +7,13 @@
  */
 import { ELF_FACTS } from "../../facts/elf.ts";
 import type { Solver } from "../../graph/solver.ts";
+import { hex } from "../../reader.ts";
 import { type Catalogue, unitName } from "../dwarf/catalogue.ts";
 import { AT } from "../dwarf/constants.ts";
 import { lazily } from "../dwarf/debug-info.ts";
 import type { Definition } from "../dwarf/definitions.ts";
 import type { Described } from "../names/described.ts";
 import { definitionsAt, type Holding } from "../names/locate.ts";
-import { hex } from "../reader.ts";
 import { Hints } from "./hints.ts";
 
 export interface Account {

@@ -2,6 +2,8 @@
  * The marks that a copy leaves when the optimiser or the linker erases it from the debug information.
  * Each only withholds a proof, so each errs towards finding one.
  */
+
+import { hex } from "../../reader.ts";
 import { type Catalogue, isFromGcc } from "../dwarf/catalogue.ts";
 import { AT } from "../dwarf/constants.ts";
 import type { Copy } from "../dwarf/contents.ts";
@@ -11,7 +13,6 @@ import { sourceSymbol } from "../names/demangle.ts";
 import type { Described } from "../names/described.ts";
 import type { Place } from "../names/locate.ts";
 import { nameMatcher, search } from "../names/matching.ts";
-import { hex } from "../reader.ts";
 import { REFERENCE_WORDS } from "../references/sweep.ts";
 import { type Range, within } from "../sorted.ts";
 

@@ -3,10 +3,10 @@
  * about source, which may also live on inlined: that needs every copy accounted for, or an assumption.
  */
 import type { Answer } from "../../graph/answer.ts";
+import { hex } from "../../reader.ts";
 import type { Assumption, Reason } from "../../trace/vocabulary.ts";
 import type { Described } from "../names/described.ts";
 import { type Holding, type Located, placesOf } from "../names/locate.ts";
-import { hex } from "../reader.ts";
 import type { ReferenceGraph } from "../references/graph.ts";
 import { type Account, Accountant } from "./accounting.ts";
 

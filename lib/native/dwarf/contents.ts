@@ -1,6 +1,7 @@
 /** What one unit says of functions: their entries, their copies and the calls that name them. */
+
+import { hex } from "../../reader.ts";
 import { Cursor } from "../elf/dwarf-cursor.ts";
-import { hex } from "../reader.ts";
 import type { Range } from "../sorted.ts";
 import { AT, TAG } from "./constants.ts";
 import type { Abbreviation } from "./forms.ts";

@@ -1,8 +1,8 @@
 /** An ELF file as a holder of debug sections. A section is decompressed when it is first asked for. */
 import { inflateSync, zstdDecompressSync } from "node:zlib";
+import { Reader } from "../../reader.ts";
 import type { Section } from "../binary.ts";
 import { readSections, SHT, wordSizeOf } from "../elf/file.ts";
-import { Reader } from "../reader.ts";
 
 /** The magic number, either class, little-endian. */
 const IDENTIFICATION = /^7f454c460[12]01/;

@@ -1,6 +1,7 @@
 /** The encodings of attribute values, and the abbreviations that say which an entry has. */
+
+import { hex } from "../../reader.ts";
 import { Cursor } from "../elf/dwarf-cursor.ts";
-import { hex } from "../reader.ts";
 import { FORM } from "./constants.ts";
 import type { DebugFile } from "./debug-file.ts";
 

@@ -1,6 +1,7 @@
 /** The units of `.debug_info`, versions 2 to 5, and their entries. Only a unit's first entry is read until more is asked. */
+
+import { hex, type Reader } from "../../reader.ts";
 import { Cursor } from "../elf/dwarf-cursor.ts";
-import { hex, type Reader } from "../reader.ts";
 import { floorIndex } from "../sorted.ts";
 import { AT, FORM, UT } from "./constants.ts";
 import type { DebugFile } from "./debug-file.ts";

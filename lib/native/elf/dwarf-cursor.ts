@@ -1,7 +1,7 @@
 /** Sequential reads of the variable-length numbers and encoded pointers in unwind and debug data. */
 
+import { hex, type Reader } from "../../reader.ts";
 import type { Binary } from "../binary.ts";
-import { hex, type Reader } from "../reader.ts";
 
 export const OMITTED = 0xff;
 const PC_RELATIVE = 0x10;

@@ -2,8 +2,9 @@
  * The headers of a little-endian ELF file of either class. Segments are the truth, since the loader reads
  * nothing else; sections only refine them, and may be absent.
  */
+
+import type { Reader } from "../../reader.ts";
 import { type Architecture, Binary, type Section, type Segment } from "../binary.ts";
-import type { Reader } from "../reader.ts";
 import type { Range } from "../sorted.ts";
 
 /** By `e_machine`, with the class that its ABI has. */

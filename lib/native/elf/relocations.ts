@@ -1,7 +1,7 @@
 /** The words that the loader fills with addresses, from REL, RELA and RELR tables. */
 import { AssayError } from "../../error.ts";
+import { hex } from "../../reader.ts";
 import type { Architecture } from "../binary.ts";
-import { hex } from "../reader.ts";
 import { DT, type Dynamic } from "./dynamic.ts";
 import { type ElfFile, MAX_SPAN, SHT } from "./file.ts";
 

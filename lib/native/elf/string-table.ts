@@ -1,6 +1,6 @@
 /** A table of NUL-terminated strings. It is decoded once, since cutting text is far cheaper than decoding each. */
 import { isAscii } from "node:buffer";
-import type { Reader } from "../reader.ts";
+import type { Reader } from "../../reader.ts";
 
 const MAX_DECODED = 2 ** 26;
 

@@ -1,7 +1,7 @@
 /** A symbol table, read in place: a name becomes a string only when someone asks for it. */
 
+import type { Reader } from "../../reader.ts";
 import type { Section } from "../binary.ts";
-import type { Reader } from "../reader.ts";
 import { SHT, wordSizeOf } from "./file.ts";
 import { StringTable } from "./string-table.ts";
 

@@ -2,8 +2,9 @@
  * `.eh_frame`: the bounds of functions, which survive `strip`, and what the unwinder runs for each.
  * Code without an entry is not lost: it becomes a gap in the code map.
  */
+
+import { hex } from "../../reader.ts";
 import type { Binary } from "../binary.ts";
-import { hex } from "../reader.ts";
 import type { Range } from "../sorted.ts";
 import { DwarfCursor, OMITTED } from "./dwarf-cursor.ts";
 import { type ElfFile, PT } from "./file.ts";

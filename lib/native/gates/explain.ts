@@ -1,8 +1,9 @@
 /** Dead branches and gates as a trace states them. */
+
+import { hex } from "../../reader.ts";
 import type { Guard } from "../../trace/trace.ts";
 import { type Assumption, distinctReasons, type Reason } from "../../trace/vocabulary.ts";
 import { described } from "../names/described.ts";
-import { hex } from "../reader.ts";
 import type { ReferenceGraph } from "../references/graph.ts";
 import { describeRange } from "../witness.ts";
 import type { Decision, Gate } from "./sites.ts";

@@ -7,11 +7,11 @@
  */
 import type { Answer } from "../../graph/answer.ts";
 import { Strength } from "../../graph/solver.ts";
+import { hex } from "../../reader.ts";
 import type { Entry } from "../../trace/trace.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import type { NativeFunction } from "../analysis.ts";
 import { DT } from "../elf/dynamic.ts";
-import { hex } from "../reader.ts";
 import { Steps } from "../references/steps.ts";
 import type { WitnessEdge } from "../witness-graph.ts";
 import { Absence } from "./absence.ts";

@@ -3,8 +3,9 @@
  * traces, so stripping leaves it. It is found through the module data, since external linkers give it no section.
  * What a name's absence proves depends on the table being whole, so whatever does not add up is damage.
  */
+
+import { hex } from "../../reader.ts";
 import type { ElfFile } from "../elf/file.ts";
-import { hex } from "../reader.ts";
 import { floorIndex, type Range } from "../sorted.ts";
 import { alignUp, WORD } from "./memory.ts";
 

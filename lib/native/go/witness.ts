@@ -1,9 +1,9 @@
 /** A path through a Go executable as people read it: with source lines, and with each inlined call as a hop of its own. */
 import type { Path } from "../../graph/answer.ts";
 import { type Link, NONE, type Step } from "../../graph/solver.ts";
+import { hex } from "../../reader.ts";
 import type { Entry, Hop } from "../../trace/trace.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
-import { hex } from "../reader.ts";
 import { Steps } from "../references/steps.ts";
 import type { WitnessEdge } from "../witness-graph.ts";
 import { type GoGraph, GoSteps } from "./graph.ts";

@@ -1,6 +1,6 @@
 /** What a root's own files tell the loader: where libraries are, and which to load into every program. */
 import { posix } from "node:path";
-import { Reader } from "../reader.ts";
+import { Reader } from "../../reader.ts";
 import type { Root } from "./root.ts";
 
 const CACHE_MAGIC = "glibc-ld.so.cache1.1";

@@ -1,5 +1,5 @@
 /** Chained fixups, by `<mach-o/fixup-chains.h>`: each word says what it becomes, and how far on the next one lies. */
-import type { Reader } from "../reader.ts";
+import type { Reader } from "../../reader.ts";
 import { LC } from "./file.ts";
 import type { Fixups } from "./fixups.ts";
 

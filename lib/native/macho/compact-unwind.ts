@@ -1,5 +1,5 @@
 /** `__unwind_info`, by `<mach-o/compact_unwind_encoding.h>`. One entry covers a run of functions that unwind alike. */
-import { Reader } from "../reader.ts";
+import { Reader } from "../../reader.ts";
 import type { MachFile } from "./file.ts";
 
 const INDEX_ENTRY_SIZE = 12;

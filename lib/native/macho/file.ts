@@ -1,7 +1,8 @@
 /** The header and the load commands of one 64-bit Mach-O slice. */
+
+import { Reader } from "../../reader.ts";
 import { Binary, type Section, type Segment } from "../binary.ts";
 import { MAX_SPAN, SHT } from "../elf/file.ts";
-import { Reader } from "../reader.ts";
 import type { Range } from "../sorted.ts";
 import { MAGIC_64, slice } from "./slices.ts";
 

@@ -1,8 +1,8 @@
 /** The words that dyld fills with addresses, however the file encodes them. */
 import { AssayError } from "../../error.ts";
+import { hex } from "../../reader.ts";
 import { Fill, Relocations } from "../elf/relocations.ts";
 import type { ListedSymbols } from "../listed-symbols.ts";
-import { hex } from "../reader.ts";
 import { type Range, within } from "../sorted.ts";
 import { LC, type MachFile, S } from "./file.ts";
 import { plainName } from "./symbols.ts";

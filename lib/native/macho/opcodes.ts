@@ -1,6 +1,7 @@
 /** Rebases and binds as `LC_DYLD_INFO` has them: programs for a small machine, by `<mach-o/loader.h>`. */
+
+import { hex, type Reader } from "../../reader.ts";
 import { Cursor } from "../elf/dwarf-cursor.ts";
-import { hex, type Reader } from "../reader.ts";
 import { LC, type MachFile } from "./file.ts";
 import type { Fixups } from "./fixups.ts";
 

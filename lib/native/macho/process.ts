@@ -5,10 +5,10 @@
  */
 import { dirname, posix } from "node:path";
 import { systemFacts } from "../../facts/systems.ts";
+import { Reader } from "../../reader.ts";
 import { identify, notALibrary } from "../identify.ts";
 import type { Found } from "../loader/root.ts";
 import { type Linked, type Places, TwoLevelProcess } from "../loader/two-level.ts";
-import { Reader } from "../reader.ts";
 import { LC } from "./file.ts";
 import { MachObject } from "./object.ts";
 import { readSlices } from "./slices.ts";

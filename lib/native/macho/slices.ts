@@ -1,5 +1,5 @@
 /** The builds that a Mach-O file holds: one, or in a universal file one for each processor. */
-import type { Reader } from "../reader.ts";
+import type { Reader } from "../../reader.ts";
 
 export const MAGIC_64 = 0xfeedfacf;
 const [UNIVERSAL, UNIVERSAL_64] = [0xcafebabe, 0xcafebabf];

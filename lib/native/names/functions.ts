@@ -1,8 +1,9 @@
 /** The names that an object's symbol tables give to its code. */
+
+import { hex } from "../../reader.ts";
 import { STB, STT } from "../elf/symbols.ts";
 import { RangeKind } from "../layout/code-map.ts";
 import type { Symbols } from "../linkable.ts";
-import { hex } from "../reader.ts";
 import type { Image } from "../references/image.ts";
 import { findMain } from "../references/roots.ts";
 import { NameIndex } from "./name-index.ts";

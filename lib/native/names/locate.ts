@@ -1,12 +1,12 @@
 /** Finds the code that a sink or an entry names: `NAME`, `0xADDRESS` or `FILE:LINE`, each alone or after `OBJECT:`. */
 import { basename } from "node:path";
+import { hex } from "../../reader.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import type { Catalogue } from "../dwarf/catalogue.ts";
 import type { Copy } from "../dwarf/contents.ts";
 import type { Attempt, SourceLine } from "../dwarf/debug-info.ts";
 import type { Definition } from "../dwarf/definitions.ts";
 import { sourceLines } from "../dwarf/source-lines.ts";
-import { hex } from "../reader.ts";
 import type { Image } from "../references/image.ts";
 import { demangle, sourceSymbol } from "./demangle.ts";
 import type { Described } from "./described.ts";

@@ -1,7 +1,8 @@
 /** The headers of a PE32+ image. Addresses are those at its preferred base, as `objdump` shows them. */
+
+import type { Reader } from "../../reader.ts";
 import { Binary, type Section, type Segment } from "../binary.ts";
 import { MAX_SPAN, SHT } from "../elf/file.ts";
-import type { Reader } from "../reader.ts";
 import type { Range } from "../sorted.ts";
 
 export const Directory = {

@@ -1,9 +1,10 @@
 /** The pointers in a PE image: those that are relocated, and the image-relative ones, which never are. */
+
+import { hex } from "../../reader.ts";
 import { Fill, Relocations } from "../elf/relocations.ts";
 import { Flow } from "../instruction.ts";
 import { type CodeMap, RangeKind } from "../layout/code-map.ts";
 import { machineOf } from "../machine.ts";
-import { hex } from "../reader.ts";
 import type { SpanSet } from "../sorted.ts";
 import { Directory, type PeFile } from "./file.ts";
 import type { Imports } from "./imports.ts";

@@ -5,9 +5,9 @@
 import { posix } from "node:path";
 import { ELF_FACTS, type LoadingFunction } from "../../facts/elf.ts";
 import { NONE } from "../../graph/solver.ts";
+import { hex } from "../../reader.ts";
 import { isElf } from "../loader/elf-process.ts";
 import type { Constant } from "../machine.ts";
-import { hex } from "../reader.ts";
 import { addressIn, argumentsAt } from "./arguments.ts";
 import { toAllExports, toDefinition, toExports } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";

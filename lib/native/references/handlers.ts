@@ -2,7 +2,7 @@
  * The ways out of a range that its instructions do not show: through the unwinder, and through listed `switch` tables.
  */
 import { NONE } from "../../graph/solver.ts";
-import { hex } from "../reader.ts";
+import { hex } from "../../reader.ts";
 import { keepEverything } from "./bounds.ts";
 import { toWord } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";

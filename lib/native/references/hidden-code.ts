@@ -7,9 +7,9 @@
  * executable stack, are left to an assumption.
  */
 import { NONE } from "../../graph/solver.ts";
+import { hex } from "../../reader.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import { RangeKind } from "../layout/code-map.ts";
-import { hex } from "../reader.ts";
 import type { Range } from "../sorted.ts";
 import { keepEverything } from "./bounds.ts";
 import type { ReferenceGraph } from "./graph.ts";

@@ -1,8 +1,8 @@
 /** Turns an address, and the way in which it is used, into edges. */
 import { NONE, type Step } from "../../graph/solver.ts";
+import { hex } from "../../reader.ts";
 import { RangeKind } from "../layout/code-map.ts";
 import { LOOSE } from "../layout/data-map.ts";
-import { hex } from "../reader.ts";
 import { keepEverything, keepNeighbours } from "./bounds.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import type { Image } from "./image.ts";

@@ -6,7 +6,7 @@
  * covers whatever the range would reference under any decoding.
  */
 import { NONE } from "../../graph/solver.ts";
-import { hex } from "../reader.ts";
+import { hex } from "../../reader.ts";
 import { keepAnyTable, keepEverything } from "./bounds.ts";
 import { toWord } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";

@@ -4,9 +4,10 @@
  *
  * `jalr` directly after the `auipc` that sets its base is one direct call or jump, as assemblers write it.
  */
+
+import { int32 } from "../../reader.ts";
 import { Flow } from "../instruction.ts";
 import type { Stretch } from "../machine.ts";
-import { int32 } from "../reader.ts";
 import { type Convention, FLOAT, NO_REGISTER, Op, RiscDecoder } from "../risc/decoder.ts";
 
 const [RA, SP, GP, T1] = [1, 2, 3, 6];

@@ -3,8 +3,9 @@
  * It knows the shape of every opcode but not which vector opcodes exist, so it accepts some that a
  * processor would refuse. APX (REX2 and EVEX map 4) is undecodable.
  */
+
+import { int32 } from "../../reader.ts";
 import { Flow, type InstructionDecoder, LOWEST_ADDRESS, Operand } from "../instruction.ts";
-import { int32 } from "../reader.ts";
 import { AFTER_0F_FORMS, Form, ONE_BYTE_FORMS, ONE_BYTE_FORMS_32, vectorForm, xopForm } from "./opcodes.ts";
 
 const MAX_LENGTH = 15;

@@ -1,7 +1,8 @@
 /** Direct calls and jumps, which are encoded alike in 32-bit and 64-bit x86. */
+
+import type { Reader } from "../../reader.ts";
 import { Note } from "../instruction.ts";
 import type { Stretch } from "../machine.ts";
-import type { Reader } from "../reader.ts";
 import type { Scan } from "../references/scan.ts";
 import type { Skimmer } from "./skim.ts";
 

@@ -6,11 +6,12 @@
  * tried as a distance from the table, unless its base is the stack or frame pointer; so is every addition. An address
  * learnt for any other purpose, as hand-written code does, is tried as a base throughout its range.
  */
+
+import { int32 } from "../../reader.ts";
 import type { Binary } from "../binary.ts";
 import { frameRuleAt } from "../elf/call-frame.ts";
 import { Flow, LOWEST_ADDRESS, Note, Operand } from "../instruction.ts";
 import type { CodeReader, Constant, Ranges, Stretch } from "../machine.ts";
-import { int32 } from "../reader.ts";
 import { references, type Scan, Use } from "../references/scan.ts";
 import { ceilingIndex, floorIndex } from "../sorted.ts";
 import { Decoder } from "./decoder.ts";

@@ -4,8 +4,9 @@
  * Most lengths follow from REX.W, the opcode and the next byte, so they come from a table, with no
  * branch for the processor to mispredict. The decoder fills that table on demand and handles the rest.
  */
+
+import type { Reader } from "../../reader.ts";
 import { Flow, Note, Operand } from "../instruction.ts";
-import type { Reader } from "../reader.ts";
 import { Decoder } from "./decoder.ts";
 import { AFTER_0F_FORMS, Form } from "./opcodes.ts";
 

@@ -1,5 +1,5 @@
 /** A program for the JVM or .NET as a subject. An answer covers every jar or assembly that holds that version of a package. */
-import type { Container } from "../../bytecode/front-end.ts";
+import type { Container, Package } from "../../bytecode/front-end.ts";
 import type { FileView } from "../../file-view.ts";
 import type { Answer } from "../../graph/answer.ts";
 import { type Ecosystem, ecosystemNamed } from "../../inventory/ecosystems.ts";
@@ -16,6 +16,9 @@ const PACKAGE_FILES: Assumption = {
     "file that does not name the package.",
 };
 
+/** No advisory could be matched to an artifact whose group is not known. */
+const isNamed = ({ name }: Package): boolean => !name.startsWith(":");
+
 const withFiles = (answer: Answer): Answer =>
   "assumptions" in answer ? { ...answer, assumptions: [...answer.assumptions, PACKAGE_FILES] } : answer;
 
@@ -28,7 +31,7 @@ export function openBytecode(request: SubjectRequest, files: FileView): (Subject
   const holders = new Map<InstalledPackage, Container[]>();
   const byPurl = new Map<string, InstalledPackage>();
   for (const container of containers) {
-    for (const each of container.packages) {
+    for (const each of container.packages.filter(isNamed)) {
       const [ecosystem, version] = [ecosystemNamed(each.ecosystem) as Ecosystem, each.version.toWellFormed()];
       const purl = purlOf({ ecosystem, name: each.name.toWellFormed(), version });
       holders.getOrInsert(byPurl.getOrInsert(purl, { ...each, version, purl }), []).push(container);
@@ -51,7 +54,7 @@ export function openBytecode(request: SubjectRequest, files: FileView): (Subject
     blindSpots: analysis.graph.blindSpots(),
     packages: [...holders.keys()],
     unlisted: containers.flatMap((container) =>
-      container.packages.length === 0 && !isOwn(container) && /\.jar$/i.test(container.name)
+      !container.packages.some(isNamed) && !isOwn(container) && /\.jar$/i.test(container.name)
         ? { code: "unnamed-package", message: `${container.name} does not say which package it is` }
         : [],
     ),

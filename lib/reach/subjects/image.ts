@@ -6,6 +6,7 @@ import { posix } from "node:path";
 import { digestJson } from "../../evidence/digest.ts";
 import { ELF_FACT_PACK } from "../../facts/elf.ts";
 import { PROGRAM_FACT_PACK } from "../../facts/programs.ts";
+import { PROTECTION_FACT_PACK } from "../../facts/protection.ts";
 import type { Image } from "../../image/archive.ts";
 import { Contents } from "../../image/contents.ts";
 import { Starts } from "../../image/starts.ts";
@@ -107,7 +108,7 @@ async function open(
   const code = new InstalledCode(contents.files, installed, usage, false);
   const digests = {
     analyzer: ANALYZER_DIGEST,
-    facts: digestJson([ELF_FACT_PACK, PROGRAM_FACT_PACK]),
+    facts: digestJson([ELF_FACT_PACK, PROGRAM_FACT_PACK, PROTECTION_FACT_PACK]),
     configuration: digestJson({ commands, mode: request.mode, assume: [...new Set(request.assume)].sort() }),
     target: product.digest,
     input: product.digest,

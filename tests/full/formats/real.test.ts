@@ -6,7 +6,7 @@ import { Fill } from "../../../lib/native/elf/relocations.ts";
 import { MachObject } from "../../../lib/native/macho/object.ts";
 import { readSlices } from "../../../lib/native/macho/slices.ts";
 import { PeObject } from "../../../lib/native/pe/object.ts";
-import { Reader } from "../../../lib/native/reader.ts";
+import { Reader } from "../../../lib/reader.ts";
 import { ROOT } from "../../support/assay.ts";
 import { fromHex, outputOf, toHex } from "../native/binutils.ts";
 import { reachAll } from "../native/verdicts.ts";

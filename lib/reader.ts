@@ -1,5 +1,5 @@
 /** Little-endian reads from a file's bytes. Reading past the end is damage, and names the offset. */
-import { AssayError } from "../error.ts";
+import { AssayError } from "./error.ts";
 
 const TWO_32 = 2 ** 32;
 
