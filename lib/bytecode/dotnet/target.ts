@@ -1,0 +1,98 @@
+/**
+ * Finds the assemblies that a target stands for. A folder with several programs means them all, but a project with
+ * several builds is refused, since they are different versions of one program.
+ */
+import { basename, dirname, relative } from "node:path";
+import { AssayError } from "../../error.ts";
+import type { Disk, Found } from "../front-end.ts";
+import { readMetadata } from "./metadata.ts";
+
+export const ASSEMBLY_NAME = /\.(dll|exe)$/i;
+const PROJECT_NAME = /\.(cs|fs|vb)proj$/i;
+const DEPS_NAME = /\.deps\.json$/i;
+/** Enough for `bin/PLATFORM/CONFIGURATION/FRAMEWORK/RUNTIME/publish`. */
+const MAX_BUILD_DEPTH = 5;
+
+export interface Target {
+  folder: string;
+  /** Paths of assemblies. */
+  own: string[];
+}
+
+export const stemOf = (path: string): string => basename(path).replace(/\.(dll|exe|deps\.json|\w\wproj)$/i, "");
+
+export function fileIn(disk: Disk, folder: string, name: string): string | undefined {
+  const found = disk.from(folder, name);
+  return found?.kind === "file" ? found.path : undefined;
+}
+
+export function filesIn(disk: Disk, folder: string, pattern: RegExp): string[] {
+  return disk.list(folder).flatMap((name) => (pattern.test(name) && fileIn(disk, folder, name)) || []);
+}
+
+export function findTarget(disk: Disk, { path, kind }: Found): Target | undefined {
+  if (kind === "directory") return inFolder(disk, path);
+  if (kind !== "file") return undefined;
+  if (PROJECT_NAME.test(path)) return builtFrom(disk, path);
+  const folder = dirname(path);
+  if (!DEPS_NAME.test(path)) return readMetadata(path, disk.read(path)) && { folder, own: [path] };
+  const own = assemblyIn(disk, folder, stemOf(path));
+  if (own) return { folder, own: [own] };
+  throw new AssayError("missing-assembly", {
+    message: `${path} has no ${stemOf(path)}.dll beside it`,
+    hint: "Name the deps.json in the folder that the project was built or published to.",
+  });
+}
+
+/** Beside a `.dll`, the `.exe` is only the native launcher. */
+function assemblyIn(disk: Disk, folder: string, stem: string): string | undefined {
+  return fileIn(disk, folder, `${stem}.dll`) ?? fileIn(disk, folder, `${stem}.exe`);
+}
+
+function inFolder(disk: Disk, folder: string): Target | undefined {
+  const described = filesIn(disk, folder, DEPS_NAME).flatMap((path) => assemblyIn(disk, folder, stemOf(path)) ?? []);
+  const projects = filesIn(disk, folder, PROJECT_NAME);
+  if (described.length === 0 && projects.length > 1)
+    throw new AssayError("ambiguous-project", {
+      message: `${folder} holds several projects: ${projects.map((path) => basename(path)).join(", ")}`,
+      hint: "Name one of them.",
+    });
+  if (described.length === 0 && projects[0]) return builtFrom(disk, projects[0]);
+  const assemblies = filesIn(disk, folder, ASSEMBLY_NAME).flatMap((path) => {
+    try {
+      const metadata = readMetadata(path, disk.read(path));
+      return metadata ? [{ path, isProgram: metadata.entryPoint !== 0 }] : [];
+    } catch (error) {
+      // Nothing else says whether this is the program.
+      if (described.length === 0 || !(error instanceof AssayError)) throw error;
+      return [];
+    }
+  });
+  const programs = assemblies.filter(({ isProgram }) => isProgram).map(({ path }) => path);
+  const own = [...new Set([...described, ...programs])];
+  if (own.length > 0) return { folder, own };
+  return assemblies.length > 0 ? { folder, own: assemblies.map(({ path }) => path) } : undefined;
+}
+
+function builtFrom(disk: Disk, project: string): Target {
+  const text = new TextDecoder().decode(disk.read(project)).replace(/<!--.*?(-->|$)/gs, "");
+  const stem = /<AssemblyName>\s*([^<$]+?)\s*</.exec(text)?.[1] ?? stemOf(project);
+  const search = (folder: Found | undefined, depth: number): string[] => {
+    if (folder?.kind !== "directory" || depth > MAX_BUILD_DEPTH) return [];
+    const own = assemblyIn(disk, folder.path, stem);
+    // Beside a build, `ref` holds its reference assembly and `publish` its copy.
+    const names = disk.list(folder.path).filter((name) => !own || !/^(ref|refs|publish|runtimes)$/.test(name));
+    return [...(own ? [own] : []), ...names.flatMap((name) => search(disk.from(folder.path, name), depth + 1))];
+  };
+  const builds = [...new Set(search(disk.from(dirname(project), "bin"), 0))];
+  if (builds.length === 1) return { folder: dirname(builds[0]!), own: builds };
+  if (builds.length === 0)
+    throw new AssayError("not-built", {
+      message: `${project} is not built: its bin folder holds no ${stem}.dll`,
+      hint: "Run `dotnet build`, or name the assembly that it made.",
+    });
+  throw new AssayError("ambiguous-project", {
+    message: `${project} has several builds: ${builds.map((path) => relative(dirname(project), path)).join(", ")}`,
+    hint: "Name one of them.",
+  });
+}
