@@ -3,6 +3,7 @@
  * target is known is an edge, and any other is a blind spot that is named after its caller.
  */
 import { DOTNET, type Effect } from "../../facts/dotnet.ts";
+import type { Workspace } from "../front-end.ts";
 import { type Node, Steps } from "../graph.ts";
 import { nameOf } from "../sinks.ts";
 import type { Assembly, Callee } from "./assembly.ts";
@@ -36,6 +37,7 @@ export class Effects {
     private readonly uses: Uses,
     private readonly outsiders: Outsiders,
     private readonly deployment: Deployment,
+    private readonly mode: Workspace["mode"],
   ) {}
 
   of(method: Routine): Effect | undefined {
@@ -157,13 +159,27 @@ export class Effects {
     const { graph } = this.flow;
     if (name === undefined) {
       this.blind(site, "with a computed name", (spot) => {
-        for (const each of this.deployment.assemblies) graph.edge(spot, each, Steps.link);
+        for (const each of this.deployment.assemblies) this.bring(spot, each);
       });
       return undefined;
     }
     const assembly = this.deployment.find(name.replace(/,.*/s, "").trim());
     graph.edge(site.caller, assembly, Steps.reflection);
+    if (this.mode === "imports") this.blind(site, `to load ${assembly.name}`, (spot) => this.bring(spot, assembly));
     return assembly.isRead ? { assemblies: [assembly] } : undefined;
+  }
+
+  /** Reflection loads the assembly. One that is not there stands for code like any other that is loaded. */
+  private bring(spot: Node, assembly: Assembly): void {
+    const { graph } = this.flow;
+    if (assembly.problem && !assembly.path)
+      this.flow.blind(
+        spot,
+        { code: "missing-assembly", message: `${assembly.name}, which may be loaded, was not found` },
+        (from) => this.outsiders.admit(from, this.deployment.dependenciesOf(assembly)),
+      );
+    else graph.edge(spot, assembly, Steps.link);
+    if (this.mode === "imports") for (const type of assembly.classes) graph.edge(spot, type, Steps.link);
   }
 
   private findType(site: Site, strings: readonly (string | undefined)[]): Value {
@@ -186,10 +202,9 @@ export class Effects {
   }
 
   private onAllTypes(site: Site, assemblies: readonly Assembly[], demands: readonly Demand[]): void {
-    const { graph } = this.flow;
     this.blind(site, "to find types that are chosen as it runs", (spot) => {
       for (const assembly of assemblies) {
-        graph.edge(spot, assembly, Steps.link);
+        this.bring(spot, assembly);
         for (const type of assembly.classes) for (const use of demands) this.uses.apply(spot, type, use);
       }
     });

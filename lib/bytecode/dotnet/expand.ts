@@ -33,7 +33,7 @@ export class Expander {
     this.flow = new Flow(graph);
     this.uses = new Uses(this.flow, deployment.assemblies);
     this.outsiders = new Outsiders(this.flow, this.uses, deployment);
-    this.effects = new Effects(this.flow, this.uses, this.outsiders, deployment);
+    this.effects = new Effects(this.flow, this.uses, this.outsiders, deployment, mode);
   }
 
   expand(node: Node): void {

@@ -20,6 +20,14 @@ const isFrom = (type: Class | undefined, pattern: RegExp): boolean =>
 export class Outsiders {
   private readonly admitted = new Map<Assembly, Task>();
   private readonly host = new Task((self) => this.followConventions(self));
+  private readonly inspecting = new Task((self) =>
+    this.flow.made.watch((made) => {
+      for (const { type } of made.ancestors)
+        for (const method of type.methods)
+          if (method.isPublic && method.accesses !== undefined) this.flow.enter(self, method, Steps.reflection);
+    }),
+  );
+  /** What is missing may be a serialiser, a container or a runner. */
   private readonly reflecting = new Task((self) => {
     for (const use of ["members", "attributes", "instantiate"] as const) this.uses.everywhere(self, use);
   });
@@ -48,13 +56,13 @@ export class Outsiders {
     });
   }
 
-  /** Unknown code may use these assemblies' public members, and reflect on every exposed type. */
+  /** Unknown code may use these assemblies' public members, and the public properties of any object. */
   admit(from: Node, assemblies: readonly Assembly[]): void {
     for (const assembly of assemblies) {
       const make = (): Task => new Task((self) => this.enterSurface(self, assembly, Steps.callback));
       this.flow.graph.edge(from, this.admitted.getOrInsertComputed(assembly, make), Steps.link);
     }
-    this.flow.graph.edge(from, this.reflecting, Steps.link);
+    this.flow.graph.edge(from, this.inspecting, Steps.link);
   }
 
   /** What may run whether or not the entries ask for it. Gives the methods that a runner is known to call. */
@@ -86,6 +94,7 @@ export class Outsiders {
     if (assembly.problem)
       flow.blind(assembly, assembly.problem, (spot) => {
         this.admit(spot, deployment.dependenciesOf(assembly));
+        flow.graph.edge(spot, this.reflecting, Steps.link);
         for (const each of deployment.assemblies)
           if (friendsOf(each).includes(assembly.identity.toLowerCase()))
             this.enterSurface(spot, each, Steps.callback, true);
@@ -171,6 +180,7 @@ export class Outsiders {
         const message = `another program may act on ${attribute.shape.text} in ${assembly.name}`;
         flow.blind(undefined, { code: "framework-convention", message }, (spot) => {
           uses.apply(spot, type, "members");
+          flow.graph.edge(spot, this.reflecting, Steps.link);
           this.admit(spot, isForRunner(attribute) ? this.deployment.assemblies : []);
         });
       }
