@@ -14,7 +14,16 @@ export type Effect = z.infer<typeof Effect>;
 const JvmFacts = z.strictObject({
   schema: z.literal("assay.facts.jvm/v1"),
   assumptions: z.record(
-    z.enum(["class-path", "platform", "cast-types", "computed-names", "foreign-code", "missing-classes", "frameworks"]),
+    z.enum([
+      "class-path",
+      "platform",
+      "cast-types",
+      "computed-names",
+      "reflected-classes",
+      "foreign-code",
+      "missing-classes",
+      "frameworks",
+    ]),
     z.string(),
   ),
   /** Each line is a class and then some of its methods. With `type`, they create its subtypes by name. */
@@ -38,7 +47,7 @@ const JvmFacts = z.strictObject({
   laterMethods: z.record(z.string(), z.string()),
   /** The exported packages, with spaces between. */
   packages: z.string(),
-  /** For each type that can be extended: its direct supertypes, `|`, and the names of its overridable methods. */
+  /** For each type that can be extended: its direct supertypes, `|`, and the names of its overridable methods or `*`. */
   types: z.record(z.string(), z.string()),
 });
 
@@ -47,7 +56,7 @@ export const JVM_FACTS = JvmFacts.parse(pack);
 const words = (text = ""): string[] => text.split(" ").filter(Boolean);
 const PACKAGES = new Set(words(JVM_FACTS.packages));
 const TYPES = new Map(Object.entries(JVM_FACTS.types));
-const known = new Map<string, { supertypes: string[]; methods: Set<string> }>();
+const known = new Map<string, { supertypes: string[]; methods: { has(name: string): boolean } }>();
 
 const EFFECTS = Map.groupBy(
   JVM_FACTS.effects.flatMap(({ effect, type, methods }) =>
@@ -72,9 +81,7 @@ export function platformType(name: string) {
   if (text === undefined) return undefined;
   return known.getOrInsertComputed(name, () => {
     const [supertypes, methods] = text.split("|");
-    return {
-      supertypes: words(supertypes),
-      methods: new Set(words(`${methods} ${JVM_FACTS.laterMethods[name] ?? ""}`)),
-    };
+    const names = new Set(words(`${methods} ${JVM_FACTS.laterMethods[name] ?? ""}`));
+    return { supertypes: words(supertypes), methods: methods === "*" ? { has: () => true } : names };
   });
 }

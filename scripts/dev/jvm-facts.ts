@@ -10,19 +10,20 @@ import { packageOf, slashed } from "../../lib/bytecode/jvm/descriptors.ts";
 import { Budget, readZip } from "../../lib/bytecode/jvm/zip.ts";
 
 const PACK = join(import.meta.dir, "../../lib/facts/jvm.json");
-/** The others' types are seldom extended. Of a type that is left out, every method may be called back. */
-const MODULES = ["java.base", "java.logging", "java.sql", "java.xml", "java.desktop"];
-const LEFT_OUT = /^javax\/(swing|print|sound|accessibility)\//;
+/** These types are many and seldom extended, so their methods are left out, and any may be called back. */
+const UNLISTED = /^javax\/(swing|print|sound|accessibility|management|naming|lang|sql|security|xml\/crypto)\//;
 const VISIBLE = Access.public | Access.protected;
 
 const [home = ""] = process.argv.slice(2);
 const java = (...args: string[]): string => execFileSync(join(home, "bin/java"), args, { encoding: "utf8" });
-const exported = (java("--list-modules").match(/^java\.[\w.]+/gm) ?? []).flatMap((module) =>
+const modules = java("--list-modules").match(/^java\.[\w.]+/gm) ?? [];
+const exported = modules.flatMap((module) =>
   Array.from(java("--describe-module", module).matchAll(/^exports (\S+)$/gm), ([, name = ""]) => slashed(name)),
 );
 
 const files = new Map(
-  MODULES.flatMap((module) => readZip(readFileSync(join(home, `jmods/${module}.jmod`)), new Budget()))
+  modules
+    .flatMap((module) => readZip(readFileSync(join(home, `jmods/${module}.jmod`)), new Budget()))
     .filter(({ name }) => name.endsWith(".class"))
     .map((entry) => new ClassFile(entry.read()))
     .map((file) => [file.name, file]),
@@ -30,7 +31,6 @@ const files = new Map(
 const supertypesOf = ({ parent, interfaces }: ClassFile): string[] => [...(parent ? [parent] : []), ...interfaces];
 const canBeExtended = ({ name, access, methods }: ClassFile): boolean =>
   exported.includes(packageOf(name)) &&
-  !LEFT_OUT.test(name) &&
   (access & (Access.public | Access.final)) === Access.public &&
   (!!(access & Access.interface) || methods.some((method) => method.name === "<init>" && method.access & VISIBLE));
 
@@ -42,7 +42,9 @@ const types = Array.from(kept, (file): [string, string] => {
   const overridable = file.methods.filter(
     ({ name, access }) => access & VISIBLE && !(access & (Access.static | Access.final)) && name !== "<init>",
   );
-  return [file.name, `${supertypesOf(file).join(" ")}|${[...new Set(overridable.map(({ name }) => name))].join(" ")}`];
+  const names =
+    UNLISTED.test(file.name) && overridable.length > 0 ? ["*"] : [...new Set(overridable.map(({ name }) => name))];
+  return [file.name, `${supertypesOf(file).join(" ")}|${names.join(" ")}`];
 }).sort(([a], [b]) => (a < b ? -1 : 1));
 
 const derived = { packages: exported.sort().join(" "), types: Object.fromEntries(types) };

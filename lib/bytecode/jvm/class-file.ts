@@ -1,5 +1,5 @@
 /** A class file's structure (JVMS 4). Code is only located here. Throws `Damage` at whatever does not fit. */
-import { ConstantPool, Tag } from "./constant-pool.ts";
+import { ConstantPool } from "./constant-pool.ts";
 import { Damage } from "./damage.ts";
 import { classesIn } from "./descriptors.ts";
 import { bufferOf } from "./zip.ts";
@@ -10,6 +10,7 @@ export const Access = {
   protected: 0x4,
   static: 0x8,
   final: 0x10,
+  bridge: 0x40,
   native: 0x100,
   interface: 0x200,
   abstract: 0x400,
@@ -58,6 +59,8 @@ export class ClassFile implements Annotated {
   annotations = NOTHING;
   mentions = NOTHING;
   sourceFile: string | undefined;
+  /** It, or one of its members, has annotations or a default value. */
+  isAnnotated = false;
   private signature = "";
   private nested: string[] = [];
   private at: number;
@@ -106,13 +109,9 @@ export class ClassFile implements Annotated {
     }
   }
 
-  /** Every class that it names as a constant or in the descriptor of a member. */
+  /** The classes in the descriptors of its members. */
   named(): string[] {
-    const members = [...this.fields, ...this.methods];
-    return [
-      ...this.pool.all(Tag.class).map((index) => this.pool.className(index)),
-      ...members.flatMap(({ descriptor }) => classesIn(descriptor)),
-    ];
+    return [...this.fields, ...this.methods].flatMap(({ descriptor }) => classesIn(descriptor));
   }
 
   /** Descriptors and signatures of its supertypes, nested classes, fields, setters and constructors. */
@@ -158,6 +157,7 @@ export class ClassFile implements Annotated {
       const name = this.pool.text(this.next());
       const end = this.at + 4 + this.pool.u4(this.at);
       this.at += 4;
+      if (name.length > 16) this.isAnnotated ||= name.includes("Annotation");
       if (name === "RuntimeVisibleAnnotations") this.annotate(owner, 1);
       else if (name === "RuntimeVisibleParameterAnnotations") this.annotate(owner, this.pool.u1(this.at++));
       else if (name === "AnnotationDefault") owner.mentions = [...owner.mentions, ...this.value(0)];

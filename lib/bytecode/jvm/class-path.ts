@@ -27,6 +27,8 @@ export class Archive implements Container {
   /** It holds the application's code, and not a library's. */
   isOwn = false;
   isWeb = false;
+  /** Its `Class-Path` names a file that is not there. */
+  lacksLibrary = false;
 
   constructor(
     readonly name: string,
@@ -141,21 +143,23 @@ export class ClassPath {
   }
 
   /** The JVM passes over an entry that is not there, and so does this. Its classes are missing ones. */
-  private refer(url: string, folders: string[], { name }: Archive): void {
+  private refer(url: string, folders: string[], archive: Archive): void {
     if (url === "") return;
     if (/^(?!file:)[a-z][a-z+.-]+:/i.test(url)) {
-      this.damage.push({ code: "remote-class-path", message: `${name} loads code from ${url}` });
+      this.damage.push({ code: "remote-class-path", message: `${archive.name} loads code from ${url}` });
       return;
     }
     const path = url
       .replace(/^file:(?:\/\/(?:localhost)?(?=\/))?/i, "")
       .replace(/(?:%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString("utf8"));
     if (path.includes("\0")) return;
+    const known = this.referred.length;
     for (const folder of new Set(folders)) {
       const find = (part: string) => (path.startsWith("/") ? this.disk.inside(part) : this.disk.from(folder, part));
       const found = find(path);
       if (found) this.referred.push({ found, folder: find(dirname(path))?.path ?? folder });
     }
+    archive.lacksLibrary ||= this.referred.length === known;
   }
 }
 

@@ -96,6 +96,8 @@ export class JavaMethod implements Method {
 export interface Targets {
   methods: JavaMethod[];
   outside: JavaClass | undefined;
+  /** The node that stands for the method outside, once live code calls it. */
+  beyond?: Method | undefined;
 }
 
 export class JavaClass {
@@ -104,7 +106,8 @@ export class JavaClass {
   readonly literal: Atom = { kind: "class", of: this };
   /** It belongs to Spring Boot's launcher. */
   isLauncher = false;
-  private readonly selections = new Map<string, Targets>();
+  private selections: Map<string, { descriptor: string; isVirtual: boolean; targets: Targets }[]> | undefined;
+  private members: Member[] | undefined;
   private direct: JavaClass[] | undefined;
   private all: Set<JavaClass> | undefined;
   private byName: Map<string, JavaMethod[]> | undefined;
@@ -136,6 +139,11 @@ export class JavaClass {
     return this.outside !== undefined && this.copies.length === 0 && !platformType(this.name);
   }
 
+  /** It inherits from a server's type, or another of whose hierarchy nothing is known. */
+  get isHosted(): boolean {
+    return [...this.ancestors].some(({ isOpaque, outside }) => isOpaque && outside === PLATFORM);
+  }
+
   get isOwn(): boolean {
     return this.copies.some(({ container }) => container.isOwn);
   }
@@ -156,7 +164,8 @@ export class JavaClass {
   }
 
   get fields(): Member[] {
-    return this.copies.flatMap(({ file }) => file?.fields ?? []);
+    this.members ??= this.copies.flatMap(({ file }) => file?.fields ?? []);
+    return this.members;
   }
 
   /** On itself and on its members. */
@@ -169,7 +178,7 @@ export class JavaClass {
   }
 
   private annotated(): Annotated[] {
-    const all = this.copies.flatMap(({ file }) => (file ? [file, ...file.fields, ...file.methods] : []));
+    const all = this.copies.flatMap(({ file }) => (file?.isAnnotated ? [file, ...file.fields, ...file.methods] : []));
     return all.filter(({ annotations, mentions }) => annotations.length + mentions.length > 0);
   }
 
@@ -207,12 +216,20 @@ export class JavaClass {
 
   /** JVMS 5.4.3.3, or with `isVirtual` 5.4.6: up the superclasses, and then the most specific default methods. */
   find(name: string, descriptor: string, isVirtual: boolean): Targets {
-    const key = (isVirtual ? name : `.${name}`) + descriptor;
-    let targets = this.selections.get(key);
-    if (targets) return targets;
+    this.selections ??= new Map();
+    const known = this.selections.get(name);
+    if (known)
+      for (const each of known) if (each.isVirtual === isVirtual && each.descriptor === descriptor) return each.targets;
+    const targets = this.select(name, descriptor, isVirtual);
+    if (known) known.push({ descriptor, isVirtual, targets });
+    else this.selections.set(name, [{ descriptor, isVirtual, targets }]);
+    return targets;
+  }
+
+  private select(name: string, descriptor: string, isVirtual: boolean): Targets {
     const declared = (type: JavaClass): JavaMethod[] =>
       type.called(name).filter((each) => each.member.descriptor === descriptor && (!isVirtual || each.isVirtual));
-    targets = { methods: [], outside: undefined };
+    const targets: Targets = { methods: [], outside: undefined, beyond: undefined };
     const chain = new Set<JavaClass>([this]);
     for (const type of chain) {
       const found = declared(type);
@@ -232,7 +249,7 @@ export class JavaClass {
       );
       if (!this.outside && (declaring || targets.methods.length > 0)) targets.outside = declaring;
     }
-    this.selections.set(key, targets);
+
     return targets;
   }
 
@@ -251,6 +268,7 @@ export class Classes {
   readonly present: JavaClass[] = [];
   private readonly byName = new Map<string, JavaClass>();
   private marked: Map<string, JavaClass[]> | undefined;
+  private readonly unreadable: JavaClass[] = [];
   private readonly below = new Map<JavaClass, JavaClass[]>();
 
   constructor(readonly archives: readonly Archive[]) {
@@ -272,9 +290,17 @@ export class Classes {
 
   /** Reads every class. One that cannot be read may be a subtype of anything. */
   subtypes(type: JavaClass): JavaClass[] {
-    return this.below.getOrInsertComputed(type, () =>
-      this.present.filter((each) => each.ancestors.has(type) || this.mayHide(each, type)),
-    );
+    if (this.below.size === 0)
+      for (const each of this.present) {
+        if (each.copies.some(({ damage }) => damage)) this.unreadable.push(each);
+        for (const above of each.ancestors) this.below.getOrInsert(above, []).push(each);
+      }
+    const isServers = type.isOpaque && type.outside === PLATFORM && !type.name.startsWith("java/");
+    return [
+      ...(this.below.get(type) ?? []),
+      ...this.unreadable,
+      ...(isServers ? this.present.filter(({ isHosted }) => isHosted) : []),
+    ];
   }
 
   annotatedWith(annotation: string): JavaClass[] {
@@ -284,9 +310,5 @@ export class Classes {
         for (const name of new Set(type.annotations)) this.marked.getOrInsert(name, []).push(type);
     }
     return this.marked.get(annotation) ?? [];
-  }
-
-  private mayHide(each: JavaClass, type: JavaClass): boolean {
-    return each.copies.some(({ damage }) => damage) || (type.outside !== undefined && each.mayBe(type));
   }
 }

@@ -3,21 +3,27 @@
  * of what its instances are cast to. With neither, it may be any class at all if the use is deliberate, and is otherwise
  * taken to be one that the program or its configuration names.
  */
+import { JVM_FACTS } from "../../facts/jvm.ts";
 import { type Node, Steps } from "../graph.ts";
 import { Access } from "./class-file.ts";
 import type { JavaClass } from "./classes.ts";
-import { dotted } from "./descriptors.ts";
+import { slashed } from "./descriptors.ts";
 import type { Unseen } from "./unseen.ts";
 import { type Atom, type Computed, Pool } from "./values.ts";
 import type { Site, World } from "./world.ts";
 
+export type Act = (from: Node, type: JavaClass) => void;
+
+const FOLLOWED_STEPS = 6;
+
 /** Whether a name is these constant parts with anything between them. */
 export function fits(name: string, parts: readonly string[]): boolean {
-  const [first = "", ...rest] = parts;
-  const last = rest.pop();
-  if (last === undefined) return name === first;
-  let at = name.startsWith(first) ? first.length : -1;
-  for (const part of rest) {
+  const first = parts[0] ?? "";
+  if (parts.length === 1) return name === first;
+  const last = parts.at(-1) ?? "";
+  if (!name.startsWith(first)) return false;
+  let at = first.length;
+  for (const part of parts.slice(1, -1)) {
     const found = at < 0 ? -1 : name.indexOf(part, at);
     at = found < 0 ? -1 : found + part.length;
   }
@@ -25,11 +31,18 @@ export function fits(name: string, parts: readonly string[]): boolean {
 }
 
 export class ComputedClass implements Computed {
-  readonly type: Atom = { kind: "computed-class", by: this };
-  readonly instance: Atom = { kind: "computed-instance", by: this };
-  readonly candidates = new Pool<JavaClass>();
+  readonly type = this.atom("computed-class", FOLLOWED_STEPS);
+  readonly instance = this.atom("computed-instance", FOLLOWED_STEPS);
+  private readonly candidates = new Pool<JavaClass>();
+  /** Its own candidates, and lists that it shares with others. */
+  private readonly sources = new Pool<Pool<JavaClass>>();
   private readonly casts = new Set<string>();
   private readonly patterns = new Map<string, readonly string[]>();
+  /** The application computed the name, and gave it to a library. */
+  isGiven = false;
+  private readonly uses = new Set<string>();
+  private isExposed = false;
+  private isOpen = false;
   private isFree = false;
   private isBegun = false;
 
@@ -41,9 +54,21 @@ export class ComputedClass implements Computed {
     private readonly isLost = false,
   ) {}
 
+  /** Live code creates or searches it. The same `what` is done only once. `onGuess` is for a library's class. */
+  use(what: string, act: Act, onGuess = act): void {
+    if (this.uses.size < this.uses.add(what).size)
+      this.each(what, (from, type) => (this.isOpen || type.isOwn ? act : onGuess)(from, type));
+  }
+
+  expose(): void {
+    if (!this.isExposed) this.each("expose", (_, type) => this.unseen.exposed.add(type));
+    this.isExposed = true;
+  }
+
   /** Acts on each candidate, behind the blind spot. */
-  each(act: (from: Node, type: JavaClass) => void): void {
-    this.behind((spot) => this.candidates.each((type) => this.world.flow.later(() => act(spot, type))));
+  private each(what: string, act: Act): void {
+    this.sources.add(this.candidates);
+    this.behind((spot) => this.sources.each((source) => source.once(what, (type) => act(spot, type))));
   }
 
   /** The name may be these parts. */
@@ -56,15 +81,20 @@ export class ComputedClass implements Computed {
     if (!isTelling) for (const name of this.casts) this.admit(name);
     this.behind(() => {
       const { present } = this.world.classes;
-      const isOpen = this.casts.size === 0 && this.unseen.isDeliberate(this.site);
-      if (isTelling || isOpen) {
-        for (const type of present)
-          if (fits(dotted(type.name), isTelling ? parts : ["", ""])) this.candidates.add(type);
-      } else if (this.casts.size === 0) this.unseen.named().each(this.candidates.add);
+      this.isOpen ||=
+        this.casts.size === 0 &&
+        (this.unseen.isPlain(this.site)
+          ? this.isGiven || this.site.method.type.of.isOwn
+          : this.uses.size > 0 && this.unseen.isDeliberate(this.site));
+      if (isTelling || this.isOpen) {
+        const wanted = isTelling ? parts.map(slashed) : ["", ""];
+        for (const type of present) if (fits(type.name, wanted)) this.candidates.add(type);
+      } else if (this.casts.size === 0) for (const names of this.unseen.named(this.site)) this.sources.add(names);
     });
   }
 
   narrow(name: string): void {
+    if (JVM_FACTS.commonTypes.includes(name)) return;
     if (this.casts.size < this.casts.add(name).size && (this.isFree || this.isLost)) this.admit(name);
   }
 
@@ -72,15 +102,23 @@ export class ComputedClass implements Computed {
     this.behind(() => {
       this.unseen.assumed.add("cast-types");
       const { classes } = this.world;
-      for (const type of classes.subtypes(classes.named(name)))
+      const bound = classes.named(name);
+      // Every library has lists and exceptions, and such a cast says too little of a class whose origin is not known.
+      if (this.isLost && bound.outside && !this.unseen.isDeliberate(this.site)) return;
+      const isNear = this.unseen.nearness(this.site);
+      for (const type of classes.subtypes(bound).filter((each) => !bound.outside || isNear(each)))
         if (!type.is(Access.interface | Access.abstract)) this.candidates.add(type);
     });
+  }
+
+  private atom(kind: "computed-class" | "computed-instance", steps: number): Atom {
+    return { kind, by: this, onward: steps === 0 ? undefined : this.atom(kind, steps - 1) };
   }
 
   private begin(): void {
     if (this.isBegun) return;
     this.isBegun = true;
-    this.each((from, type) => this.world.initialise(from, type, Steps.reflection));
+    this.each("initialise", (from, type) => this.world.initialise(from, type, Steps.reflection));
   }
 
   private behind(spread: (spot: Node) => void): void {

@@ -95,11 +95,6 @@ export class ConstantPool {
     return { bootstrap: this.u2(at), name: this.text(this.u2(pair)), descriptor: this.text(this.u2(pair + 2)) };
   }
 
-  /** The indices of all entries with this tag. */
-  all(tag: number): number[] {
-    return [...this.offsets.keys()].filter((index) => this.offsets[index] && this.tag(index) === tag);
-  }
-
   private body(index: number, first: number, last = first): number {
     const tag = this.tag(index);
     if (tag < first || tag > last) throw new Damage(`constant ${index} is of the wrong kind`);

@@ -69,6 +69,8 @@ export class Code {
   readonly start: number;
   readonly length: number;
   readonly handlers: number[] = [];
+  /** The constants that name what the handlers catch. */
+  readonly caught: number[] = [];
 
   constructor(
     private readonly pool: ConstantPool,
@@ -78,7 +80,10 @@ export class Code {
     this.length = pool.u4(content + 4);
     if (this.length === 0 || this.length > 0xffff) throw new Damage("a method's code has an impossible length");
     const table = this.start + this.length;
-    for (let row = 0; row < pool.u2(table); row++) this.handlers.push(pool.u2(table + 6 + 8 * row));
+    for (let row = 0; row < pool.u2(table); row++) {
+      this.handlers.push(pool.u2(table + 6 + 8 * row));
+      if (pool.u2(table + 8 + 8 * row) !== 0) this.caught.push(pool.u2(table + 8 + 8 * row));
+    }
   }
 
   /** The offset of the instruction after this one. */

@@ -49,6 +49,7 @@ export class Interpreter {
       else this.fixed[slot] = input;
       slot += slotsOf(types[isStatic ? index : index - 1] ?? "this");
     }
+    for (const index of code.caught) this.world.mention(method, method.file.pool.className(index));
     for (const handler of code.handlers) this.join(handler, [UNKNOWN]);
     if (this.joins.has(0)) this.join(0, []);
     else this.follow(0);
@@ -175,6 +176,7 @@ export class Interpreter {
     } else if (op === Op.checkcast) stack.push(world.cast(site, this.pop(), pool.className(pool.u2(at))));
     else if (op === Op.multianewarray) {
       for (let left = pool.u1(at + 2); left > 0; left--) this.pop();
+      world.mention(site.node, pool.className(pool.u2(at)));
       stack.push(UNKNOWN);
     } else {
       if (op === Op.athrow) world.flow.escape(stack.at(-1));

@@ -6,16 +6,14 @@
 import { JavaClass } from "./classes.ts";
 import { type Handle, Tag } from "./constant-pool.ts";
 import { Damage } from "./damage.ts";
-import { classesIn, elementOf, shapeOf } from "./descriptors.ts";
+import { classesIn, shapeOf } from "./descriptors.ts";
 import { Op } from "./instructions.ts";
-import { ANY, type Atom, UNKNOWN, type Value, Variable } from "./values.ts";
-import type { Site, World } from "./world.ts";
+import { ANY, type Atom, GIVEN, UNKNOWN, type Value, Variable } from "./values.ts";
+import { PROSE, type Site, type World } from "./world.ts";
 
 const NEW_INVOKE_SPECIAL = 8;
 /** By a handle's kind, from 5. */
 const INVOKES = [Op.invokevirtual, Op.invokestatic, Op.invokespecial, Op.invokespecial, Op.invokeinterface];
-/** Concatenation in a loop would otherwise never end. */
-const MAX_TEXT = 300;
 
 const partsOf = (atom: Atom | undefined): readonly string[] => (atom?.kind === "text" ? atom.parts : ["", ""]);
 const glue = (left: readonly string[], right: readonly string[]): string[] => [
@@ -24,21 +22,22 @@ const glue = (left: readonly string[], right: readonly string[]): string[] => [
   ...right.slice(1),
 ];
 
-/** With one variable piece, each of its constants gives a constant. With more, they all stand for anything. */
+/** With one variable piece, each of its constants gives a constant. With more, they all stand for anything,
+ * and so does a piece that was itself joined so, or a loop would never end. */
 export function concatenation(world: World, pieces: readonly Value[]): Value {
   const variables = pieces.filter((piece) => piece && !piece.isConstant);
   const text = (atom: Atom): Atom => {
+    if (atom === GIVEN) return atom;
+    const isJoined = atom.kind === "text" && variables.length > 0;
     const parts = pieces.map((piece) => partsOf(piece?.isConstant ? piece.atoms[0] : atom)).reduce(glue, [""]);
-    const { length } = parts.join("");
-    return length === 0 || length > MAX_TEXT ? ANY : { kind: "text", parts };
+    return parts.join("") === "" ? ANY : { kind: "text", parts, isJoined };
   };
-  // Only what could be part of a class's or a member's name is worth following.
-  const isName = (piece: Value) => partsOf(piece?.isConstant ? piece.atoms[0] : ANY).every((part) => !/\s/.test(part));
-  if (!pieces.every(isName)) return UNKNOWN;
+  if (pieces.includes(PROSE)) return UNKNOWN;
   if (variables.length !== 1) return new Variable(text(ANY));
   const result = new Variable();
+  const vague = text(ANY);
   world.flow.pipe(variables[0], (atom) => {
-    world.flow.add(result, text(atom));
+    world.flow.add(result, atom === GIVEN || (atom.kind === "text" && !atom.isJoined) ? text(atom) : vague);
   });
   return result;
 }
@@ -52,13 +51,14 @@ export class Linker {
     const { world } = this;
     const { pool } = site.method.file;
     const tag = pool.tag(index);
-    if (tag === Tag.string) return world.text(pool.string(index));
+    if (tag === Tag.string) return world.text(site, pool.string(index));
     if (tag === Tag.class) {
       const name = pool.className(index);
-      const { literal } = world.mention(site.node, name);
-      world.literals.add(world.classes.named(elementOf(name)));
-      if (!name.startsWith("[")) return new Variable(literal);
-      world.flow.release(literal);
+      const type = world.mention(site.node, name);
+      world.literals.add(type);
+      if (site.method.type.of.isOwn) world.handled.add(type);
+      if (!name.startsWith("[")) return new Variable(type.literal);
+      world.flow.release(type.literal);
     } else if (tag === Tag.handle) world.flow.escape(this.apply(site, pool.handle(index)));
     else if (tag === Tag.dynamic && !this.resolving.has(index)) {
       if (this.resolving.add(index).size > 64) throw new Damage("its dynamic constants nest too deeply");
@@ -87,6 +87,7 @@ export class Linker {
         world.classes,
         interfaces.map((each) => world.mention(site.node, each)),
       );
+      if (world.isCoarse) this.apply(site, body, new Array<Value>(this.arity(body)).fill(undefined));
       const arity = Math.max(0, this.arity(body) - values.length);
       world.defineLambda(site, type, name, arity, (at, given) => this.apply(at, body, [...values, ...given]));
       return type.value;
@@ -97,7 +98,7 @@ export class Linker {
       let next = 0;
       const pieces = pool.string(constants[0] ?? 0).split(/(\p{Cc})/u);
       const pieceOf = (piece: string): Value => {
-        if (piece !== "\u0001") return piece === "\u0002" ? UNKNOWN : world.text(piece);
+        if (piece !== "\u0001") return piece === "\u0002" ? UNKNOWN : world.text(site, piece);
         return types[next++] === "Ljava/lang/String;" ? values[next - 1] : UNKNOWN;
       };
       return concatenation(world, pieces.filter(Boolean).map(pieceOf));

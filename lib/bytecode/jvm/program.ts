@@ -8,7 +8,7 @@ import type { Container, EntryPoint, FrontEnd, Method, Program, Type, Workspace 
 import { type MethodGraph, type Node, Steps } from "../graph.ts";
 import { nameOf } from "../sinks.ts";
 import { Access } from "./class-file.ts";
-import { Archive, ClassPath } from "./class-path.ts";
+import { ClassPath } from "./class-path.ts";
 import { Classes, Copy, JavaMethod } from "./classes.ts";
 import { reasonOf } from "./damage.ts";
 import { slashed } from "./descriptors.ts";
@@ -34,7 +34,7 @@ class Solution {
     classes: Classes,
     private readonly mode: Workspace["mode"],
   ) {
-    this.world = new World(graph, classes);
+    this.world = new World(graph, classes, mode === "imports");
     this.unseen = new Unseen(this.world);
     this.services = new Services(this.world);
     this.linker = new Linker(this.world);
@@ -46,7 +46,7 @@ class Solution {
     if (node instanceof JavaMethod) this.run(node);
     else if (node instanceof Copy) this.load(node);
     else if (node instanceof Action) node.run(node);
-    else if (node instanceof Archive) this.unseen.loaded.add(node);
+
     this.world.flow.settle();
   }
 
@@ -54,13 +54,25 @@ class Solution {
     const { graph, world } = this;
     graph.edge(method, method.type, Steps.link);
     if (method.type.of.isLauncher) return;
+    // A bridge that differs only in its result cannot be told from its method by name and parameters.
+    for (const other of method.type.of.called(method.name))
+      if (
+        other.is(Access.bridge) &&
+        other.type === method.type &&
+        other.member.descriptor.startsWith(method.member.descriptor.slice(0, method.member.descriptor.indexOf(")") + 1))
+      )
+        graph.edge(method, other, Steps.reference);
     if (method.is(Access.native)) {
       for (const input of world.inputsOf(method)) world.flow.escape(input);
       world.flow.pipe(UNKNOWN, method.result);
       this.unseen.foreign({ node: method, method, offset: 0 }, "native-code", "is native code");
       return;
     }
-    this.guard(method, () => new Interpreter(world, this.linker, method).run());
+    try {
+      new Interpreter(world, this.linker, method).run();
+    } catch (error) {
+      graph.blindSpot(method, reasonOf(error, "damaged-class", `${nameOf(method)} in ${method.type.container.name}`));
+    }
   }
 
   private load(copy: Copy): void {
@@ -75,18 +87,7 @@ class Solution {
     }
     if (this.mode === "semantic" || !file) return;
     for (const method of copy.methods.filter(hasCode)) graph.edge(copy, method, Steps.implicit);
-    this.guard(copy, () => {
-      for (const name of file.named()) world.mention(copy, name);
-    });
-  }
-
-  private guard(node: Copy | JavaMethod, read: () => void): void {
-    try {
-      read();
-    } catch (error) {
-      const [name, { container }] = node instanceof Copy ? [node.name, node] : [nameOf(node), node.type];
-      this.graph.blindSpot(node, reasonOf(error, "damaged-class", `${name} in ${container.name}`));
-    }
+    for (const name of file.named()) world.mention(copy, name);
   }
 }
 

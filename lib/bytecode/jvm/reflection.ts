@@ -2,22 +2,21 @@
  * The platform's methods that find code by name, as the fact pack lists them. With constant names a lookup is an edge,
  * and otherwise a blind spot. A method counts as called once it is looked up. A `Constructor` is followed as its class.
  */
-import { type Effect, effectsNamed, JVM_FACTS } from "../../facts/jvm.ts";
+import { type Effect, effectsNamed, isInert, JVM_FACTS } from "../../facts/jvm.ts";
 import { type Node, Steps } from "../graph.ts";
 import { Access } from "./class-file.ts";
-import { type JavaClass, MISSING } from "./classes.ts";
-import { ComputedClass, fits } from "./computed.ts";
+import { type JavaClass, type JavaMethod, MISSING } from "./classes.ts";
+import { type Act, ComputedClass, fits } from "./computed.ts";
 import type { Reference } from "./constant-pool.ts";
 import { classesIn, dotted, elementOf, shapeOf, slashed } from "./descriptors.ts";
 import type { Services } from "./services.ts";
 import type { Unseen } from "./unseen.ts";
-import { ANY, type Atom, UNKNOWN, type Value, Variable } from "./values.ts";
+import { ANY, type Atom, GIVEN, UNKNOWN, type Value, Variable } from "./values.ts";
 import type { Site, World } from "./world.ts";
 
 const CLASS = "java/lang/Class";
+const CONVENTION = new RegExp(`^(?:${JVM_FACTS.beanPrefixes.join("|")}|create)`);
 const ANY_NAME = ["", ""];
-
-type Act = (from: Node, type: JavaClass) => void;
 
 /** The first `Class` and the first `String` among the receiver and the arguments. */
 interface Use {
@@ -32,13 +31,15 @@ export class Reflection {
   /** The classes that load by a name which is computed, or is not on the class path. */
   private readonly loadsUnknown = new Set<JavaClass>();
 
+  private readonly considered = new Set<JavaMethod>();
+
   constructor(
     private readonly world: World,
     private readonly unseen: Unseen,
     private readonly services: Services,
   ) {
     world.escapes.each((atom) => {
-      if (atom.kind === "computed-class") (atom.by as ComputedClass).each((_, type) => unseen.exposed.add(type));
+      if (atom.kind === "computed-class") (atom.by as ComputedClass).expose();
     });
   }
 
@@ -65,7 +66,7 @@ export class Reflection {
       case "describe":
         return UNKNOWN;
       case "name":
-        return this.map(type, (atom) => (atom.kind === "class" ? world.text(dotted(atom.of.name)).atoms : [ANY]));
+        return this.map(type, (atom) => (atom.kind === "class" ? world.text(site, dotted(atom.of.name)).atoms : [ANY]));
       case "class-of":
         return this.map(values[0], (atom) => {
           if (atom.kind === "computed-instance") return [(atom.by as ComputedClass).type];
@@ -93,14 +94,14 @@ export class Reflection {
         this.names(use.name, (parts) => this.fields(use, parts));
         return UNKNOWN;
       case "service":
-        this.eachClass(site, type, "services", (from, { name }) => this.services.provide(from, name));
+        this.eachClass(site, type, "services", (from, { name }) => this.services.provide(from, name), true);
         return UNKNOWN;
       case "initialise":
-        this.eachClass(site, type, "classes", (from, each) => world.initialise(from, each, Steps.reflection));
+        this.eachClass(site, type, "classes", (from, each) => world.initialise(from, each, Steps.reflection), true);
         return undefined;
       case "member-types":
         unseen.at(site, "computed-reflection", "asks for the types of members", () => {
-          if (unseen.isFirst(effect)) unseen.exposed.each((each) => world.flow.later(() => this.memberTypes(each)));
+          unseen.within(site, effect, (each) => this.memberTypes(each));
         });
         return undefined;
       case "bundle":
@@ -120,7 +121,7 @@ export class Reflection {
         return undefined;
       case "loader": {
         const isUnbounded = () => unseen.isDeliberate(site) && this.loadsUnknown.has(site.method.type.of);
-        unseen.foreign(site, "class-loader", "makes a loader for other code", isUnbounded);
+        unseen.foreign(site, "class-loader", "makes a loader for other code", isUnbounded, false);
         return undefined;
       }
       case "define":
@@ -146,23 +147,26 @@ export class Reflection {
     });
   }
 
-  /** Lookups of the same `what` in an unknown class all have one effect, which is had once. */
-  private eachClass(site: Site, value: Value, what: string, act: Act): void {
+  /** Lookups of the same `what` in an unknown class all have one effect, which is had once. One that `isNarrow`
+   * finds little, and so is made in every exposed class. */
+  private eachClass(site: Site, value: Value, what: string, act: Act, isNarrow = false): void {
     const { world, unseen } = this;
     world.flow.pipe(value, (atom) => {
       if (atom.kind === "class") act(site.node, atom.of);
-      else if (atom.kind === "computed-class") (atom.by as ComputedClass).each(act);
+      else if (atom.kind === "computed-class") (atom.by as ComputedClass).use(what, act);
       else if (atom === ANY)
         unseen.at(site, "computed-reflection", "reflects on a computed class", (spot) => {
-          if (unseen.isFirst(what)) unseen.exposed.each((type) => world.flow.later(() => act(spot, type)));
+          if (!isNarrow) unseen.within(site, what, (type) => act(spot, type));
+          else unseen.exposed.once(what, (type) => world.flow.later(() => act(spot, type)));
         });
     });
   }
 
   private load({ site, name }: Use): Variable {
     const { world } = this;
-    let computed: ComputedClass | undefined;
+    const computed = new ComputedClass(world, this.unseen, site);
     return this.map(name, (atom) => {
+      if (atom === GIVEN) computed.isGiven = true;
       if (atom.kind !== "text" && atom !== ANY) return [];
       const parts = atom.kind === "text" ? atom.parts : ANY_NAME;
       const type = parts.length === 1 ? world.classes.named(elementOf(slashed(parts.join("")))) : undefined;
@@ -172,7 +176,7 @@ export class Reflection {
         world.initialise(site.node, type, Steps.reflection);
         return [type.literal];
       }
-      computed ??= new ComputedClass(world, this.unseen, site);
+
       computed.allow(parts);
       return [computed.type];
     });
@@ -196,7 +200,7 @@ export class Reflection {
       const computed =
         atom.kind === "computed-class" ? (atom.by as ComputedClass) : new ComputedClass(world, this.unseen, site, true);
       if (atom === ANY) this.eachClass(site, UNKNOWN, `${callee.owner}.${callee.name}`, construct);
-      computed.each(construct);
+      computed.use(`${callee.owner}.${callee.name}`, construct);
       return [ANY, computed.instance];
     });
   }
@@ -214,32 +218,73 @@ export class Reflection {
     const { world, unseen } = this;
     const isDeclared = callee.name.startsWith("getDeclared");
     const isPublic = !isDeclared && !callee.owner.startsWith("java/lang/invoke/");
-    const open: Act = (from, each) => {
-      // What is exposed may have been asked for its superclass.
-      for (const above of isDeclared && from === site.node ? [each] : each.ancestors)
-        for (const method of above.methods) {
-          if (method.name.startsWith("<") || (isPublic && !method.is(Access.public))) continue;
-          if (patterns.some((parts) => fits(method.name, parts))) world.openVirtual(from, method, Steps.reflection);
-        }
-    };
+    const [first = []] = patterns;
+    const exact = first.length === 1 ? first[0] : undefined;
     const what = `methods ${isPublic} ${patterns.map((parts) => parts.join("*"))}`;
-    if (patterns.every(({ length }) => length === 1)) this.eachClass(site, type, what, open);
-    else
-      unseen.at(site, "computed-reflection", "finds methods by a computed name", (spot) =>
-        this.eachClass({ ...site, node: spot }, type, what, open),
-      );
+    const open = (from: Node, method: JavaMethod): void => {
+      if (method.name.startsWith("<") || (isPublic && !method.is(Access.public))) return;
+      world.openVirtual(from, method, Steps.reflection);
+    };
+    const seen = new Set<JavaClass>();
+    const found = (types: Iterable<JavaClass>): JavaMethod[] => {
+      const fresh = [...types].filter((each) => each.copies.length > 0 && seen.size < seen.add(each).size);
+      if (exact !== undefined) return fresh.flatMap((each) => each.called(exact));
+      return fresh.flatMap(({ methods }) => methods.filter(({ name }) => patterns.some((parts) => fits(name, parts))));
+    };
+    const all: Act = (from, each) => {
+      for (const method of found(isDeclared && from === site.node ? [each] : each.ancestors)) open(from, method);
+    };
+    const conventional: Act = (from, each) => {
+      for (const method of [...each.ancestors].flatMap(({ methods }) => methods))
+        if (!isPublic || method.is(Access.public)) this.ifConventional(method, () => open(from, method));
+    };
+    const isFree = patterns.some((parts) => parts.join("") === "");
+    const search = (node: Node): void =>
+      world.flow.pipe(type, (atom) => {
+        if (atom.kind === "class") all(node, atom.of);
+        else if (atom.kind === "computed-class") (atom.by as ComputedClass).use(what, all, isFree ? conventional : all);
+        else if (atom === ANY)
+          unseen.at({ ...site, node }, "computed-reflection", "reflects on a computed class", (spot) => {
+            if (exact !== undefined) unseen.exposedMethods(exact).once(what, (method) => open(spot, method));
+            else
+              unseen.within(
+                site,
+                what,
+                (each) => all(spot, each),
+                (each) => (isFree ? conventional : all)(spot, each),
+              );
+          });
+      });
+    if (exact !== undefined) search(site.node);
+    else unseen.at(site, "computed-reflection", "finds methods by a computed name", search);
+  }
+
+  /** A library finds its own methods by an annotation, by a convention, or by a name or prefix that live code spells. */
+  private ifConventional(method: JavaMethod, act: () => void): void {
+    const { name, member } = method;
+    if (this.considered.size === this.considered.add(method).size) return;
+    if (member.annotations.some((each) => !isInert(each)) || CONVENTION.test(name)) act();
+    else for (const text of new Set([name, name.replace(/_.*/, "_")])) this.world.whenSpelled(text, act);
   }
 
   private fields({ site, type }: Use, parts: readonly string[]): void {
     const { world } = this;
-    this.eachClass(site, type, `fields ${parts.join("*")}`, (from, each) => {
-      for (const above of each.ancestors) {
-        const found = above.fields.filter(({ name }) => fits(name, parts));
-        if (found.length === 0) continue;
-        if (found.some(({ access }) => access & Access.static)) world.initialise(from, above, Steps.reflection);
-        world.fieldsOf(above).each(({ name, held }) => fits(name, parts) && world.openField(held));
-      }
-    });
+    const seen = new Set<JavaClass>();
+    this.eachClass(
+      site,
+      type,
+      `fields ${parts.join("*")}`,
+      (from, each) => {
+        for (const above of each.ancestors) {
+          if (seen.size === seen.add(above).size) continue;
+          const found = above.fields.filter(({ name }) => fits(name, parts));
+          if (found.length === 0) continue;
+          if (found.some(({ access }) => access & Access.static)) world.initialise(from, above, Steps.reflection);
+          world.fieldsOf(above).each(({ name, held }) => fits(name, parts) && world.openField(held));
+        }
+      },
+      true,
+    );
   }
 
   /** As a data binder goes from a class to those of its properties. */
@@ -249,7 +294,9 @@ export class Reflection {
     for (const { file } of [...type.ancestors].flatMap(({ copies }) => copies))
       for (const name of file?.propertyTypes().flatMap(classesIn) ?? []) {
         const found = classes.find(name);
-        if (found) this.unseen.exposed.add(found);
+        if (!found) continue;
+        this.unseen.exposed.add(found);
+        if (type.isOwn) this.unseen.shared.add(found);
       }
   }
 
@@ -258,9 +305,9 @@ export class Reflection {
     const base = "java/util/ResourceBundle";
     this.names(callee.name === "getLogger" ? values[1] : name, ([first = "", ...rest]) => {
       if (rest.length > 0) return this.plugIns(site, base);
-      for (const type of world.classes.present)
-        if (`${type.name}_`.startsWith(`${slashed(first)}_`) && type.mayBe(world.classes.named(base)))
-          world.construct(site.node, type, Steps.reflection);
+      const prefix = `${slashed(first)}_`;
+      for (const type of world.classes.subtypes(world.classes.named(base)))
+        if (`${type.name}_`.startsWith(prefix)) world.construct(site.node, type, Steps.reflection);
     });
   }
 
@@ -268,10 +315,10 @@ export class Reflection {
   private plugIns(site: Site, name: string): void {
     const { world, unseen } = this;
     unseen.at(site, "computed-reflection", `lets the platform create a ${dotted(name)} by name`, (spot) => {
-      if (!unseen.isFirst(`plug-ins ${name}`)) return;
+      const isNear = unseen.nearness(site);
       const base = world.classes.named(name);
       for (const type of world.classes.subtypes(base))
-        if (type.ancestors.has(base) && !type.is(Access.abstract)) world.construct(spot, type, Steps.reflection);
+        if (!type.is(Access.abstract) && isNear(type)) world.construct(spot, type, Steps.reflection);
     });
   }
 }

@@ -9,7 +9,7 @@ import { type Node, Steps } from "../graph.ts";
 import { nameOf } from "../sinks.ts";
 import { Access } from "./class-file.ts";
 import type { Archive } from "./class-path.ts";
-import { type JavaClass, MISSING } from "./classes.ts";
+import { type JavaClass, type JavaMethod, MISSING } from "./classes.ts";
 import { reasonOf } from "./damage.ts";
 import { dotted, slashed } from "./descriptors.ts";
 import { Pool } from "./values.ts";
@@ -18,7 +18,8 @@ import { bufferOf, type Entry } from "./zip.ts";
 
 const SERIALIZABLE = "java/io/Serializable";
 /** Files in which no class is named for loading. */
-const NOT_CONFIGURATION = /\.(?:png|gif|jpe?g|ico|[ot]tf|woff2?|icc|html?|css|java|md|so|dll|gz|zip)$|\/pom\.xml$/i;
+const NOT_CONFIGURATION =
+  /\.(?:png|gif|jpe?g|ico|[ot]tf|woff2?|icc|html?|css|java|md|so|dll|gz|zip)$|\/(?:pom\.xml|MANIFEST\.MF|INDEX\.LIST)$/i;
 const QUALIFIED_NAME = /(?<![\w$.])[\w$]{1,200}(?:\.[\w$]{1,200}){1,30}/g;
 
 type Spread = (spot: Node) => void;
@@ -26,14 +27,26 @@ type Spread = (spot: Node) => void;
 export class Unseen {
   /** The classes whose `Class` object live code may hold without its flow being known. */
   readonly exposed = new Pool<JavaClass>();
-  readonly loaded = new Pool<Archive>();
+
   readonly assumed = new Set<keyof typeof JVM_FACTS.assumptions>();
+  /** Of those, what is exposed without a blind spot, and what reflection in any container may meet. */
+  private readonly certain = new Pool<JavaClass>();
+  readonly shared = new Pool<JavaClass>();
+  private readonly byContainer = new Map<Archive, Pool<JavaClass>>();
+  private readonly byMethodName = new Map<string, Pool<JavaMethod>>();
   private readonly spreads = new Map<string, Pool<Spread>>();
   private readonly done = new Set<string>();
   private names: Pool<JavaClass> | undefined;
 
   constructor(private readonly world: World) {
+    this.exposed.each((type) => {
+      if (world.graph.current !== Strength.blind) this.certain.add(type);
+      if (type.isOwn || world.handled.has(type)) this.shared.add(type);
+      for (const { container } of type.copies) this.exposedIn(container).add(type);
+    });
+    world.handled.each((type) => this.exposed.has(type) && this.shared.add(type));
     world.escapes.each((atom) => {
+      if (atom.kind === "class" && world.graph.current !== Strength.blind) this.shared.add(atom.of);
       if (atom.kind === "class" || atom.kind === "instance") this.exposed.add(atom.of);
       if (atom.kind === "instance") this.inheritsMissing(atom.of);
       if (atom.kind === "text" && atom.parts.length === 1) this.namedToPlatform(atom.parts[0] as string);
@@ -60,17 +73,55 @@ export class Unseen {
     spreads.add(spread);
   }
 
-  at({ node, method, offset }: Site, code: string, what: string, spread: Spread): void {
-    this.spot(node, code, `${nameOf(method)} ${what}`, spread, method.file.lineAt(method.member, offset));
+  at(site: Site, code: string, what: string, spread: Spread): void {
+    this.spot(site.node, code, `${nameOf(site.method)} ${what}`, spread, this.world.lineOf(site));
   }
 
-  /** The application's own code, if more than a blind spot leads there, and a library's that it plainly calls. */
+  /** It is in the application's own code, and more than a blind spot leads there. */
   isDeliberate({ method }: Site): boolean {
-    const strength = this.world.graph.strengthOf(method);
-    return method.type.of.isOwn ? strength !== Strength.blind : strength === Strength.exact;
+    return method.type.of.isOwn && this.world.graph.strengthOf(method) !== Strength.blind;
   }
 
-  foreign(site: Site, code: string, what: string, isUnbounded = () => this.isDeliberate(site)): void {
+  /** Plain calls lead there from an entry. */
+  isPlain({ method }: Site): boolean {
+    return this.world.graph.strengthOf(method) === Strength.exact;
+  }
+
+  /**
+   * The exposed classes that reflection at this site is taken to meet: those of the application and of the site's own
+   * container, those that the application's code handles, and if the site is deliberate, all that live code exposes.
+   */
+  within(site: Site, what: string, act: (type: JavaClass) => void, inside = act): void {
+    const { container } = site.method.type;
+    const later = (each: typeof act) => (type: JavaClass) => this.world.flow.later(() => each(type));
+    this.assumed.add("reflected-classes");
+    this.shared.once(what, later(act));
+    this.exposedIn(container).once(what, later(inside));
+    if (this.isDeliberate(site) && this.isPlain(site) && this.isFirst(`${what} that live code exposes`))
+      this.certain.each(later);
+  }
+
+  /** Where only a blind spot leads, a further guess is confined to the application and the site's own container. */
+  nearness({ method }: Site): (type: JavaClass) => boolean {
+    if (this.world.graph.strengthOf(method) !== Strength.blind) return () => true;
+    this.assumed.add("reflected-classes");
+    return (type) => type.isOwn || type.copies.some(({ container }) => container === method.type.container);
+  }
+
+  /** The methods of this name that exposed classes have. */
+  exposedMethods(name: string): Pool<JavaMethod> {
+    const named = (each: string) => this.byMethodName.getOrInsertComputed(each, () => new Pool());
+    this.exposed.once("index", ({ ancestors }) => {
+      for (const { methods } of ancestors) for (const method of methods) named(method.name).add(method);
+    });
+    return named(name);
+  }
+
+  private exposedIn(container: Archive): Pool<JavaClass> {
+    return this.byContainer.getOrInsertComputed(container, () => new Pool());
+  }
+
+  foreign(site: Site, code: string, what: string, isUnbounded = () => this.isDeliberate(site), runs = true): void {
     this.at(site, code, what, (spot) => {
       if (isUnbounded()) {
         const message = `${nameOf(site.method)} ${what}, which may call anything`;
@@ -78,14 +129,21 @@ export class Unseen {
         return;
       }
       this.assumed.add("foreign-code");
-      this.exposed.add(site.method.type.of);
-      if (this.isFirst("foreign")) this.exposed.each((type) => this.everything(spot, type));
+      if (!runs) return;
+      this.within(site, "everything", (type) => this.everything(spot, type));
+      const { container } = site.method.type;
+      if (!this.isFirst(`${code} in ${container.name}`)) return;
+      const reach = (type: JavaClass) => this.world.flow.later(() => this.everything(spot, type));
+      // What generates code has to spell the classes that it uses.
+      if (code === "defined-class") this.namedBy(container).each(reach);
+      else for (const { name } of container.classes) reach(this.world.classes.named(name));
     });
   }
 
   missing(site: Site, type: JavaClass): void {
     const what = `uses the missing class ${dotted(type.name)}`;
-    if (site.method.type.of.isOwn && this.isDeliberate(site)) this.foreign(site, "missing-class", what);
+    const isUnbounded = () => this.isPlain(site) || site.method.type.container.lacksLibrary;
+    if (this.isDeliberate(site)) this.foreign(site, "missing-class", what, isUnbounded);
     else this.optional(site, type);
   }
 
@@ -109,20 +167,30 @@ export class Unseen {
   }
 
   /** The classes that a library's computed name is taken to mean, besides the subtypes of what it is cast to. */
-  named(): Pool<JavaClass> {
+  named({ method }: Site): Pool<JavaClass>[] {
+    this.assumed.add("computed-names");
+    return [this.namedAnywhere(), this.namedBy(method.type.container)];
+  }
+
+  private namedBy(archive: Archive): Pool<JavaClass> {
+    const names = this.world.spelledIn(archive);
+    if (this.isFirst(`resources of ${archive.name}`)) this.scan(archive, false, names);
+    return names;
+  }
+
+  private namedAnywhere(): Pool<JavaClass> {
     if (this.names) return this.names;
-    const { classes, literals, spelled } = this.world;
+    const { classes, literals } = this.world;
     const names = new Pool<JavaClass>();
     this.names = names;
-    this.assumed.add("computed-names");
-    spelled.each(names.add);
     literals.each((type) => {
-      names.add(type);
       if (type.is(Access.annotation)) for (const each of classes.annotatedWith(type.name)) names.add(each);
     });
     for (const type of classes.present) if (type.isOwn) names.add(type);
-    for (const archive of classes.archives) this.scan(archive, true, names);
-    this.loaded.each((archive) => this.scan(archive, false, names));
+    for (const archive of classes.archives) {
+      this.scan(archive, true, names);
+      if (archive.isOwn) this.namedBy(archive).each(names.add);
+    }
     return names;
   }
 
@@ -135,11 +203,17 @@ export class Unseen {
   /** A stream may name any serialisable class. */
   deserialise(site: Site): void {
     const { world } = this;
+    // A hook only goes on with a stream that something else has begun.
+    if (JVM_FACTS.readHooks.includes(site.method.name) && site.method.is(Access.private)) return;
+    if (site.method.name === "readExternal") return;
     this.at(site, "deserialisation", "deserialises objects", (spot) => {
-      if (!this.isFirst("deserialise")) return;
+      const isFull = world.graph.strengthOf(site.method) !== Strength.blind;
+      const { container } = site.method.type;
+      if (!this.isFirst(isFull ? "deserialise" : `deserialise in ${container.name}`)) return;
+      const isNear = this.nearness(site);
       const serializable = world.classes.named(SERIALIZABLE);
       const withConstructor = ["java/io/Externalizable", "java/lang/Record"].map((name) => world.classes.named(name));
-      for (const type of world.classes.subtypes(serializable)) {
+      for (const type of world.classes.subtypes(serializable).filter(isNear)) {
         world.initialise(spot, type);
         if (type.is(Access.interface | Access.abstract)) continue;
         const isBuilt = withConstructor.some((each) => type.ancestors.has(each));
@@ -149,7 +223,7 @@ export class Unseen {
         world.construct(spot, type, Steps.reflection, [...inherited, ...(isBuilt ? type.called("<init>") : [])]);
         this.hooks(spot, type, JVM_FACTS.readHooks);
       }
-      for (const type of world.classes.present)
+      for (const type of world.classes.present.filter(isNear))
         for (const method of type.called("$deserializeLambda$")) world.open(spot, method, Steps.reflection);
     });
   }
@@ -163,7 +237,7 @@ export class Unseen {
     }
   }
 
-  /** What lies in `META-INF` is found by name from any class, and the rest only once its container is in use. */
+  /** What lies in `META-INF` is found by name from any class, and the rest only from its own container. */
   private scan(archive: Archive, isMetadata: boolean, names: Pool<JavaClass>): void {
     for (const entry of archive.resources)
       if (entry.name.includes("META-INF/") === isMetadata && !NOT_CONFIGURATION.test(entry.name))

@@ -7,33 +7,50 @@ import type { JavaClass } from "./classes.ts";
 
 const CAPACITY = 12;
 
-/** What reflection with a computed name gave. It is followed however full a variable is. */
+/** What reflection with a computed name gave. It is followed for a few calls, however full a variable is. */
 export interface Computed {
   /** Live code takes it for this type. */
   narrow(type: string): void;
 }
 
 export type Atom =
-  | { kind: "any" }
+  | { kind: "any" | "given"; hasEscaped?: boolean }
   | { kind: "instance" | "class"; of: JavaClass; hasEscaped?: boolean }
   /** Its constant parts. Between each two stands something unknown. */
-  | { kind: "text"; parts: readonly string[]; hasEscaped?: boolean }
-  | { kind: "computed-class" | "computed-instance"; by: Computed; hasEscaped?: boolean };
+  | { kind: "text"; parts: readonly string[]; isJoined?: boolean; hasEscaped?: boolean }
+  | {
+      kind: "computed-class" | "computed-instance";
+      by: Computed;
+      hasEscaped?: boolean;
+      /** What it becomes on entering another method or a field. After a few such steps it escapes. */
+      onward: Atom | undefined;
+    };
 
 export const ANY: Atom = { kind: "any" };
+
+/** Goes with `ANY` in a string that the application computed and gave to a library. */
+export const GIVEN: Atom = { kind: "given" };
+
+const NO_ATOMS: readonly Atom[] = [];
+const ONLY_ANY: readonly Atom[] = [ANY];
 
 export type Watcher = (atom: Atom) => void;
 
 export class Variable {
-  readonly atoms: Atom[];
+  /** Never changed in place, so that variables can share the commonest lists. */
+  atoms: readonly Atom[];
   /** How many of the atoms have been passed on. */
   passed: number;
   readonly isConstant: boolean;
+
   readers: (Variable | Watcher)[] | undefined = undefined;
 
-  /** With an atom, it holds that and never another. */
-  constructor(atom?: Atom) {
-    this.atoms = atom ? [atom] : [];
+  /** With an atom, it holds that and never another. One that `isShared` is a parameter, a result or a field. */
+  constructor(
+    atom?: Atom,
+    readonly isShared = false,
+  ) {
+    this.atoms = atom ? [atom] : NO_ATOMS;
     this.passed = this.atoms.length;
     this.isConstant = atom !== undefined;
   }
@@ -41,6 +58,8 @@ export class Variable {
 
 /** Undefined is a primitive or null. */
 export type Value = Variable | undefined;
+
+export const shared = (): Variable => new Variable(undefined, true);
 
 export const UNKNOWN = new Variable(ANY);
 
@@ -50,13 +69,18 @@ export class Flow {
 
   constructor(private readonly onEscape: Watcher) {}
 
-  add(variable: Variable, atom: Atom): void {
+  add(variable: Variable, given: Atom): void {
     const { atoms } = variable;
+    const atom = variable.isShared && "by" in given ? (given.onward ?? ANY) : given;
+    if (atom === ANY) this.release(given);
     if (atoms.includes(atom)) return;
-    if (atoms.length >= CAPACITY && atom !== ANY && !("by" in atom)) {
+    if (atoms.length >= CAPACITY && atom !== ANY && atom !== GIVEN && !("by" in atom)) {
       this.release(atom);
       this.add(variable, ANY);
-    } else if (atoms.push(atom) === variable.passed + 1) this.pending.push(variable);
+      return;
+    }
+    if (atoms.length === variable.passed) this.pending.push(variable);
+    variable.atoms = atoms.length > 0 ? atoms.concat(atom) : atom === ANY ? ONLY_ANY : [atom];
   }
 
   /** The reader gets all that the value holds, now and later. */
@@ -75,7 +99,7 @@ export class Flow {
   }
 
   readonly release: Watcher = (atom) => {
-    if (atom.kind === "any" || atom.hasEscaped) return;
+    if (atom === ANY || atom === GIVEN || atom.hasEscaped) return;
     atom.hasEscaped = true;
     this.later(() => this.onEscape(atom));
   };
@@ -114,11 +138,23 @@ export class Pool<Item> {
   private readonly items = new Set<Item>();
   private readonly listeners: ((item: Item) => void)[] = [];
 
+  private purposes: Set<string> | undefined;
+
   readonly add = (item: Item): void => {
     if (this.items.has(item)) return;
     this.items.add(item);
-    for (const listener of this.listeners.slice()) listener(item);
+    for (let index = 0, count = this.listeners.length; index < count; index++) this.listeners[index]?.(item);
   };
+
+  /** Of the listeners that do the same `what`, only the first is kept. */
+  once(what: string, listener: (item: Item) => void): void {
+    this.purposes ??= new Set();
+    if (this.purposes.size < this.purposes.add(what).size) this.each(listener);
+  }
+
+  has(item: Item): boolean {
+    return this.items.has(item);
+  }
 
   each(listener: (item: Item) => void): void {
     this.listeners.push(listener);

@@ -4,15 +4,19 @@
  * every method that overrides one of its own.
  */
 import { JVM_FACTS, platformType } from "../../facts/jvm.ts";
-import { NONE, type Step } from "../../graph/solver.ts";
+import { NONE, type Step, Strength } from "../../graph/solver.ts";
 import type { Method } from "../front-end.ts";
 import { type MethodGraph, type Node, Steps } from "../graph.ts";
 import { Access } from "./class-file.ts";
-import { type Classes, type JavaClass, type JavaMethod, MISSING, type Targets } from "./classes.ts";
+import type { Archive } from "./class-path.ts";
+import { type Classes, type JavaClass, JavaMethod, MISSING, type Targets } from "./classes.ts";
 import type { Reference } from "./constant-pool.ts";
 import { dotted, elementOf, isReference, OBJECT, packageOf, shapeOf, slashed, spelled } from "./descriptors.ts";
 import { Op } from "./instructions.ts";
-import { ANY, type Atom, Flow, Pool, UNKNOWN, type Value, Variable } from "./values.ts";
+import { ANY, type Atom, Flow, GIVEN, Pool, shared, UNKNOWN, type Value, Variable } from "./values.ts";
+
+/** Stands for every string that can name nothing. */
+export const PROSE = new Variable({ kind: "text", parts: [" "] });
 
 /** A place in live code. `node` is its method, or the lambda that stands there. */
 export interface Site {
@@ -34,7 +38,7 @@ interface Call {
   values: readonly Value[];
   result: Value;
   /** The targets that it has been linked to, if it is virtual. */
-  linked?: Set<JavaMethod>;
+  linked?: JavaMethod[];
 }
 
 /** A lambda's body, or all the targets of one virtual method among the objects that have escaped. */
@@ -50,9 +54,11 @@ export type Model = (site: Site, owner: JavaClass, callee: Reference, values: Va
 export class World {
   readonly flow = new Flow((atom) => this.escaped(atom));
   readonly escapes = new Pool<Atom>();
-  /** The classes that live code names as literals, and in strings. */
+  /** The classes that live code names as literals. */
   readonly literals = new Pool<JavaClass>();
-  readonly spelled = new Pool<JavaClass>();
+
+  /** The classes that the application's own code creates or names as literals. */
+  readonly handled = new Pool<JavaClass>();
   readonly outside = new Map<string, Method>();
   model: Model = () => undefined;
   private readonly fields = new Map<JavaClass, Pool<{ name: string; held: Variable; isStatic: boolean }>>();
@@ -61,21 +67,38 @@ export class World {
   private readonly lambdas = new Map<JavaClass, Junction & { name: string }>();
   private readonly junctions = new Map<Targets, Junction>();
   private readonly held = new Map<JavaClass, Map<string, { owner: JavaClass; value: Value }>>();
-  private readonly texts = new Map<string, Variable>();
+  private readonly texts = new Map<string, { value: Variable; type: JavaClass | undefined }>();
+  private readonly awaited = new Map<string, (() => void)[]>();
+  private readonly spelled = new Map<Archive, Pool<JavaClass>>();
   private readonly interfaceCalls = new Pool<{ junction: Junction; declared: Targets }>();
   private readonly entered = new Set<Junction>();
 
   constructor(
     readonly graph: MethodGraph,
     readonly classes: Classes,
+    /** In `imports` mode, a method reference loads its class even if it is never called. */
+    readonly isCoarse: boolean,
   ) {}
 
-  text(text: string): Variable {
-    return this.texts.getOrInsertComputed(text, () => {
-      const type = this.classes.find(slashed(text));
-      if (type) this.spelled.add(type);
-      return new Variable({ kind: "text", parts: [text] });
+  /** Only what could be part of a class's or a member's name is worth following. */
+  text(site: Site, text: string): Variable {
+    if (/\s/.test(text)) return PROSE;
+    const { value, type } = this.texts.getOrInsertComputed(text, () => {
+      for (const act of this.awaited.get(text) ?? []) this.flow.later(act);
+      return { value: new Variable({ kind: "text", parts: [text] }), type: this.classes.find(slashed(text)) };
     });
+    if (type) this.spelledIn(site.method.type.container).add(type);
+    return value;
+  }
+
+  whenSpelled(text: string, act: () => void): void {
+    if (this.texts.has(text)) act();
+    else this.awaited.getOrInsert(text, []).push(act);
+  }
+
+  /** The classes whose names stand in the live code of a container. */
+  spelledIn(container: Archive): Pool<JavaClass> {
+    return this.spelled.getOrInsertComputed(container, () => new Pool());
   }
 
   load(from: Node | undefined, type: JavaClass, step: Step = Steps.import): void {
@@ -106,6 +129,7 @@ export class World {
 
   create(from: Node | undefined, type: JavaClass, step: Step = Steps.link): Variable {
     if (type.copies.length === 0) return UNKNOWN;
+    if (from instanceof JavaMethod && from.type.of.isOwn) this.handled.add(type);
     this.initialise(from, type, step);
     if (!this.creators.has(type)) {
       this.creators.set(type, from);
@@ -168,9 +192,9 @@ export class World {
   inputsOf(method: JavaMethod): Value[] {
     if (method.inputs) return method.inputs;
     const { parameters, result } = shapeOf(method.member.descriptor);
-    method.inputs = parameters.map((type) => (isReference(type) ? new Variable() : undefined));
-    if (!method.is(Access.static)) method.inputs.unshift(new Variable());
-    if (isReference(result)) method.result = new Variable();
+    method.inputs = parameters.map((type) => (isReference(type) ? shared() : undefined));
+    if (!method.is(Access.static)) method.inputs.unshift(shared());
+    if (isReference(result)) method.result = shared();
     return method.inputs;
   }
 
@@ -207,10 +231,11 @@ export class World {
     const returns = isReference(shapeOf(descriptor).result);
     const isDirect =
       op === Op.invokestatic || op === Op.invokespecial || declared.methods.some((each) => !each.isVirtual);
-    const line = site.method.file.lineAt(site.method.member, site.offset);
-    const call: Call = { from: site.node, line, values, result: undefined };
+    const line = this.lineOf(site);
+    const call: Call = { from: site.node, line, values, result: undefined, linked: undefined };
     if (declared.outside) {
-      this.graph.edge(site.node, this.outsideMethod(declared.outside, callee), Steps.call, line);
+      declared.beyond ??= this.outsideMethod(declared.outside, callee);
+      this.graph.edge(site.node, declared.beyond, Steps.call, line);
       const known = this.model(site, declared.outside, callee, values);
       if (known && declared.methods.length === 0 && !platformType(declared.outside.name)?.methods.has(name))
         return known;
@@ -225,6 +250,7 @@ export class World {
     const isModelled = call.result !== undefined;
     if (returns) call.result ??= new Variable();
     if (owner !== site.method.type.of) this.load(site.node, owner);
+    if (site.method.type.of.isOwn && !owner.isOwn) call.values = this.given(descriptor, values);
     if (isDirect) {
       for (const method of declared.methods) {
         if (op === Op.invokestatic) this.initialise(site.node, method.type.of);
@@ -263,6 +289,22 @@ export class World {
     });
   }
 
+  /** A witness through a blind spot shows no lines, which take time to find. */
+  lineOf({ method, offset }: Site): number {
+    return this.graph.current === Strength.blind ? NONE : method.file.lineAt(method.member, offset);
+  }
+
+  private given(descriptor: string, values: Value[]): Value[] {
+    const { parameters } = shapeOf(descriptor);
+    return values.map((value, index) => {
+      if (parameters[index + parameters.length - values.length] !== "Ljava/lang/String;") return value;
+      const marked = new Variable();
+      this.flow.pipe(value, marked);
+      this.flow.pipe(value, (atom) => atom === ANY && this.flow.add(marked, GIVEN));
+      return marked;
+    });
+  }
+
   private released(type: JavaClass): Variable {
     this.flow.release(type.instance);
     return UNKNOWN;
@@ -277,7 +319,7 @@ export class World {
       if (!isReference(descriptor)) return { owner: type, value: undefined };
       const member = declares(type);
       if (!member || type.outside || type.copies.length > 1) return { owner: type, value: UNKNOWN };
-      const held = new Variable();
+      const held = shared();
       if (member.content !== 0 || member.annotations.length > 0) this.openField(held);
       this.fieldsOf(type).add({ name, held, isStatic: (member.access & Access.static) !== 0 });
       return { owner: type, value: held };
@@ -312,8 +354,11 @@ export class World {
   }
 
   private repeats(call: Call, method: JavaMethod): boolean {
-    call.linked ??= new Set();
-    return call.linked.size === call.linked.add(method).size;
+    if (call.linked?.includes(method)) return true;
+    // To link twice is harmless, so only the first few are remembered.
+    if (!call.linked) call.linked = [method];
+    else if (call.linked.length < 16) call.linked.push(method);
+    return false;
   }
 
   private pass(call: Call, { node, inputs, result }: Junction, step: Step): void {
@@ -349,7 +394,7 @@ export class World {
     const declared = owner.find(callee.name, callee.descriptor, false);
     return this.junctions.getOrInsertComputed(declared, () => {
       const { parameters } = shapeOf(callee.descriptor);
-      const inputs = [undefined, ...parameters.map((type) => (isReference(type) ? new Variable() : undefined))];
+      const inputs = [undefined, ...parameters.map((type) => (isReference(type) ? shared() : undefined))];
       const result = new Variable();
       const node = new Action((from) => {
         const call = { from, line: NONE, values: inputs, result };
