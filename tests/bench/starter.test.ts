@@ -93,149 +93,185 @@ test("the embedded corpus ignores the working directory, and gives the proofs th
 test("the scorecard", () => {
   const timeless = embedded.stdout.replace(/^(Time to first path|ttfrp-p95).*/gm, "$1 …");
   expect(timeless).toMatchInlineSnapshot(`
-    "Reachability benchmark of scanner 0.1.0 on corpus 1.3.0: 130 sinks
+    "Reachability benchmark of scanner 0.1.0 on corpus 1.4.0: 166 sinks
 
-    Sink                     Label            Answer                   Verdict  Evidence
-    arm64-01/sink-001        reachable        reachable                correct  _start > main > parse_record > store_field
-    arm64-02/sink-001        no-caller        present_unreached        correct  no-live-reference
-    arm64-03/sink-001        opaque           conditionally_reachable  correct  store_field
-    arm64-04/sink-001        unanalysable     no_analysis              correct  not-located, system-boundary
-    arm64-05/sink-001        reachable        reachable                correct  _start > main ~> compare_fields > store_field
-    arm64-06/sink-001        privilege-gate   conditionally_reachable  correct  [privilege-gate] _start > main > parse_record > store_field
-    arm64-07/sink-001        dead-branch      present_unreached        correct  dead-branch
-    ctl-0001/sink-001        opaque           conditionally_reachable  correct  store_field
-    ctl-0002/sink-001        unanalysable     no_analysis              correct  not-located, system-boundary
-    ctl-0003/sink-001        reachable        reachable                correct  parse_record > store_field
-    ctl-0004/sink-001        no-caller        present_unreached        correct  no-live-reference
-    ctl-0005/sink-001        opaque           conditionally_reachable  correct  parse_record ~> store_field
-    ctl-0006/sink-001        unanalysable     no_analysis              correct  not-located, system-boundary
-    gate-01/sink-001         privilege-gate   conditionally_reachable  correct  [privilege-gate] _start > main > sub_890 > store_field
-    gate-02/sink-001         config-disabled  conditionally_reachable  correct  [config-disabled] _start > main > parse_record > store_field
-    go-imports-01/sink-001   reachable        reachable                correct  main.go > vendor/example.com/forms/forms.go > vendor/example.com/records/records.go
-    go-imports-02/sink-001   unused-import    present_unreached        correct  never-loaded
-    go-imports-03/sink-001   opaque           conditionally_reachable  correct  main.go ~> records/records.go
-    go-imports-04/sink-001   unanalysable     no_analysis              correct  missing-dependency
-    go-imports-05/sink-001   reachable        reachable                correct  main.go > vendor/example.com/records/records.go
-    go-imports-06/sink-001   test-code-only   present_unreached        correct  never-loaded
-    go-imports-07/sink-001   unused-import    present_unreached        correct  never-loaded
-    go-imports-08/sink-001   reachable        reachable                correct  main.go > internal/archive/archive.go > third_party/records/records.go
-    go-semantic-01/sink-001  reachable        reachable                correct  main > SubmitForm > StoreField
-    go-semantic-02/sink-001  no-caller        present_unreached        correct  no-live-reference
-    go-semantic-03/sink-001  opaque           conditionally_reachable  correct  main ~> Handlers.StoreField
-    go-semantic-04/sink-001  unanalysable     no_analysis              correct  not-located
-    go-semantic-05/sink-001  reachable        reachable                correct  main > emitText ~> Write > StoreField
-    go-semantic-06/sink-001  reachable        reachable                correct  main ~> Write > StoreField
-    go-semantic-07/sink-001  reachable        reachable                correct  main.go > vendor/example.com/records/records.go > init > openJournal > StoreField
-    go-semantic-08/sink-001  no-caller        present_unreached        correct  no-live-reference
-    gt-0001/sink-001         reachable        reachable                correct  _start > main > store_field
-    gt-0002/sink-001         reachable        reachable                correct  _start > main > choose_action ~> save_text > store_field
-    gt-0003/sink-001         reachable        reachable                correct  _start > main > match_name > fnmatch
-    gt-0004/sink-001         reachable        reachable                correct  _start > main > open_writer > RecordWriter::RecordWriter ~> RecordWriter::write > store_field
-    gt-0005/sink-001         reachable        reachable                correct  _start > main > read_records > parse_record > store_field
-    gt-0006/sink-001         reachable        reachable                correct  _start > main > scan_record > store_field
-    gt-0007/sink-001         reachable        reachable                correct  _start > main > parse_record > store_field
-    gt-0008/sink-001         reachable        reachable                correct  _start > main > run_command ~> save_text > store_field
-    gt-0009/sink-001         reachable        reachable                correct  _start > main > parse_record > store_field
-    gt-0010/sink-001         reachable        reachable                correct  _start > main > install_listeners ~> save_text > store_field
-    gt-0011/sink-001         no-caller        present_unreached        correct  no-live-reference
-    gt-0012/sink-001         dead-branch      present_unreached        correct  dead-branch
-    gt-0013/sink-001         unused-import    present_unreached        correct  no-live-reference
-    gt-0014/sink-001         config-disabled  conditionally_reachable  correct  [config-disabled] _start > main > parse_record > store_field
-    gt-0015/sink-001         privilege-gate   conditionally_reachable  correct  [privilege-gate] _start > main > parse_record > store_field
-    gt-0016/sink-001         auth-gate        conditionally_reachable  correct  [auth-gate] _start > main > parse_record > store_field
-    gt-0017/sink-001         cfi-prevented    conditionally_reachable  correct  [cfi-prevented] _start > main > apply_action ~> store_field
-    gt-0018/sink-001         dce-eliminated   absent                   correct  no-code
-    gt-0019/sink-001         exception-only   conditionally_reachable  correct  [exception-only] _start > main > parse_record > store_field
-    gt-0020/sink-001         test-code-only   present_unreached        correct  no-live-reference
-    js-imports-01/sink-001   reachable        reachable                correct  cli.js > node_modules/forms/index.js > node_modules/records/index.js
-    js-imports-02/sink-001   unused-import    present_unreached        correct  never-loaded
-    js-imports-03/sink-001   opaque           conditionally_reachable  correct  cli.js ~> node_modules/records/index.js
-    js-imports-04/sink-001   unanalysable     no_analysis              correct  not-located
-    js-imports-05/sink-001   unused-import    present_unreached        correct  never-loaded
-    js-imports-06/sink-001   unused-import    present_unreached        correct  never-loaded
-    js-imports-07/sink-001   reachable        reachable                correct  cli.js > node_modules/records/lib/store.js
-    js-imports-08/sink-001   reachable        reachable                correct  src/cli.ts > src/index.ts > node_modules/records/index.js
-    js-semantic-01/sink-001  reachable        reachable                correct  cli.js > main > submitForm > storeField
-    js-semantic-02/sink-001  no-caller        present_unreached        correct  no-live-reference
-    js-semantic-03/sink-001  opaque           conditionally_reachable  correct  cli.js > main ~> storeField
-    js-semantic-04/sink-001  unanalysable     no_analysis              correct  not-located
-    js-semantic-05/sink-001  reachable        reachable                correct  src/cli.ts > main > value > changed > storeField
-    js-semantic-06/sink-001  reachable        reachable                correct  cli.js > main ~> onSave > storeField
-    js-semantic-07/sink-001  no-caller        present_unreached        correct  no-live-reference
-    js-semantic-08/sink-001  no-caller        present_unreached        correct  no-live-reference
-    macho-01/sink-001        reachable        reachable                correct  main > parse_record > store_field
-    macho-02/sink-001        no-caller        present_unreached        correct  no-live-reference
-    macho-03/sink-001        opaque           conditionally_reachable  correct  main ~> store_field
-    macho-04/sink-001        unanalysable     no_analysis              correct  not-located, system-boundary
-    macho-05/sink-001        reachable        reachable                correct  open_journal > store_field
-    macho-06/sink-001        reachable        reachable                correct  main ~> save_text > store_field
-    macho-07/sink-001        privilege-gate   conditionally_reachable  correct  [privilege-gate] main > parse_record > store_field
-    macho-08/sink-001        reachable        reachable                correct  main > parse_record > store_field
-    near-01/sink-001         reachable        reachable                correct  _start > main > parse_record > store_field
-    near-02/sink-001         reachable        reachable                correct  _start > main > restore_record > store_field
-    near-03/sink-001         reachable        reachable                correct  _start > main > parse_record > store_field
-    near-04/sink-001         reachable        reachable                correct  _start > main > parse_record > store_field
-    near-05/sink-001         reachable        reachable                correct  _start > main > parse_record > store_field
-    near-06/sink-001         reachable        reachable                correct  _start > main > parse_record > store_field
-    near-07/sink-001         reachable        reachable                correct  _start > main > parse_record > store_field
-    near-08/sink-001         reachable        reachable                correct  _start > main > parse_record > store_field
-    near-09/sink-001         reachable        reachable                correct  _start > main > parse_record > flush_record > store_field
-    near-10/sink-001         reachable        reachable                correct  _start > main > apply_action ~> store_field
-    packed-01/sink-001       unanalysable     no_analysis              correct  not-located, packed-code
-    packed-02/sink-001       opaque           conditionally_reachable  correct  store_field
-    packed-03/sink-001       opaque           conditionally_reachable  correct  store_field
-    packed-04/sink-001       opaque           conditionally_reachable  correct  store_field
-    packed-05/sink-001       no-caller        present_unreached        correct  no-live-reference
-    pe-01/sink-001           reachable        reachable                correct  mainCRTStartup > sub_140001180 > main > parse_record > store_field
-    pe-02/sink-001           no-caller        present_unreached        correct  no-live-reference
-    pe-03/sink-001           opaque           conditionally_reachable  correct  store_field
-    pe-04/sink-001           unanalysable     no_analysis              correct  not-located, system-boundary
-    pe-05/sink-001           reachable        reachable                correct  on_attach > store_field
-    pe-06/sink-001           reachable        reachable                correct  mainCRTStartup > sub_140001180 > main > parse_record > store_field
-    pe-07/sink-001           config-disabled  conditionally_reachable  correct  [config-disabled] mainCRTStartup > sub_140001180 > main > sub_140001560 > store_field
-    pe-08/sink-001           opaque           conditionally_reachable  correct  store_field
-    py-imports-01/sink-001   reachable        reachable                correct  cli.py > venv/lib/python3.11/site-packages/forms/__init__.py > venv/lib/python3.11/site-packages/records/__init__.py
-    py-imports-02/sink-001   unused-import    present_unreached        correct  never-loaded
-    py-imports-03/sink-001   opaque           conditionally_reachable  correct  cli.py ~> venv/lib/python3.11/site-packages/records/__init__.py
-    py-imports-04/sink-001   unanalysable     no_analysis              correct  not-located
-    py-imports-05/sink-001   dead-branch      present_unreached        correct  never-loaded
-    py-imports-06/sink-001   reachable        reachable                correct  cli.py > venv/lib/python3.11/site-packages/records/__init__.py > venv/lib/python3.11/site-packages/records/store.py
-    py-imports-07/sink-001   unused-import    present_unreached        correct  never-loaded
-    py-imports-08/sink-001   reachable        reachable                correct  cli.py > venv/lib/python3.11/site-packages/records/store.py
-    py-semantic-01/sink-001  reachable        reachable                correct  cli.py > main > submit_form > store_field
-    py-semantic-02/sink-001  no-caller        present_unreached        correct  no-live-reference
-    py-semantic-03/sink-001  opaque           conditionally_reachable  correct  cli.py > main ~> store_field
-    py-semantic-04/sink-001  unanalysable     no_analysis              correct  not-located
-    py-semantic-05/sink-001  reachable        reachable                correct  cli.py > main > wrapper > store_field
-    py-semantic-06/sink-001  reachable        reachable                correct  cli.py > main > __exit__ > store_field
-    py-semantic-07/sink-001  no-caller        present_unreached        correct  no-live-reference
-    py-semantic-08/sink-001  test-code-only   present_unreached        correct  no-live-reference
-    riscv64-01/sink-001      reachable        reachable                correct  _start > main > parse_record > store_field
-    riscv64-02/sink-001      no-caller        present_unreached        correct  no-live-reference
-    riscv64-03/sink-001      opaque           conditionally_reachable  correct  store_field
-    riscv64-04/sink-001      unanalysable     no_analysis              correct  object-not-loaded, system-boundary
-    riscv64-05/sink-001      reachable        reachable                correct  _start > main > parse_record ~> save_text > store_field
-    riscv64-06/sink-001      reachable        reachable                correct  open_journal > store_field
-    riscv64-07/sink-001      unused-import    present_unreached        correct  no-live-reference
-    riscv64-08/sink-001      config-disabled  conditionally_reachable  correct  [config-disabled] _start > main > sub_7d6 > store_field
-    x86-01/sink-001          reachable        reachable                correct  _start > main > parse_record > store_field
-    x86-02/sink-001          no-caller        present_unreached        correct  no-live-reference
-    x86-03/sink-001          opaque           conditionally_reachable  correct  _start > main > parse_record ~> store_field
-    x86-04/sink-001          unanalysable     no_analysis              correct  not-located, system-boundary
-    x86-05/sink-001          reachable        reachable                correct  _start > main > sub_630 ~> flush_record > store_field
-    x86-06/sink-001          reachable        reachable                correct  _start > main > parse_record > store_field
-    x86-07/sink-001          test-code-only   present_unreached        correct  no-live-reference
-    x86-08/sink-001          privilege-gate   conditionally_reachable  correct  [privilege-gate] _start > main > parse_record > store_field
+    Sink                         Label            Answer                   Verdict  Evidence
+    arm64-01/sink-001            reachable        reachable                correct  _start > main > parse_record > store_field
+    arm64-02/sink-001            no-caller        present_unreached        correct  no-live-reference
+    arm64-03/sink-001            opaque           conditionally_reachable  correct  store_field
+    arm64-04/sink-001            unanalysable     no_analysis              correct  not-located, system-boundary
+    arm64-05/sink-001            reachable        reachable                correct  _start > main ~> compare_fields > store_field
+    arm64-06/sink-001            privilege-gate   conditionally_reachable  correct  [privilege-gate] _start > main > parse_record > store_field
+    arm64-07/sink-001            dead-branch      present_unreached        correct  dead-branch
+    ctl-0001/sink-001            opaque           conditionally_reachable  correct  store_field
+    ctl-0002/sink-001            unanalysable     no_analysis              correct  not-located, system-boundary
+    ctl-0003/sink-001            reachable        reachable                correct  parse_record > store_field
+    ctl-0004/sink-001            no-caller        present_unreached        correct  no-live-reference
+    ctl-0005/sink-001            opaque           conditionally_reachable  correct  parse_record ~> store_field
+    ctl-0006/sink-001            unanalysable     no_analysis              correct  not-located, system-boundary
+    dotnet-imports-01/sink-001   reachable        reachable                correct  App.dll > Forms.dll > Records.dll
+    dotnet-imports-02/sink-001   unused-import    present_unreached        correct  never-loaded
+    dotnet-imports-03/sink-001   opaque           conditionally_reachable  correct  App.dll ~> Records.dll
+    dotnet-imports-04/sink-001   unanalysable     no_analysis              correct  not-located
+    dotnet-imports-05/sink-001   unused-import    present_unreached        correct  never-loaded
+    dotnet-imports-06/sink-001   unused-import    present_unreached        correct  never-loaded
+    dotnet-imports-07/sink-001   reachable        reachable                correct  App.dll > Records.dll
+    dotnet-imports-08/sink-001   reachable        reachable                correct  App.dll > Records.dll
+    dotnet-semantic-01/sink-001  reachable        reachable                correct  Main > Save > SubmitForm > StoreField
+    dotnet-semantic-02/sink-001  no-caller        present_unreached        correct  no-live-reference
+    dotnet-semantic-03/sink-001  opaque           conditionally_reachable  correct  App.Program.Main > App.Program.Save ~> Records.Store.StoreField
+    dotnet-semantic-04/sink-001  unanalysable     no_analysis              correct  not-located
+    dotnet-semantic-05/sink-001  reachable        reachable                correct  Main > Save > EmitText ~> Write > StoreField
+    dotnet-semantic-06/sink-001  reachable        reachable                correct  Main > Save ~> OnSave > StoreField
+    dotnet-semantic-07/sink-001  reachable        reachable                correct  Main > Save > .cctor > StoreField
+    dotnet-semantic-08/sink-001  no-caller        present_unreached        correct  no-live-reference
+    dotnet-semantic-09/sink-001  reachable        reachable                correct  App.Program.Main > App.Program.Save > Records.Journal.SaveAsync ~> MoveNext > StoreField
+    dotnet-semantic-10/sink-001  reachable        reachable                correct  Main > Save > Records.Journal.Fields ~> Dispose > <>m__Finally1 > StoreField
+    gate-01/sink-001             privilege-gate   conditionally_reachable  correct  [privilege-gate] _start > main > sub_890 > store_field
+    gate-02/sink-001             config-disabled  conditionally_reachable  correct  [config-disabled] _start > main > parse_record > store_field
+    go-imports-01/sink-001       reachable        reachable                correct  main.go > vendor/example.com/forms/forms.go > vendor/example.com/records/records.go
+    go-imports-02/sink-001       unused-import    present_unreached        correct  never-loaded
+    go-imports-03/sink-001       opaque           conditionally_reachable  correct  main.go ~> records/records.go
+    go-imports-04/sink-001       unanalysable     no_analysis              correct  missing-dependency
+    go-imports-05/sink-001       reachable        reachable                correct  main.go > vendor/example.com/records/records.go
+    go-imports-06/sink-001       test-code-only   present_unreached        correct  never-loaded
+    go-imports-07/sink-001       unused-import    present_unreached        correct  never-loaded
+    go-imports-08/sink-001       reachable        reachable                correct  main.go > internal/archive/archive.go > third_party/records/records.go
+    go-semantic-01/sink-001      reachable        reachable                correct  main > SubmitForm > StoreField
+    go-semantic-02/sink-001      no-caller        present_unreached        correct  no-live-reference
+    go-semantic-03/sink-001      opaque           conditionally_reachable  correct  main ~> Handlers.StoreField
+    go-semantic-04/sink-001      unanalysable     no_analysis              correct  not-located
+    go-semantic-05/sink-001      reachable        reachable                correct  main > emitText ~> Write > StoreField
+    go-semantic-06/sink-001      reachable        reachable                correct  main ~> Write > StoreField
+    go-semantic-07/sink-001      reachable        reachable                correct  main.go > vendor/example.com/records/records.go > init > openJournal > StoreField
+    go-semantic-08/sink-001      no-caller        present_unreached        correct  no-live-reference
+    gt-0001/sink-001             reachable        reachable                correct  _start > main > store_field
+    gt-0002/sink-001             reachable        reachable                correct  _start > main > choose_action ~> save_text > store_field
+    gt-0003/sink-001             reachable        reachable                correct  _start > main > match_name > fnmatch
+    gt-0004/sink-001             reachable        reachable                correct  _start > main > open_writer > RecordWriter::RecordWriter ~> RecordWriter::write > store_field
+    gt-0005/sink-001             reachable        reachable                correct  _start > main > read_records > parse_record > store_field
+    gt-0006/sink-001             reachable        reachable                correct  _start > main > scan_record > store_field
+    gt-0007/sink-001             reachable        reachable                correct  _start > main > parse_record > store_field
+    gt-0008/sink-001             reachable        reachable                correct  _start > main > run_command ~> save_text > store_field
+    gt-0009/sink-001             reachable        reachable                correct  _start > main > parse_record > store_field
+    gt-0010/sink-001             reachable        reachable                correct  _start > main > install_listeners ~> save_text > store_field
+    gt-0011/sink-001             no-caller        present_unreached        correct  no-live-reference
+    gt-0012/sink-001             dead-branch      present_unreached        correct  dead-branch
+    gt-0013/sink-001             unused-import    present_unreached        correct  no-live-reference
+    gt-0014/sink-001             config-disabled  conditionally_reachable  correct  [config-disabled] _start > main > parse_record > store_field
+    gt-0015/sink-001             privilege-gate   conditionally_reachable  correct  [privilege-gate] _start > main > parse_record > store_field
+    gt-0016/sink-001             auth-gate        conditionally_reachable  correct  [auth-gate] _start > main > parse_record > store_field
+    gt-0017/sink-001             cfi-prevented    conditionally_reachable  correct  [cfi-prevented] _start > main > apply_action ~> store_field
+    gt-0018/sink-001             dce-eliminated   absent                   correct  no-code
+    gt-0019/sink-001             exception-only   conditionally_reachable  correct  [exception-only] _start > main > parse_record > store_field
+    gt-0020/sink-001             test-code-only   present_unreached        correct  no-live-reference
+    js-imports-01/sink-001       reachable        reachable                correct  cli.js > node_modules/forms/index.js > node_modules/records/index.js
+    js-imports-02/sink-001       unused-import    present_unreached        correct  never-loaded
+    js-imports-03/sink-001       opaque           conditionally_reachable  correct  cli.js ~> node_modules/records/index.js
+    js-imports-04/sink-001       unanalysable     no_analysis              correct  not-located
+    js-imports-05/sink-001       unused-import    present_unreached        correct  never-loaded
+    js-imports-06/sink-001       unused-import    present_unreached        correct  never-loaded
+    js-imports-07/sink-001       reachable        reachable                correct  cli.js > node_modules/records/lib/store.js
+    js-imports-08/sink-001       reachable        reachable                correct  src/cli.ts > src/index.ts > node_modules/records/index.js
+    js-semantic-01/sink-001      reachable        reachable                correct  cli.js > main > submitForm > storeField
+    js-semantic-02/sink-001      no-caller        present_unreached        correct  no-live-reference
+    js-semantic-03/sink-001      opaque           conditionally_reachable  correct  cli.js > main ~> storeField
+    js-semantic-04/sink-001      unanalysable     no_analysis              correct  not-located
+    js-semantic-05/sink-001      reachable        reachable                correct  src/cli.ts > main > value > changed > storeField
+    js-semantic-06/sink-001      reachable        reachable                correct  cli.js > main ~> onSave > storeField
+    js-semantic-07/sink-001      no-caller        present_unreached        correct  no-live-reference
+    js-semantic-08/sink-001      no-caller        present_unreached        correct  no-live-reference
+    jvm-imports-01/sink-001      reachable        reachable                correct  app.jar > forms.jar > records.jar
+    jvm-imports-02/sink-001      unused-import    present_unreached        correct  never-loaded
+    jvm-imports-03/sink-001      opaque           conditionally_reachable  correct  app.jar ~> records.jar
+    jvm-imports-04/sink-001      unanalysable     no_analysis              correct  not-located
+    jvm-imports-05/sink-001      reachable        reachable                correct  app.jar > forms.jar > records.jar
+    jvm-imports-06/sink-001      reachable        reachable                correct  app.jar > forms.jar > records.jar
+    jvm-imports-07/sink-001      unused-import    present_unreached        correct  never-loaded
+    jvm-imports-08/sink-001      unused-import    present_unreached        correct  no-live-reference
+    jvm-imports-09/sink-001      reachable        reachable                correct  app.jar ~> records.jar
+    jvm-semantic-01/sink-001     reachable        reachable                correct  main > submitForm > storeField
+    jvm-semantic-02/sink-001     no-caller        present_unreached        correct  no-live-reference
+    jvm-semantic-03/sink-001     opaque           conditionally_reachable  correct  app.Main.main ~> records.Store.storeField
+    jvm-semantic-04/sink-001     unanalysable     no_analysis              correct  not-located
+    jvm-semantic-05/sink-001     reachable        reachable                correct  main ~> emitText ~> write > write > storeField
+    jvm-semantic-06/sink-001     reachable        reachable                correct  main ~> lambda$main$0 ~> storeField
+    jvm-semantic-07/sink-001     reachable        reachable                correct  main > <clinit> > openJournal > storeField
+    jvm-semantic-08/sink-001     no-caller        present_unreached        correct  no-live-reference
+    jvm-semantic-09/sink-001     reachable        reachable                correct  main ~> submitForm > storeField
+    macho-01/sink-001            reachable        reachable                correct  main > parse_record > store_field
+    macho-02/sink-001            no-caller        present_unreached        correct  no-live-reference
+    macho-03/sink-001            opaque           conditionally_reachable  correct  main ~> store_field
+    macho-04/sink-001            unanalysable     no_analysis              correct  not-located, system-boundary
+    macho-05/sink-001            reachable        reachable                correct  open_journal > store_field
+    macho-06/sink-001            reachable        reachable                correct  main ~> save_text > store_field
+    macho-07/sink-001            privilege-gate   conditionally_reachable  correct  [privilege-gate] main > parse_record > store_field
+    macho-08/sink-001            reachable        reachable                correct  main > parse_record > store_field
+    near-01/sink-001             reachable        reachable                correct  _start > main > parse_record > store_field
+    near-02/sink-001             reachable        reachable                correct  _start > main > restore_record > store_field
+    near-03/sink-001             reachable        reachable                correct  _start > main > parse_record > store_field
+    near-04/sink-001             reachable        reachable                correct  _start > main > parse_record > store_field
+    near-05/sink-001             reachable        reachable                correct  _start > main > parse_record > store_field
+    near-06/sink-001             reachable        reachable                correct  _start > main > parse_record > store_field
+    near-07/sink-001             reachable        reachable                correct  _start > main > parse_record > store_field
+    near-08/sink-001             reachable        reachable                correct  _start > main > parse_record > store_field
+    near-09/sink-001             reachable        reachable                correct  _start > main > parse_record > flush_record > store_field
+    near-10/sink-001             reachable        reachable                correct  _start > main > apply_action ~> store_field
+    packed-01/sink-001           unanalysable     no_analysis              correct  not-located, packed-code
+    packed-02/sink-001           opaque           conditionally_reachable  correct  store_field
+    packed-03/sink-001           opaque           conditionally_reachable  correct  store_field
+    packed-04/sink-001           opaque           conditionally_reachable  correct  store_field
+    packed-05/sink-001           no-caller        present_unreached        correct  no-live-reference
+    pe-01/sink-001               reachable        reachable                correct  mainCRTStartup > sub_140001180 > main > parse_record > store_field
+    pe-02/sink-001               no-caller        present_unreached        correct  no-live-reference
+    pe-03/sink-001               opaque           conditionally_reachable  correct  store_field
+    pe-04/sink-001               unanalysable     no_analysis              correct  not-located, system-boundary
+    pe-05/sink-001               reachable        reachable                correct  on_attach > store_field
+    pe-06/sink-001               reachable        reachable                correct  mainCRTStartup > sub_140001180 > main > parse_record > store_field
+    pe-07/sink-001               config-disabled  conditionally_reachable  correct  [config-disabled] mainCRTStartup > sub_140001180 > main > sub_140001560 > store_field
+    pe-08/sink-001               opaque           conditionally_reachable  correct  store_field
+    py-imports-01/sink-001       reachable        reachable                correct  cli.py > venv/lib/python3.11/site-packages/forms/__init__.py > venv/lib/python3.11/site-packages/records/__init__.py
+    py-imports-02/sink-001       unused-import    present_unreached        correct  never-loaded
+    py-imports-03/sink-001       opaque           conditionally_reachable  correct  cli.py ~> venv/lib/python3.11/site-packages/records/__init__.py
+    py-imports-04/sink-001       unanalysable     no_analysis              correct  not-located
+    py-imports-05/sink-001       dead-branch      present_unreached        correct  never-loaded
+    py-imports-06/sink-001       reachable        reachable                correct  cli.py > venv/lib/python3.11/site-packages/records/__init__.py > venv/lib/python3.11/site-packages/records/store.py
+    py-imports-07/sink-001       unused-import    present_unreached        correct  never-loaded
+    py-imports-08/sink-001       reachable        reachable                correct  cli.py > venv/lib/python3.11/site-packages/records/store.py
+    py-semantic-01/sink-001      reachable        reachable                correct  cli.py > main > submit_form > store_field
+    py-semantic-02/sink-001      no-caller        present_unreached        correct  no-live-reference
+    py-semantic-03/sink-001      opaque           conditionally_reachable  correct  cli.py > main ~> store_field
+    py-semantic-04/sink-001      unanalysable     no_analysis              correct  not-located
+    py-semantic-05/sink-001      reachable        reachable                correct  cli.py > main > wrapper > store_field
+    py-semantic-06/sink-001      reachable        reachable                correct  cli.py > main > __exit__ > store_field
+    py-semantic-07/sink-001      no-caller        present_unreached        correct  no-live-reference
+    py-semantic-08/sink-001      test-code-only   present_unreached        correct  no-live-reference
+    riscv64-01/sink-001          reachable        reachable                correct  _start > main > parse_record > store_field
+    riscv64-02/sink-001          no-caller        present_unreached        correct  no-live-reference
+    riscv64-03/sink-001          opaque           conditionally_reachable  correct  store_field
+    riscv64-04/sink-001          unanalysable     no_analysis              correct  object-not-loaded, system-boundary
+    riscv64-05/sink-001          reachable        reachable                correct  _start > main > parse_record ~> save_text > store_field
+    riscv64-06/sink-001          reachable        reachable                correct  open_journal > store_field
+    riscv64-07/sink-001          unused-import    present_unreached        correct  no-live-reference
+    riscv64-08/sink-001          config-disabled  conditionally_reachable  correct  [config-disabled] _start > main > sub_7d6 > store_field
+    x86-01/sink-001              reachable        reachable                correct  _start > main > parse_record > store_field
+    x86-02/sink-001              no-caller        present_unreached        correct  no-live-reference
+    x86-03/sink-001              opaque           conditionally_reachable  correct  _start > main > parse_record ~> store_field
+    x86-04/sink-001              unanalysable     no_analysis              correct  not-located, system-boundary
+    x86-05/sink-001              reachable        reachable                correct  _start > main > sub_630 ~> flush_record > store_field
+    x86-06/sink-001              reachable        reachable                correct  _start > main > parse_record > store_field
+    x86-07/sink-001              test-code-only   present_unreached        correct  no-live-reference
+    x86-08/sink-001              privilege-gate   conditionally_reachable  correct  [privilege-gate] _start > main > parse_record > store_field
 
     Metric                Value   k/n      95% interval
-    Precision             100.0%  55/55    93.4% to 100.0%
-    Recall                100.0%  55/55    93.4% to 100.0%
+    Precision             100.0%  73/73    95.0% to 100.0%
+    Recall                100.0%  73/73    95.0% to 100.0%
     F1                    100.0%
-    Dead sinks proven     100.0%  32/32    89.2% to 100.0%
+    Dead sinks proven     100.0%  42/42    91.6% to 100.0%
     Gates named           100.0%  12/12    75.7% to 100.0%
-    Deterministic replay  100.0%  130/130  97.1% to 100.0%
+    Deterministic replay  100.0%  166/166  97.7% to 100.0%
 
-    Answers: correct 130, undecided 0, wrong reason 0, wrong witness 0, false positive 0, unsafe suppression 0
+    Answers: correct 166, undecided 0, wrong reason 0, wrong witness 0, false positive 0, unsafe suppression 0
 
     Time to first path …
 
