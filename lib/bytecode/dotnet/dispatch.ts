@@ -81,8 +81,14 @@ export class Dispatch {
       const slots = table.get(body.name) ?? [];
       const fitting = body.isNewSlot ? [] : slots.filter((slot) => slot.text === text && slot.body.type !== type);
       const named = explicit.get(body)?.map(({ declaration }) => declaration) ?? [];
-      const declarations = [...fitting.flatMap((slot) => slot.declarations), ...named, body];
-      const isInherited = !body.isNewSlot && (fitting.length === 0 || fitting.some((slot) => slot.isInherited));
+      // With a covariant result it names the method that it overrides, and so answers for all that one does.
+      const above = named.flatMap(
+        (each) =>
+          table.get(each.name)?.filter((slot) => slot.declarations.includes(each) && !each.type.isInterface) ?? [],
+      );
+      const taken = [...fitting, ...above];
+      const declarations = [...new Set([...taken.flatMap((slot) => slot.declarations), ...named, body])];
+      const isInherited = (!body.isNewSlot && fitting.length === 0) || taken.some((slot) => slot.isInherited);
       const kept = fitting.length === 1 ? slots.filter((slot) => slot !== fitting[0]) : slots;
       table.set(body.name, [...kept, { text, body, declarations, isInherited }]);
     }

@@ -15,6 +15,9 @@ export const Op = {
   ldvirtftn: 0x107,
 } as const;
 
+/** `jmp`, `ret`, `br`, `throw`, `leave` and their kin, after which the next instruction does not run. */
+export const ENDS_FLOW: ReadonlySet<number> = new Set([0x27, 0x2a, 0x2b, 0x38, 0x7a, 0xdc, 0xdd, 0xde, 0x111, 0x11a]);
+
 /**
  * By operand, the opcodes with what they pop and push. A call's effect is its signature's. `t` is a token, `j` and `J`
  * a short and a long jump, `s` a switch, and a digit that many bytes.
@@ -58,12 +61,14 @@ export interface Instruction {
   form: Form;
   /** A token, or the number of a local. */
   operand: number;
+  /** The offsets that it may jump to. */
+  targets: readonly number[];
 }
 
 export interface Body {
   instructions: Instruction[];
-  /** The offsets that a jump or an exception leads to. */
-  joins: Set<number>;
+  /** The offsets that an exception leads to. */
+  handlers: number[];
   /** The token of the locals' signature, or 0. */
   locals: number;
   /** The tokens of the types that it catches. */
@@ -79,7 +84,7 @@ export function readBody(metadata: Metadata, address: number): Body {
   const start = header + (isFat ? (file.u8(header + 1) >> 4) * 4 : 1);
   const size = isFat ? file.u32(header + 4) : file.u8(header) >> 2;
   const end = file.need(start, size, "a method") + size;
-  const body: Body = { instructions: [], joins: new Set(), locals: isFat ? file.u32(header + 8) : 0, caught: [] };
+  const body: Body = { instructions: [], handlers: [], locals: isFat ? file.u32(header + 8) : 0, caught: [] };
   let at = start;
   while (at < end) {
     const offset = at - start;
@@ -90,16 +95,19 @@ export function readBody(metadata: Metadata, address: number): Body {
     const { size } = form;
     const operand = size === 4 ? file.u32(at) : size === 2 ? file.u16(at) : size === 1 ? file.u8(at) : 0;
     at += size;
-    if (form.operand === "j") body.joins.add(at - start + ((operand << 24) >> 24));
-    else if (form.operand === "J") body.joins.add(at - start + (operand | 0));
+    const targets: number[] = [];
+    if (form.operand === "j") targets.push(at - start + ((operand << 24) >> 24));
+    else if (form.operand === "J") targets.push(at - start + (operand | 0));
     else if (form.operand === "s") {
       const after = file.need(at, operand * 4, "a switch") + operand * 4;
-      for (; at < after; at += 4) body.joins.add(after - start + file.i32(at));
+      for (; at < after; at += 4) targets.push(after - start + file.i32(at));
     }
-    body.instructions.push({ offset, op, form, operand });
+    body.instructions.push({ offset, op, form, operand, targets });
   }
-  const starts = new Set(body.joins.size > 0 ? body.instructions.map(({ offset }) => offset) : []);
-  if (at > end || !body.joins.isSubsetOf(starts))
+  const starts = new Uint8Array(size);
+  for (const { offset } of body.instructions) starts[offset] = 1;
+  const isClosed = ENDS_FLOW.has(body.instructions.at(-1)?.op ?? 0);
+  if (at > end || !isClosed || body.instructions.some(({ targets }) => targets.some((each) => !starts[each])))
     throw file.damaged(`the method at offset ${header} ends or jumps where no instruction starts`);
   if (isFat && file.u8(header) & 8) readHandlers(metadata, end, body);
   return body;
@@ -112,9 +120,9 @@ function readHandlers({ file }: Metadata, end: number, body: Body): void {
     const [size, width] = kind & 0x40 ? [file.u32(at) >>> 8, 24] : [file.u8(at + 1), 12];
     for (let clause = at + 4; kind & 1 && clause + width <= at + size; clause += width) {
       const [flags, last] = [file.u16(clause), file.u32(clause + width - 4)];
-      body.joins.add(width === 24 ? file.u32(clause + 12) : file.u16(clause + 5));
+      body.handlers.push(width === 24 ? file.u32(clause + 12) : file.u16(clause + 5));
       if (flags === 0) body.caught.push(last);
-      else if (flags === 1) body.joins.add(last);
+      else if (flags === 1) body.handlers.push(last);
     }
     at += Math.max(size, 4);
     hasMore = (kind & 0x80) !== 0;

@@ -1,9 +1,9 @@
 /**
  * Follows constant names, types and assemblies through one method, to the calls that reflect on them. It knows the
- * stack within straight code, and locals that are written once. Anything else is unknown, which is `undefined`.
+ * stack where all jumps to a place go forward, and locals that are written once. Anything else is unknown, which is `undefined`.
  */
 import type { Assembly, Callee } from "./assembly.ts";
-import { type Body, type Instruction, Op } from "./il.ts";
+import { type Body, ENDS_FLOW, type Instruction, Op } from "./il.ts";
 import { rowOf, Table, tableOf } from "./metadata.ts";
 import type { Shape } from "./signatures.ts";
 
@@ -30,7 +30,7 @@ function localOf({ op, operand }: Instruction): { index: number; access: "load" 
 /** `call` gets the arguments of each call, with `this` first unless the call makes it, and gives its result. */
 export function followValues(
   assembly: Assembly,
-  { instructions, joins }: Body,
+  { instructions, handlers }: Body,
   call: (callee: Callee, given: Value[], instruction: Instruction) => Value,
 ): void {
   const writes = new Map<number, number>();
@@ -38,11 +38,20 @@ export function followValues(
     if (local && local.access !== "load")
       writes.set(local.index, writes.getOrInsert(local.index, 0) + (local.access === "store" ? 1 : 2));
   const locals = new Map<number, Value>();
+  const opaque = new Set([
+    ...handlers,
+    ...instructions.flatMap(({ offset, targets }) => targets.filter((each) => each <= offset)),
+  ]);
+  const waiting = new Map<number, Value[]>();
   let stack: Value[] = [];
+  let fallsThrough = true;
   const take = (count: number): Value[] => Array.from({ length: count }, () => stack.pop()).reverse();
   for (const instruction of instructions) {
-    const { op, operand, form, offset } = instruction;
-    if (joins.has(offset)) stack = [];
+    const { op, operand, form, offset, targets } = instruction;
+    const jumped = waiting.get(offset);
+    if (opaque.has(offset)) stack = [];
+    else if (!fallsThrough) stack = jumped ?? [];
+    else if (jumped) stack = merge(stack, jumped);
     const local = localOf(instruction);
     if (op === Op.call || op === Op.callvirt || op === Op.newobj) {
       const callee = assembly.callee(operand);
@@ -63,5 +72,12 @@ export function followValues(
       take(form.pops);
       if (form.pushes > 0) stack.push(undefined);
     }
+    for (const target of targets) waiting.set(target, merge(stack, waiting.get(target) ?? stack));
+    fallsThrough = !ENDS_FLOW.has(op);
   }
+}
+
+/** Stacks are matched from their tops, since the bottom of either may have been forgotten. */
+function merge(one: readonly Value[], other: readonly Value[]): Value[] {
+  return one.map((value, index) => (value === other[index - one.length + other.length] ? value : undefined));
 }
