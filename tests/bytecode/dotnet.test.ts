@@ -1,0 +1,138 @@
+/** Targets and damage, on the corpus's frozen assemblies. */
+import { describe, expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { AssayError } from "../../lib/error.ts";
+import { memoryView } from "../../lib/memory-view.ts";
+import { analyseBytecode } from "../../lib/reach/bytecode.ts";
+import { ROOT } from "../support/assay.ts";
+import { thrownBy } from "../support/errors.ts";
+
+type Files = Record<string, Uint8Array | string | undefined>;
+
+const frozen = (sample: string, name: string): Buffer => readFileSync(join(ROOT, "corpus/dotnet", sample, "app", name));
+const sample = (name: string, folder = ""): Files =>
+  Object.fromEntries(["App.dll", "App.deps.json", "Records.dll"].map((file) => [folder + file, frozen(name, file)]));
+
+/** In this one the sink runs, through an async method. */
+const LIVE = "dotnet-semantic-09";
+/** In this one its package is listed and never used. */
+const UNUSED = "dotnet-imports-05";
+const SINK = "Records.dll:Store.StoreField";
+
+function open(files: Files, target = "App.dll", libraryPath: string[] = []) {
+  const present = Object.entries(files).flatMap(([name, content]) =>
+    content === undefined ? [] : [[name, Buffer.from(content)] as const],
+  );
+  const request = { target: `/app/${target}`, root: null, entries: [], libraryPath, mode: "semantic" } as const;
+  return analyseBytecode(request, memoryView("/app", new Map(present)))?.analysis;
+}
+
+const outcome = (...args: Parameters<typeof open>) => open(...args)?.answer(SINK).outcome;
+
+describe("targets", () => {
+  test.each(["App.dll", "App.deps.json", "."])("%s means the program", (target) => {
+    expect(outcome(sample(LIVE), target)).toBe("reachable");
+    expect(outcome(sample(UNUSED), target)).toBe("present_unreached");
+  });
+
+  test("a library is entered at its public surface", () => {
+    expect(outcome(sample(UNUSED), "Records.dll")).toBe("reachable");
+  });
+
+  test("a project means its one build", () => {
+    const project = { "Shop.csproj": "<Project><AssemblyName>App</AssemblyName></Project>" };
+    const built = { ...project, ...sample(LIVE, "bin/Debug/net8.0/"), ...sample(LIVE, "bin/Debug/net8.0/publish/") };
+    for (const target of ["Shop.csproj", "."]) expect(outcome(built, target)).toBe("reachable");
+    expect(thrownBy(() => open(project, ".")).code).toBe("not-built");
+    expect(thrownBy(() => open({ ...built, ...sample(LIVE, "bin/Release/net8.0/") }, ".")).code).toBe(
+      "ambiguous-project",
+    );
+  });
+
+  test("an assembly has the package that deps.json names, and may lie in a folder of packages", () => {
+    const moved = {
+      "Records.dll": undefined,
+      "nuget/records/1.0.0/lib/net8.0/Records.dll": frozen(UNUSED, "Records.dll"),
+    };
+    const analysis = open({ ...sample(UNUSED), ...moved }, "App.dll", ["/app/nuget"]);
+    expect(analysis?.program.containers.find(({ name }) => name === "Records.dll")?.packages).toEqual([
+      { ecosystem: "NuGet", name: "Records", version: "1.0.0" },
+    ]);
+    expect(analysis?.answer(SINK).outcome).toBe("present_unreached");
+  });
+
+  test("a PE file without a CLI header is no assembly", () => {
+    const bytes = frozen(LIVE, "App.dll");
+    bytes.writeUInt32LE(0, bytes.readUInt32LE(0x3c) + 24 + 96 + 14 * 8);
+    expect(open({ "App.dll": bytes })).toBeUndefined();
+  });
+});
+
+describe("deps.json", () => {
+  const text = frozen(UNUSED, "App.deps.json").toString();
+
+  test.each([
+    ["a byte order mark", `\ufeff${text}`],
+    ["CRLF", text.replaceAll("\n", "\r\n")],
+    ["comments", `// made by hand\n${text.replace("{", "{ /* see https://example.org */")}`],
+    ["backslashes", text.replace("lib/net8.0/", "lib\\\\net8.0\\\\")],
+  ])("may have %s", (_, variant) => {
+    const { containers = [] } = open({ ...sample(UNUSED), "App.deps.json": variant })?.program ?? {};
+    expect(containers.map(({ name, packages }) => `${name} ${packages[0]?.name}`)).toEqual([
+      "App.dll App",
+      "Records.dll Records",
+    ]);
+  });
+
+  test.each(["", "[]", "{}", text.slice(0, 200), text.replace("v8.0", "v9.0")])("damage %# is an error", (damaged) => {
+    expect(thrownBy(() => open({ ...sample(UNUSED), "App.deps.json": damaged })).code).toBe("damaged-file");
+  });
+});
+
+describe("assemblies", () => {
+  test.each([
+    ["missing-assembly", undefined],
+    ["damaged-assembly", "not a program"],
+    ["damaged-assembly", frozen(LIVE, "Records.dll").subarray(0, 700)],
+  ])("one that cannot be read is the blind spot %s", (code, content) => {
+    const analysis = open({ ...sample(LIVE), "Records.dll": content });
+    expect(analysis?.graph.blindSpots().map((each) => each.code)).toContain(code);
+    expect(analysis?.answer(SINK).outcome).not.toBe("present_unreached");
+  });
+
+  /** The outcome, or the code of a clear error. Any other error fails the test. */
+  function attempt(name: string, bytes: Uint8Array): string | undefined {
+    try {
+      const analysis = open({ ...sample(LIVE), [name]: bytes });
+      analysis?.functions();
+      return analysis?.answer(SINK).outcome;
+    } catch (error) {
+      if (error instanceof AssayError) return error.code;
+      throw error;
+    }
+  }
+
+  test.each(["App.dll", "Records.dll"])("no cut through %s clears a live sink", (name) => {
+    const whole = frozen(LIVE, name);
+    const outcomes = new Set<string | undefined>();
+    for (let size = 0; size < whole.length; size += 131) outcomes.add(attempt(name, whole.subarray(0, size)));
+    expect(outcomes).not.toContain("present_unreached");
+    expect(outcomes.size).toBeGreaterThan(1);
+  });
+
+  test.each(["App.dll", "Records.dll"])("changed bytes in %s cause no crash", (name) => {
+    let seed = 1;
+    const random = (limit: number): number => {
+      seed = (seed * 48271) % 0x7fffffff;
+      return seed % limit;
+    };
+    const outcomes = new Set<string | undefined>();
+    for (let round = 0; round < 60; round++) {
+      const bytes = frozen(LIVE, name);
+      for (let left = 4; left > 0; left--) bytes[random(bytes.length)] = random(256);
+      outcomes.add(attempt(name, bytes));
+    }
+    expect(outcomes).toContain("conditionally_reachable");
+  });
+});
