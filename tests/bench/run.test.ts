@@ -89,7 +89,7 @@ test("a crash in any pass is no_analysis and an instrument failure", async () =>
   expect([card.metrics.recall, statusOf(card)]).toEqual([0, 4]);
 });
 
-test("suppressing everything is unsafe for all but the 32 dead samples", async () => {
+test("suppressing everything is unsafe for all but the 42 dead samples", async () => {
   const card = await measure(() => UNREACHED, CORPUS);
-  expect([card.verdicts["unsafe-suppression"], card.verdicts.correct, statusOf(card)]).toEqual([98, 32, 1]);
+  expect([card.verdicts["unsafe-suppression"], card.verdicts.correct, statusOf(card)]).toEqual([124, 42, 1]);
 });
