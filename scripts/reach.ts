@@ -96,7 +96,7 @@ export default defineScript<Options, "openvex" | "sarif">({
         hint: "Name a function with --sink, list them all with --all, or triage with --advisories or --findings.",
       });
     }
-    const [report, { summarise }, { schemaOf }, { formatDocument }, { renderReach }] = await Promise.all([
+    const [report, { summarise }, { formatReport }, { formatDocument }, { renderReach }] = await Promise.all([
       analyse(options, host),
       import("../lib/reach/verdict.ts"),
       import("../lib/reach/documents.ts"),
@@ -108,7 +108,7 @@ export default defineScript<Options, "openvex" | "sarif">({
       host.files.write(realPath(graph), formatDocument(GraphFile, report.graph()));
     }
     if (format !== "json") host.stdout(renderReach(report));
-    else host.stdout(formatDocument(schemaOf(report), report));
+    else host.stdout(formatReport(report));
     const { finding, undecided } = summarise(report);
     return finding ? Exit.finding : undecided && failOn === "undecided" ? Exit.undecided : Exit.clean;
   },

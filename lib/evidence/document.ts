@@ -66,7 +66,12 @@ export function checkDocument<Schema extends z.ZodType>(
   });
 }
 
-/** A document as people read it: indented, with its fields in the schema's order. */
-export function formatDocument<Schema extends z.ZodType>(schema: Schema, value: z.input<Schema>): string {
-  return `${JSON.stringify(checkDocument(schema, value, { name: "a result", fault: "instrument" }), null, 2)}\n`;
+/** A document as people read it: indented, with its fields in the schema's order. `unchecked` replaces some of them. */
+export function formatDocument<Schema extends z.ZodType>(
+  schema: Schema,
+  value: z.input<Schema>,
+  unchecked?: object,
+): string {
+  const checked = checkDocument(schema, value, { name: "a result", fault: "instrument" });
+  return `${JSON.stringify(unchecked ? { ...(checked as object), ...unchecked } : checked, null, 2)}\n`;
 }

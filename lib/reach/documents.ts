@@ -1,6 +1,7 @@
 /** What `assay reach` answers. */
 import { z } from "zod";
 import { Digest } from "../evidence/digest.ts";
+import { formatDocument } from "../evidence/document.ts";
 import { Address, Entry, ReachTrace } from "../trace/trace.ts";
 import { Assumption, Coverage, Outcome, Reason } from "../trace/vocabulary.ts";
 import { MODES } from "./request.ts";
@@ -33,8 +34,7 @@ export type FunctionResult = z.infer<typeof FunctionResult>;
 export const ReachReport = z.object({
   schema: z.literal(REACH_SCHEMA),
   results: z.array(SinkResult),
-  /** Compiled, since a large program has tens of thousands. */
-  functions: z.compile(z.array(FunctionResult)).optional(),
+  functions: z.array(FunctionResult).optional(),
   /** The target's own entry points. Initialisers and the loader's roots apply as well. */
   entries: z.array(Entry),
   /** The target first, then what the loader would load. */
@@ -59,7 +59,7 @@ export type SourceFunction = z.infer<typeof SourceFunction>;
 
 /** The answer for a folder of source. Its one object is that folder. */
 export const SourceReport = ReachReport.extend({
-  functions: z.compile(z.array(SourceFunction)).optional(),
+  functions: z.array(SourceFunction).optional(),
   mode: z.enum(MODES),
   /** Those that were found, each with how many of its modules may be loaded. */
   languages: z.array(z.object({ language: z.string(), modules: z.int() })),
@@ -77,7 +77,7 @@ export type BytecodeFunction = z.infer<typeof BytecodeFunction>;
 
 /** The answer for compiled code of the JVM or .NET. */
 export const BytecodeReport = ReachReport.extend({
-  functions: z.compile(z.array(BytecodeFunction)).optional(),
+  functions: z.array(BytecodeFunction).optional(),
   mode: z.enum(MODES),
   platform: z.string(),
 });
@@ -85,6 +85,9 @@ export type BytecodeReport = z.infer<typeof BytecodeReport>;
 
 export type AnyReport = ReachReport | SourceReport | BytecodeReport;
 
-export function schemaOf(report: AnyReport): z.ZodType<AnyReport> {
-  return "platform" in report ? BytecodeReport : "languages" in report ? SourceReport : ReachReport;
+/** A listing may have a hundred thousand functions, of which only the first is checked. */
+export function formatReport(report: AnyReport): string {
+  const schema: z.ZodType = "platform" in report ? BytecodeReport : "languages" in report ? SourceReport : ReachReport;
+  const { functions } = report;
+  return formatDocument(schema, { ...report, functions: functions?.slice(0, 1) }, { functions });
 }

@@ -72,7 +72,8 @@ export class Arm64Decoder extends RiscDecoder {
     return at;
   }
 
-  decode(bytes: Uint8Array, offset: number, end: number): number {
+  decode(bytes: Uint8Array, start: number, end: number): number {
+    const offset = start | 0;
     if (offset + LENGTH > end) return 0;
     const word = int32(bytes, offset);
     const group = (word >>> 25) & 15;

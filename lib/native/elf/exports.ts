@@ -64,6 +64,7 @@ export class DynamicSymbols {
   private readonly gnu: GnuHashTable | undefined;
   private readonly sysv: number | undefined;
   private exported: number[] | undefined;
+  private names: string[] | undefined;
 
   constructor(
     private readonly file: ElfFile,
@@ -117,6 +118,12 @@ export class DynamicSymbols {
     return exported;
   }
 
+  /** In the order of `exports`. */
+  exportedNames(): readonly string[] {
+    this.names ??= this.exports().map((symbol) => this.table.name(symbol));
+    return this.names;
+  }
+
   /** The exports of this name, in any version. */
   definitions(name: SymbolName): number[] {
     return this.named(name).filter((symbol) => this.isExport(symbol));
@@ -153,7 +160,11 @@ export class DynamicSymbols {
     let found = NOTHING;
     if (gnu && gnu.count > 0) {
       const { bloom, bloomWords } = gnu;
-      if (((file.bytes[bloom + ((name.gnuHash >>> 3) & (bloomWords * file.wordSize - 1))]! >> (name.gnuHash & 7)) & 1) === 0) return NOTHING;
+      if (
+        ((file.bytes[bloom + ((name.gnuHash >>> 3) & (bloomWords * file.wordSize - 1))]! >> (name.gnuHash & 7)) & 1) ===
+        0
+      )
+        return NOTHING;
       for (
         let symbol = file.u32(gnu.buckets + ((name.gnuHash >>> 0) % gnu.count) * 4);
         symbol >= gnu.first && symbol > 0;

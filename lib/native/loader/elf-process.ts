@@ -90,7 +90,7 @@ export class ElfProcess extends Process<ElfLoaded> {
   exportsOf(object: ElfLoaded, wanted?: (name: string) => boolean): Definition[] {
     const { symbols } = object.elf;
     const chosen = wanted
-      ? symbols.exports().filter((symbol) => wanted(symbols.table.name(symbol)))
+      ? symbols.exports().filter((_, rank) => wanted(symbols.exportedNames()[rank]!))
       : symbols.exports();
     return chosen.map((symbol) => ({ object, symbol }));
   }

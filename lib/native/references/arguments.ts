@@ -24,8 +24,7 @@ export function argumentsAt(image: Image, site: number): (Constant | undefined)[
     for (let index = 0; index < length; index++) labels.push(image.file.wordAt(base + index * image.file.wordSize));
   }
   for (const { cases } of code.switchesIn(range)) for (const label of cases) labels.push(label);
-  if (scan.dispatches)
-    for (const { target } of distantCases(image, range, scan, true)) labels.push(target);
+  if (scan.dispatches) for (const { target } of distantCases(image, range, scan, true)) labels.push(target);
   for (const label of labels) others.add(code.rangeAt(label));
   for (const other of others) {
     const references = other < 0 || other === range ? [] : sweeper.sweep(other).references;

@@ -20,7 +20,7 @@ import { toAllExports, toDefinition, toExports } from "./data.ts";
 import type { ReferenceGraph } from "./graph.ts";
 import { findPlugIns, namedPaths } from "./plug-ins.ts";
 import { Steps } from "./steps.ts";
-import { wordsIn } from "./strings.ts";
+import { dataOf, wordsIn } from "./strings.ts";
 
 export class Modules {
   private readonly seen = new Set<string>();
@@ -160,8 +160,8 @@ interface Module {
 }
 
 function summarise(module: Module | undefined): string {
-  if (module?.looksUp) return digestBytes(module.elf.file.bytes);
   return [
+    ...(module?.looksUp ? dataOf(module.elf.file).map((bytes) => digestBytes(bytes)) : []),
     ...(module?.needs ?? []),
     "",
     ...(module?.imports.map(({ name, version = "" }) => `${name}@${version}`) ?? []),

@@ -9,7 +9,7 @@ const MAX_NAME = 255;
 /** Words are indexed by this many last letters. */
 const ENDING = 3;
 
-function dataOf(file: Binary): Buffer[] {
+export function dataOf(file: Binary): Buffer[] {
   const sections = file.sections.filter(
     ({ mapped, executable, type }) => mapped && !executable && type === SHT.PROGBITS,
   );

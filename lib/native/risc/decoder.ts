@@ -75,8 +75,9 @@ export abstract class RiscDecoder implements InstructionDecoder {
   /**
    * Marks instructions from an offset on, and returns the offset of the first that a sweep must decode, marked too.
    * It may pass over any that starts no address and stays in the stretch, unless the targets of its `jumps` are wanted.
+   * A target that may lie inside another instruction goes to `labels`.
    */
-  abstract skim(view: DataView, offset: number, stretch: Stretch, jumps: boolean): number;
+  abstract skim(view: DataView, offset: number, stretch: Stretch, jumps: boolean, labels: number[]): number;
 
   /** What `high`, `near` or `literal` names, when the instruction lies at `site`. */
   abstract addressAt(site: number): number;

@@ -40,7 +40,7 @@ export class RiscReader implements CodeReader {
     const start = first + bias;
     const end = limit + bias;
     this.halves.begin(stretch, allLabels);
-    let at = decoder.skim(view, first, stretch, allLabels);
+    let at = decoder.skim(view, first, stretch, allLabels, scan.labels);
     while (at < limit) {
       const next = at + decoder.decode(bytes, at, limit);
       if (next === at) break;
@@ -48,7 +48,7 @@ export class RiscReader implements CodeReader {
       if (decoder.flow > Flow.padding) this.readTransfer(scan, at + bias, next + bias, start, end, bias);
       else if (op >= Op.high && op <= Op.insert) this.readValue(at + bias, next);
       else if (decoder.rn === global && global >= 0) this.readGlobal(scan, at + bias);
-      at = decoder.skim(view, next, stretch, allLabels);
+      at = decoder.skim(view, next, stretch, allLabels, scan.labels);
     }
     this.finish(stretch);
     if (!allLabels) dropSwept(scan.labels, stretch);

@@ -33,6 +33,19 @@ function bits(word: number, high: number, low: number, to: number): number {
   return ((word >>> low) & ((2 << (high - low)) - 1)) << to;
 }
 
+/** From a branch, or a jump that links no register, to its target. Zero for any other instruction. */
+function jumpDistance(word: number): number {
+  const sign = (word & 3) === 3 ? word >> 31 : (word << 19) >> 31;
+  if ((word & 0xc003) === 0xc001)
+    return (sign << 8) | ((word << 1) & 0xc0) | ((word << 3) & 0x20) | ((word >> 7) & 0x18) | ((word >> 2) & 6);
+  if ((word & 0x7f) === 0x63 && (word & 0x6000) !== 0x2000)
+    return (sign << 12) | ((word << 4) & 0x800) | ((word >> 20) & 0x7e0) | ((word >> 7) & 0x1e);
+  if ((word & 0xfff) === 0x6f) return (sign << 20) | (word & 0xff000) | ((word >> 9) & 0x800) | ((word >> 20) & 0x7fe);
+  if ((word & 0xe003) !== 0xa001) return 0;
+  const high = (sign << 11) | ((word << 2) & 0x400) | ((word >> 1) & 0x340) | ((word << 1) & 0x80);
+  return high | ((word << 3) & 0x20) | ((word >> 7) & 0x10) | ((word >> 2) & 0xe);
+}
+
 /** A bit for each major opcode that neither changes the flow nor starts an address, by its upper five bits. */
 const PLAIN = [0x03, 0x07, 0x0f, 0x13, 0x1b, 0x23, 0x27, 0x2f, 0x33, 0x3b, 0x43, 0x47, 0x4b, 0x4f, 0x53, 0x57].reduce(
   (mask, opcode) => mask | (1 << (opcode >> 2)),
@@ -54,8 +67,9 @@ export class Riscv64Decoder extends RiscDecoder {
     return this.rd !== RA;
   }
 
-  skim(view: DataView, offset: number, stretch: Stretch): number {
+  skim(view: DataView, offset: number, stretch: Stretch, jumps: boolean, labels: number[]): number {
     const { marks } = stretch;
+    const first = stretch.first | 0;
     const limit = stretch.limit | 0;
     const firstBit = stretch.firstBit | 0;
     let at = offset | 0;
@@ -64,19 +78,27 @@ export class Riscv64Decoder extends RiscDecoder {
       marks[bit >>> 3]! |= 1 << (bit & 7);
       if (((at + 4) | 0) > limit) break;
       const word = view.getInt32(at, true);
-      if ((word & 3) === 3) {
-        if (((PLAIN >> ((word >> 2) & 31)) & 1) === 0 || ((word >> 15) & 31) === GP) break;
-        at = (at + 4) | 0;
-      } else {
-        const isMove = (word & 0xe003) === 0x8002 && (word & 0x7c) !== 0;
-        if (!isMove && ((PLAIN_COMPRESSED >> (((word & 3) << 3) | ((word >> 13) & 7))) & 1) === 0) break;
-        at = (at + 2) | 0;
+      const isFull = (word & 3) === 3;
+      const isPlain = isFull
+        ? ((PLAIN >> ((word >> 2) & 31)) & 1) === 1 && ((word >> 15) & 31) !== GP
+        : ((PLAIN_COMPRESSED >> (((word & 3) << 3) | ((word >> 13) & 7))) & 1) === 1 ||
+          ((word & 0xe003) === 0x8002 && (word & 0x7c) !== 0);
+      if (!isPlain) {
+        const distance = jumps ? 0 : jumpDistance(word);
+        const target = (at + distance) | 0;
+        const targetBit = (target + firstBit) | 0;
+        if (distance === 0 || target < first || target >= limit) break;
+        // Whether a later target starts an instruction is known only once the sweep is over.
+        if (distance > 0) labels.push(target + stretch.bias);
+        else if (((marks[targetBit >>> 3]! >> (targetBit & 7)) & 1) === 0) break;
       }
+      at = (at + (isFull ? 4 : 2)) | 0;
     }
     return at;
   }
 
-  decode(bytes: Uint8Array, offset: number, end: number): number {
+  decode(bytes: Uint8Array, start: number, end: number): number {
+    const offset = start | 0;
     if (offset + 2 > end) return 0;
     const half = bytes[offset]! | (bytes[offset + 1]! << 8);
     this.reset();
@@ -147,10 +169,10 @@ export class Riscv64Decoder extends RiscDecoder {
         return true;
       case 0x63:
         this.flow = Flow.branch;
-        this.displacement = (((word >> 31) << 12) | bits(word, 7, 7, 11) | bits(word, 30, 25, 5) | (rd & 30)) - 4;
+        this.displacement = jumpDistance(word) - 4;
         return (funct3 & 6) !== 2;
       case 0x6f:
-        this.direct(rd, (((word >> 31) << 20) | (word & 0xff000) | bits(word, 20, 20, 11) | bits(word, 30, 21, 1)) - 4);
+        this.direct(rd, jumpDistance(word & ~0xf80) - 4);
         return true;
       case 0x67:
         this.linked(rd, rn, word >> 20, bytes, offset);
@@ -236,13 +258,10 @@ export class Riscv64Decoder extends RiscDecoder {
         this.set(Op.move, this.rd, this.rd, 0);
         this.rm = 8 + bits(half, 4, 2, 0);
       }
-    } else if (funct3 === 5) {
-      const high = bits(half, 8, 8, 10) | bits(half, 10, 9, 8) | bits(half, 6, 6, 7) | bits(half, 7, 7, 6);
-      this.direct(0, ((sign << 11) | high | bits(half, 2, 2, 5) | bits(half, 11, 11, 4) | bits(half, 5, 3, 1)) - 2);
-    } else {
-      const low = bits(half, 6, 5, 6) | bits(half, 2, 2, 5) | bits(half, 11, 10, 3) | bits(half, 4, 3, 1);
+    } else if (funct3 === 5) this.direct(0, jumpDistance(half) - 2);
+    else {
       this.flow = Flow.branch;
-      this.displacement = ((sign << 8) | low) - 2;
+      this.displacement = jumpDistance(half) - 2;
     }
   }
 

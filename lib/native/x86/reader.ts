@@ -38,7 +38,8 @@ export class X86Reader implements CodeReader {
       const next = notes[word + 2]!;
       if (note <= Note.call) {
         const target = next + distanceOf(view, note, next);
-        if (target < first || target >= limit) references.push(note === Note.call ? Use.call : Use.jump, at + bias, target + bias);
+        if (target < first || target >= limit)
+          references.push(note === Note.call ? Use.call : Use.jump, at + bias, target + bias);
         continue;
       }
       if (note === Note.other) {

@@ -48,7 +48,12 @@ export function constantArguments(
 }
 
 /** False if the instruction is not understood. */
-export function execute(decoder: Decoder, known: (Constant | undefined)[], next: number, sixteenBits: boolean): boolean {
+export function execute(
+  decoder: Decoder,
+  known: (Constant | undefined)[],
+  next: number,
+  sixteenBits: boolean,
+): boolean {
   const { opcode, modrm, rex, flow } = decoder;
   if (flow === Flow.padding || WRITES_NO_REGISTER.has(opcode)) return true;
   if (opcode === ENDBR.opcode && modrm === ENDBR.modrm) return true;
