@@ -9,8 +9,9 @@ export function hex(value: number): string {
 }
 
 /** With no check: a byte past the end counts as zero. */
-export function int32(bytes: Uint8Array, at: number): number {
-  return bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24);
+export function int32(bytes: Uint8Array, offset: number): number {
+  const at = offset | 0;
+  return bytes[at]! | (bytes[(at + 1) | 0]! << 8) | (bytes[(at + 2) | 0]! << 16) | (bytes[(at + 3) | 0]! << 24);
 }
 
 export class Reader {

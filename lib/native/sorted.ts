@@ -27,6 +27,33 @@ export function countBelow(values: Float64Array, keys: Float64Array): Int32Array
   return counts;
 }
 
+/** `floorIndex` for addresses that are searched often. A table of pages, about one for each, narrows the search. */
+export class AddressIndex {
+  private readonly base: number;
+  private readonly last: number;
+  private readonly pagesPerByte: number;
+  /** For each page, how many addresses lie before it. */
+  private readonly pages: Int32Array;
+
+  constructor(private readonly addresses: Float64Array) {
+    this.base = addresses[0] ?? Infinity;
+    this.last = addresses.at(-1) ?? Infinity;
+    const size = addresses.length > 0 ? this.last - this.base + 1 : 1;
+    const pageSize = 2 ** Math.ceil(Math.log2(size / (addresses.length + 1) + 1));
+    const pageStarts = new Float64Array(Math.ceil(size / pageSize) + 1);
+    for (let page = 0; page < pageStarts.length; page++) pageStarts[page] = this.base + page * pageSize;
+    this.pagesPerByte = 1 / pageSize;
+    this.pages = countBelow(addresses, pageStarts);
+  }
+
+  floor(address: number): number {
+    if (!(address >= this.base)) return -1;
+    if (address >= this.last) return this.addresses.length - 1;
+    const page = ((address - this.base) * this.pagesPerByte) | 0;
+    return floorIndex(this.addresses, address, this.pages[page]!, this.pages[(page + 1) | 0]!);
+  }
+}
+
 /** The indexes of `addresses` in ascending order, ties by index. They lie within 4 GiB above `base`. */
 export function sortedOrder(addresses: ArrayLike<number>, base: number): Uint32Array {
   // Each pair of words is one 64-bit key, so that the engine's native sort does the work.

@@ -7,9 +7,9 @@ import { STB, STT } from "../elf/symbols.ts";
 import type { Frame } from "../elf/unwind.ts";
 import type { Outline, Switch, Symbols } from "../linkable.ts";
 import {
+  AddressIndex,
   ceilingIndex,
   countBelow,
-  floorIndex,
   joinOverlaps,
   type Range,
   SpanSet,
@@ -22,8 +22,6 @@ import { RangeKind } from "./range-kind.ts";
 
 export { RangeKind };
 
-const PAGE_BITS = 8;
-
 export class CodeMap {
   readonly starts: Float64Array;
   readonly ends: Float64Array;
@@ -32,8 +30,7 @@ export class CodeMap {
   readonly regions: Range[];
   /** From the first byte of code to the last. */
   readonly hull: Range;
-  /** For each page of code, how many ranges start before it. It narrows the search for an address. */
-  private readonly pages: Int32Array;
+  private readonly index: AddressIndex;
   private readonly frames: Frame[];
   /** For each range, and one past the last, how many unwind entries start before it. */
   private readonly firstFrames: Int32Array;
@@ -91,10 +88,7 @@ export class CodeMap {
     this.starts = new Float64Array(ranges.starts);
     this.ends = new Float64Array(ranges.ends);
     this.kinds = new Uint8Array(ranges.kinds);
-    const pageCount = ((this.hull.end - this.hull.start) >>> PAGE_BITS) + 2;
-    const pageStarts = new Float64Array(pageCount);
-    for (let page = 0; page < pageCount; page++) pageStarts[page] = this.hull.start + page * (1 << PAGE_BITS);
-    this.pages = countBelow(this.starts, pageStarts);
+    this.index = new AddressIndex(this.starts);
     const sortedStarts = new Float64Array(this.frames.map((frame) => frame.start));
     this.firstFrames = countBelow(sortedStarts, new Float64Array(ranges.starts.concat(Infinity)));
     for (const each of outline.switches ?? [])
@@ -129,9 +123,7 @@ export class CodeMap {
 
   /** The range that holds the address, or -1. */
   rangeAt(address: number): number {
-    if (address < this.hull.start || address >= this.hull.end) return -1;
-    const page = (address - this.hull.start) >>> PAGE_BITS;
-    const index = floorIndex(this.starts, address, this.pages[page], this.pages[page + 1]);
+    const index = this.index.floor(address);
     return index >= 0 && address < this.ends[index]! ? index : -1;
   }
 

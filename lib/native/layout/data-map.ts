@@ -9,7 +9,7 @@ import type { Binary } from "../binary.ts";
 import { Fill, type Relocations } from "../elf/relocations.ts";
 import { STT } from "../elf/symbols.ts";
 import type { Symbols } from "../linkable.ts";
-import { ceilingIndex, floorIndex, joinOverlaps, type Spans, sortedOrder, within } from "../sorted.ts";
+import { AddressIndex, joinOverlaps, type Spans, sortedOrder, within } from "../sorted.ts";
 
 /** What `holders` says of a slot that is in no data object. */
 export const LOOSE = -1;
@@ -34,6 +34,8 @@ export class DataMap {
   /** The addresses at which some data symbol starts, and those among them that only mark a place. */
   readonly symbolStarts = new Set<number>();
   readonly labels: Float64Array;
+  private readonly slotIndex: AddressIndex;
+  private readonly objectIndex: AddressIndex;
   private readonly typeData: boolean[];
   private readonly namedAt = new Map<number, () => string>();
 
@@ -56,9 +58,11 @@ export class DataMap {
       this.holders[slot] =
         fill === Fill.call || fill === Fill.offsetTable || within(offsetTables, address) ? ALONE : LOOSE;
     }
+    this.slotIndex = new AddressIndex(this.addresses);
     const { objects, labels } = this.readSymbols(file, tables);
     this.objectStarts = new Float64Array(objects.starts);
     this.objectEnds = new Float64Array(objects.ends);
+    this.objectIndex = new AddressIndex(this.objectStarts);
     this.labels = new Float64Array(labels).sort();
     this.typeData = objects.starts.map((_, object) => TYPE_DATA.test(this.symbolOf(object)));
     for (const [object, start] of objects.starts.entries()) {
@@ -76,9 +80,7 @@ export class DataMap {
 
   /** The first slot at or after the address; `slotCount` if there is none. */
   slotFrom(address: number): number {
-    const { addresses } = this;
-    if (addresses.length === 0 || address > addresses[addresses.length - 1]!) return addresses.length;
-    return ceilingIndex(addresses, address);
+    return this.slotIndex.floor(address - 1) + 1;
   }
 
   /** The slot that starts at the address, or -1. */
@@ -87,9 +89,14 @@ export class DataMap {
     return slot < this.slotCount && this.addresses[slot] === address ? slot : -1;
   }
 
+  /** The first data object that starts after the address; `objectCount` if there is none. */
+  objectAfter(address: number): number {
+    return this.objectIndex.floor(address) + 1;
+  }
+
   /** The data object that holds the address, or -1. */
   objectAt(address: number): number {
-    const object = floorIndex(this.objectStarts, address);
+    const object = this.objectIndex.floor(address);
     return object >= 0 && address < this.objectEnds[object]! ? object : -1;
   }
 

@@ -28,7 +28,7 @@ export function keepNeighbours(
 ): void {
   const { data, file } = image;
   const { solver } = graph;
-  const next = ceilingIndex(data.objectStarts, address + 1);
+  const next = data.objectAfter(address);
   const isFar =
     (next === 0 || address - data.objectEnds[next - 1]! > FAR + GRAIN) &&
     (next === data.objectCount || data.objectStarts[next]! - address > FAR + GRAIN);

@@ -206,8 +206,8 @@ export class Halves extends Uses {
     const { stack, frame } = this.convention;
     const { place } = lead;
     this.farBase = NO_REGISTER;
-    for (let at = start; ; ) {
-      const next = at + decoder.decode(bytes, at, ceiling);
+    for (let at = start | 0; ; ) {
+      const next = (at + decoder.decode(bytes, at, ceiling)) | 0;
       if (next === at || --this.steps < 0) return -1;
       const { op, rd, rn, rm } = decoder;
       const site = (at >= first && at < limit ? at : inside) + bias;

@@ -42,7 +42,7 @@ export class RiscReader implements CodeReader {
     this.halves.begin(stretch, allLabels);
     let at = decoder.skim(view, first, stretch, allLabels, scan.labels);
     while (at < limit) {
-      const next = at + decoder.decode(bytes, at, limit);
+      const next = (at + decoder.decode(bytes, at, limit)) | 0;
       if (next === at) break;
       const { op } = decoder;
       if (decoder.flow > Flow.padding) this.readTransfer(scan, at + bias, next + bias, start, end, bias);

@@ -109,11 +109,11 @@ export class Summaries {
     let registers = 0;
     let slots = 0;
     let last = start;
-    let next = start;
+    let next = start | 0;
     let flow: Flow = Flow.next;
     for (let count = 0; count < LONGEST_RUN && flow <= Flow.padding; count++) {
       last = next;
-      next += decoder.decode(bytes, last, bytes.length);
+      next = (last + decoder.decode(bytes, last, bytes.length)) | 0;
       flow = next === last ? Flow.halt : decoder.flow;
       const { rd, rd2, rn } = decoder;
       registers |= bitOf(rd) | bitOf(rd2) | bitOf(rn) | bitOf(decoder.rm);

@@ -46,13 +46,14 @@ export class Skimmer {
     this.leads = leadsFor(wordSize);
   }
 
-  /** Sets bit `offset + firstBit` of `marks` for each instruction. Returns `end`, or where decoding failed. */
-  skim({ bytes, view }: Reader, start: number, end: number, marks: Uint8Array, firstBit: number): number {
+  /** Sets bit `offset + bitBase` of `marks` for each instruction. Returns `limit`, or where decoding failed. */
+  skim({ bytes, view }: Reader, start: number, limit: number, marks: Uint8Array, bitBase: number): number {
+    const [end, firstBit] = [limit | 0, bitBase | 0];
     if (this.notes.length < (end - start + 1) * 3) this.notes = new Int32Array((end - start + 1) * 6);
     const { notes, entries, leads, decoder } = this;
-    const lastWord = bytes.length - 4;
+    const lastWord = (bytes.length - 4) | 0;
     let words = 0;
-    let at = start;
+    let at = start | 0;
     while (at < end) {
       const bit = (at + firstBit) | 0;
       marks[bit >>> 3]! |= 1 << (bit & 7);
@@ -64,7 +65,7 @@ export class Skimmer {
       let next = (at + (lead >> 3) + (entry & 15)) | 0;
       let note = entry >> NOTE_SHIFT;
       if (entry === IRREGULAR || next > end) {
-        next = at + decoder.decode(bytes, at, end);
+        next = (at + decoder.decode(bytes, at, end)) | 0;
         if (next === at) break;
         note = noteOf(decoder) === Note.none ? Note.none : Note.other;
       }
