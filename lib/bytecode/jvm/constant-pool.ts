@@ -19,6 +19,7 @@ export interface Handle extends Reference {
 export class ConstantPool {
   /** Where the pool ends. */
   readonly end: number;
+  private references: Reference[] | undefined;
   private readonly offsets: Uint32Array;
   private readonly texts: (string | undefined)[];
 
@@ -62,8 +63,7 @@ export class ConstantPool {
     const known = this.texts[index];
     if (known !== undefined) return known;
     const at = this.body(index, Tag.text) + 2;
-    let text = this.bytes.toString("utf8", at, at + this.u2(at - 2));
-    if (text.includes("\ufffd")) text = modifiedUtf8(this.bytes.subarray(at, at + this.u2(at - 2)));
+    const text = intern(this.bytes, at, at + this.u2(at - 2));
     this.texts[index] = text;
     return text;
   }
@@ -77,6 +77,12 @@ export class ConstantPool {
   }
 
   reference(index: number): Reference {
+    this.references ??= new Array<Reference>(this.offsets.length);
+    this.references[index] ??= this.decode(index);
+    return this.references[index];
+  }
+
+  private decode(index: number): Reference {
     const at = this.body(index, 9, 11);
     const pair = this.body(this.u2(at + 2), Tag.nameAndType);
     const owner = this.className(this.u2(at));
@@ -100,6 +106,26 @@ export class ConstantPool {
     if (tag < first || tag > last) throw new Damage(`constant ${index} is of the wrong kind`);
     return (this.offsets[index] as number) + 1;
   }
+}
+
+/** The texts that were last decoded, by a hash of their bytes. Names and descriptors recur in class after class. */
+const recent = new Array<string>(1 << 18).fill("");
+
+function intern(bytes: Buffer, start: number, end: number): string {
+  let hash = 0;
+  let high = 0;
+  for (let at = start; at < end; at++) {
+    const byte = bytes[at] as number;
+    hash = Math.imul(hash ^ byte, 0x01000193);
+    high |= byte;
+  }
+  if (high >= 0x80) return modifiedUtf8(bytes.subarray(start, end));
+  const slot = (hash ^ (hash >>> 15)) & (recent.length - 1);
+  const known = recent[slot] as string;
+  let same = known.length === end - start;
+  for (let at = start; same && at < end; at++) same = known.charCodeAt(at - start) === bytes[at];
+  if (!same) recent[slot] = bytes.toString("latin1", start, end);
+  return recent[slot] as string;
 }
 
 /** JVMS 4.4.7: zero takes two bytes, and each half of a surrogate pair three. */

@@ -3,6 +3,7 @@
  * counts with all its methods. No JDK is read: what is known of the platform is in the fact pack.
  */
 import { JVM_FACTS } from "../../facts/jvm.ts";
+import { Strength } from "../../graph/solver.ts";
 import { type Assumption, distinctReasons, type Reason } from "../../trace/vocabulary.ts";
 import type { Container, EntryPoint, FrontEnd, Method, Program, Type, Workspace } from "../front-end.ts";
 import { type MethodGraph, type Node, Steps } from "../graph.ts";
@@ -17,9 +18,13 @@ import { Interpreter } from "./interpreter.ts";
 import { Linker } from "./linker.ts";
 import { Reflection } from "./reflection.ts";
 import { Services } from "./services.ts";
+import { Skimmer } from "./skim.ts";
 import { Unseen } from "./unseen.ts";
 import { UNKNOWN } from "./values.ts";
 import { Action, World } from "./world.ts";
+
+/** How many of the methods that only blind spots lead to are interpreted, before the rest are skimmed. */
+const INTERPRETED_GUESSES = 2000;
 
 const hasCode = (method: JavaMethod): boolean => !method.is(Access.abstract);
 
@@ -28,6 +33,8 @@ class Solution {
   readonly unseen: Unseen;
   readonly services: Services;
   private readonly linker: Linker;
+  private readonly skimmer: Skimmer;
+  private guesses = 0;
 
   constructor(
     private readonly graph: MethodGraph,
@@ -38,6 +45,7 @@ class Solution {
     this.unseen = new Unseen(this.world);
     this.services = new Services(this.world);
     this.linker = new Linker(this.world);
+    this.skimmer = new Skimmer(this.world, this.linker);
     const reflection = new Reflection(this.world, this.unseen, this.services);
     this.world.model = (...call) => reflection.model(...call);
   }
@@ -69,7 +77,8 @@ class Solution {
       return;
     }
     try {
-      new Interpreter(world, this.linker, method).run();
+      const mayBeSkimmed = graph.current === Strength.blind && ++this.guesses > INTERPRETED_GUESSES;
+      if (!mayBeSkimmed || !this.skimmer.skim(method)) new Interpreter(world, this.linker, method).run();
     } catch (error) {
       graph.blindSpot(method, reasonOf(error, "damaged-class", `${nameOf(method)} in ${method.type.container.name}`));
     }

@@ -97,8 +97,7 @@ export class Unseen {
     this.assumed.add("reflected-classes");
     this.shared.once(what, later(act));
     this.exposedIn(container).once(what, later(inside));
-    if (this.isDeliberate(site) && this.isPlain(site) && this.isFirst(`${what} that live code exposes`))
-      this.certain.each(later);
+    if (this.isDeliberate(site) && this.isPlain(site)) this.certain.once(what, later(act));
   }
 
   /** Where only a blind spot leads, a further guess is confined to the application and the site's own container. */
