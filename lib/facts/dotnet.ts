@@ -17,11 +17,12 @@ export const Use = z.enum([
   "serialise",
   "instantiate",
   "navigate",
+  "marshal",
 ]);
 export type Use = z.infer<typeof Use>;
 
 const Effect = z.strictObject({
-  /** Matched against the start of `Type.method(parameters)`. */
+  /** Matched against the start of `Type.method(parameters):result`. */
   methods: z.string().transform((source) => new RegExp(`^(?:${source})`)),
   /** `lib/bytecode/dotnet/effects.ts` says what each means. */
   does: z.enum([
@@ -37,12 +38,16 @@ const Effect = z.strictObject({
     "scan",
     "lookup",
     "act",
+    "pass-on",
+    "native",
     "hand-over",
     "navigate",
     "everywhere",
     "all-types",
   ]),
   uses: z.array(Use).default([]),
+  /** What it does besides, with types that it chooses as it runs. */
+  also: z.array(Use).default([]),
   /** Of its blind spot. */
   code: z.string().default("computed-reflection"),
 });

@@ -3,8 +3,10 @@
  * code. Each analysis is loaded when it is needed, since loading them all takes longer than many an answer.
  */
 import { basename } from "node:path";
+import { bundleOffset } from "../bytecode/dotnet/launcher.ts";
 import { AssayError } from "../error.ts";
 import type { FileView } from "../file-view.ts";
+import { Root } from "../native/loader/root.ts";
 import { isForSource, type ReachRequest, type SourceRequest } from "./request.ts";
 
 /** All that the command line says. What it leaves out is undefined. */
@@ -12,12 +14,29 @@ export type TargetRequest = ReachRequest &
   Pick<SourceRequest, "environment"> &
   Partial<Pick<SourceRequest, "mode" | "tags">>;
 
-/** Such a file is offered to the managed platforms first, and any other once it has proved to be no native program. */
-export const MANAGED_NAME = /\.(jar|war|ear|class|dll|exe|json|[cf]sproj|vbproj)$/i;
+const MANAGED_NAME = /\.(jar|war|ear|class|dll|exe|json|[cf]sproj|vbproj)$/i;
 /** A library path may hold jars, which only the JVM takes. */
 const NO_PROGRAM = ["not-a-program", "no-entry", "unknown-entry", "bad-library-path"];
 
-/** Tries the managed platforms before the others or after them, as the target's name suggests. */
+/** Such a file is offered to the managed platforms first, and any other once it has proved to be no native program. */
+export const seemsManaged = (name: string, bytes: Uint8Array | undefined): boolean =>
+  MANAGED_NAME.test(name) || (bytes !== undefined && bundleOffset(bytes) !== undefined);
+
+/** Reads a target that is a file, once for the choice and the analysis. */
+function preread({ target, root }: TargetRequest, view: FileView): { bytes?: Uint8Array; files: FileView } {
+  const found = new Root(view, root).target(target);
+  if (found?.kind !== "file") return { files: view };
+  const bytes = view.read(found.path);
+  const files: FileView = {
+    kind: (path) => view.kind(path),
+    readLink: (path) => view.readLink(path),
+    list: (path) => view.list(path),
+    read: (path) => (path === found.path ? bytes : view.read(path)),
+  };
+  return { bytes, files };
+}
+
+/** Tries the managed platforms before the others or after them. */
 export async function eitherWay<Managed, Other>(
   isManagedFirst: boolean,
   managed: () => Promise<Managed | undefined>,
@@ -33,7 +52,8 @@ export async function eitherWay<Managed, Other>(
   }
 }
 
-export async function reachTarget(request: TargetRequest, isFolder: boolean, files: FileView) {
+export async function reachTarget(request: TargetRequest, isFolder: boolean, view: FileView) {
+  const { bytes, files } = preread(request, view);
   const { target, assume, gates, tags, mode = "semantic" } = request;
   const refuse = (flag: string | false | undefined, what: string): void => {
     if (!flag) return;
@@ -70,5 +90,5 @@ export async function reachTarget(request: TargetRequest, isFolder: boolean, fil
     return (await import("./reach.ts")).reach(request, files);
   };
 
-  return eitherWay(!isFolder && (request.mode !== undefined || MANAGED_NAME.test(target)), managed, unmanaged);
+  return eitherWay(!isFolder && (request.mode !== undefined || seemsManaged(target, bytes)), managed, unmanaged);
 }

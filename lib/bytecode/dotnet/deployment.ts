@@ -6,7 +6,7 @@ import { basename } from "node:path";
 import { AssayError } from "../../error.ts";
 import { DOTNET } from "../../facts/dotnet.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
-import type { Container, Disk, Found, Package } from "../front-end.ts";
+import type { Container, Found, Package } from "../front-end.ts";
 import { Assembly, type Origin } from "./assembly.ts";
 import { type Library, readDeps } from "./deps.ts";
 import { readMetadata } from "./metadata.ts";
@@ -24,7 +24,7 @@ export class Deployment {
   readonly own: Assembly[];
   /** Those that are there, and those that a `deps.json` promises. */
   readonly assemblies: Assembly[] = [];
-  /** What packages hold besides assemblies, which is not read. */
+  /** Native libraries, and the packages of which no assembly is read. */
   readonly unread: Container[] = [];
   /** The text of the `runtimeconfig.json` files. */
   readonly settings: string;
@@ -34,11 +34,10 @@ export class Deployment {
   private readonly isSelfContained: boolean;
 
   constructor(
-    private readonly disk: Disk,
     private readonly target: Target,
     private readonly libraryPath: readonly Found[],
   ) {
-    const { folder } = target;
+    const { disk, folder } = target;
     const beside = (suffix: string) => target.own.flatMap((path) => fileIn(disk, folder, stemOf(path) + suffix) ?? []);
     const [deps, decoder] = [beside(".deps.json"), new TextDecoder()];
     // A library in a program's folder has no deps.json of its own.
@@ -58,6 +57,9 @@ export class Deployment {
     for (const { path, kind } of libraryPath)
       for (const file of kind === "directory" ? filesIn(disk, path, ASSEMBLY_NAME) : [path])
         if (!this.isCarried(file)) this.read(basename(file), file);
+    const held = new Set([...this.assemblies, ...this.unread].flatMap(({ packages }) => packages.map(keyOf)));
+    for (const [key, each] of new Map(this.libraries.map((library) => [keyOf(library.package), library.package])))
+      if (!held.has(key)) this.unread.push({ kind: "container", name: each.name, path: undefined, packages: [each] });
     for (const group of Map.groupBy(this.assemblies, ({ identity }) => identity.toLowerCase()).values())
       for (const each of group) each.twins = group.filter((other) => other !== each);
   }
@@ -91,7 +93,7 @@ export class Deployment {
 
   private packagesOf(name: string): Package[] {
     const holders = this.libraries.filter(({ assets }) => assets.some((each) => each.name === name));
-    return [...new Map(holders.map((each) => [`${each.package.name}/${each.package.version}`, each.package])).values()];
+    return [...new Map(holders.map((each) => [keyOf(each.package), each.package])).values()];
   }
 
   private isCarried(path: string): boolean {
@@ -105,11 +107,9 @@ export class Deployment {
   }
 
   private readListed(): void {
-    const { disk, target } = this;
+    const { target } = this;
+    const { disk } = target;
     const folders = this.libraryPath.filter(({ kind }) => kind === "directory").map(({ path }) => path);
-    for (const { package: each, type, assets } of this.libraries)
-      if (type !== "runtimepack" && assets.length === 0 && !this.unread.some(({ name }) => name === each.name))
-        this.unread.push({ kind: "container", name: each.name, path: undefined, packages: [each] });
     const assets = this.libraries.flatMap(({ type, assets }) => (type === "runtimepack" ? [] : assets));
     for (const { name, kind, inPackages } of new Map(assets.map((each) => [each.name, each])).values()) {
       const path = [
@@ -127,10 +127,10 @@ export class Deployment {
   }
 
   private readRuntimes(name: string, depth: number): void {
-    const found = this.disk.from(this.target.folder, name);
+    const found = this.target.disk.from(this.target.folder, name);
     if (found?.kind === "file" && ASSEMBLY_NAME.test(name)) this.read(name, found.path);
     if (found?.kind !== "directory" || depth >= MAX_RUNTIMES_DEPTH) return;
-    for (const each of this.disk.list(found.path))
+    for (const each of this.target.disk.list(found.path))
       if (each !== "native") this.readRuntimes(`${name}/${each}`, depth + 1);
   }
 
@@ -139,7 +139,7 @@ export class Deployment {
     if (this.seen.has(path)) return this.seen.get(path);
     const origin = { name, path, packages: this.packagesOf(name) };
     try {
-      const metadata = readMetadata(name, this.disk.read(path));
+      const metadata = readMetadata(name, this.target.disk.read(path));
       return this.seen.getOrInsert(path, metadata && this.add({ ...origin, metadata }));
     } catch (error) {
       return this.add({ ...origin, problem: asReason(error) });
@@ -156,4 +156,5 @@ export class Deployment {
   }
 }
 
+const keyOf = ({ name, version }: Package): string => `${name}/${version}`;
 const missing = (name: string): Reason => ({ code: "missing-assembly", message: `${name} was not found` });

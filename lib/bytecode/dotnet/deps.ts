@@ -59,8 +59,12 @@ export function readDeps(path: string, bytes: Uint8Array): Library[] {
   const { data, error } = Deps.safeParse(json);
   if (!data) throw damaged(`${error.issues[0]?.path.join(".") || "its top"} is not as a deps.json has it`);
   if (!Object.hasOwn(data.targets, data.runtimeTarget)) throw damaged(`it lacks its target ${data.runtimeTarget}`);
-  return Object.entries(data.targets[data.runtimeTarget] ?? {}).map(([key, entry]) => {
-    const [name = "", version = ""] = key.split("/");
+  // The framework's reference assemblies are listed for compiling at run time, and are no packages.
+  const entries = Object.entries(data.targets[data.runtimeTarget] ?? {}).filter(
+    ([key]) => data.libraries[key]?.type !== "referenceassembly",
+  );
+  return entries.map(([key, entry]) => {
+    const [name = "", version = ""] = key.replace(/^runtimepack\./, "").split("/");
     const { type = "package", path: folder } = data.libraries[key] ?? {};
     const assets = (
       record: object,

@@ -18,7 +18,7 @@ import type { Value } from "./values.ts";
 const TYPE = /^System\.(Type(\[\])?|RuntimeTypeHandle|Reflection\.(TypeInfo|IReflect))$|<System\.Type>$/;
 const OBJECT: Shape = { parts: [], text: "object" };
 /** These choose so few members that they are edges where the type is known. */
-const NARROW: readonly Demand[] = ["expose", "initialise", "create", "construct"];
+const NARROW: readonly Demand[] = ["expose", "initialise", "create", "construct", "marshal"];
 
 interface Site {
   caller: Routine;
@@ -27,6 +27,12 @@ interface Site {
   callee: Callee;
   /** With `this` first. */
   given: { type: string; value: Value }[];
+}
+
+export function effectOf(method: Routine): Effect | undefined {
+  const { parameters, returns } = method.signature;
+  const text = `${nameOf(method)}(${parameters.map((each) => each.text)}):${returns.text}`;
+  return DOTNET.effects.find(({ methods }) => methods.test(text));
 }
 
 export class Effects {
@@ -43,10 +49,7 @@ export class Effects {
   of(method: Routine): Effect | undefined {
     const { container } = method.type;
     if (container.problem || (container.isRead && !this.deployment.replacesFramework(container))) return undefined;
-    return this.known.getOrInsertComputed(method, () => {
-      const text = `${nameOf(method)}(${method.signature.parameters.map((each) => each.text)})`;
-      return DOTNET.effects.find(({ methods }) => methods.test(text));
-    });
+    return this.known.getOrInsertComputed(method, () => effectOf(method));
   }
 
   /** `values` are the last arguments, as far as they are known. Gives the call's result. */
@@ -68,6 +71,7 @@ export class Effects {
     const strings = given.filter(({ type }) => type === "string").map(({ value }) => value?.text);
     const generics = [...callee.owner.parts, ...callee.typeArguments];
     const types = given.filter(({ type }) => TYPE.test(type)).map(({ value }) => value?.types);
+    this.act(site, [undefined], effect.also);
     switch (effect.does) {
       case "same":
         return first;
@@ -86,9 +90,7 @@ export class Effects {
       case "find-type":
         return this.findType(site, strings);
       case "load-foreign":
-        this.blind(site, "to load code that may use every public member", (spot) =>
-          this.outsiders.admit(spot, assemblies),
-        );
+        this.blind(site, "to load code that may use every public member", (spot) => this.outsiders.admitPlugIn(spot));
         break;
       case "scan":
         this.onAllTypes(site, first?.assemblies?.flatMap((each) => [each, ...each.twins]) ?? assemblies, effect.uses);
@@ -110,13 +112,20 @@ export class Effects {
       case "act": {
         const isOnType = callee.signature.hasThis && TYPE.test(callee.owner.text);
         const subjects = isOnType ? types.slice(0, 1) : types;
-        const isDynamic = subjects.length + generics.length === 0 || callee.owner.text.startsWith("Microsoft.CSharp.");
+        const isDynamic = subjects.length + generics.length === 0;
         const isOnValue = site.target.name === "Field";
         if (effect.code === "dependency-injection" || !(isDynamic || isOnValue))
           this.act(site, [generics, ...subjects], effect.uses);
         else this.act(site, [undefined], effect.uses);
         break;
       }
+      case "native":
+        this.outsiders.callNative(caller);
+        this.act(site, [generics, ...types], effect.uses);
+        break;
+      case "pass-on":
+        this.act(site, [generics], effect.uses);
+        break;
       case "hand-over": {
         const hasObject = types.length === 0 && given.some(({ type }) => type === "object" || type === "object[]");
         this.act(site, [generics, ...types], effect.uses);
@@ -156,7 +165,6 @@ export class Effects {
   }
 
   private load(site: Site, name: string | undefined): Value {
-    const { graph } = this.flow;
     if (name === undefined) {
       this.blind(site, "with a computed name", (spot) => {
         for (const each of this.deployment.assemblies) this.bring(spot, each);
@@ -164,38 +172,39 @@ export class Effects {
       return undefined;
     }
     const assembly = this.deployment.find(name.replace(/,.*/s, "").trim());
-    graph.edge(site.caller, assembly, Steps.reflection);
+    this.loadNamed(site, assembly);
     if (this.mode === "imports") this.blind(site, `to load ${assembly.name}`, (spot) => this.bring(spot, assembly));
     return assembly.isRead ? { assemblies: [assembly] } : undefined;
   }
 
-  /** Reflection loads the assembly. One that is not there stands for code like any other that is loaded. */
+  /** One that could not be read may be a plug-in, which depends on the program. */
+  private loadNamed(site: Site, assembly: Assembly): void {
+    this.flow.graph.edge(site.caller, assembly, Steps.reflection);
+    if (assembly.problem) this.blind(site, `to load ${assembly.name}`, (spot) => this.bring(spot, assembly));
+  }
+
+  /** Reflection loads the assembly. */
   private bring(spot: Node, assembly: Assembly): void {
     const { graph } = this.flow;
-    if (assembly.problem && !assembly.path)
-      this.flow.blind(
-        spot,
-        { code: "missing-assembly", message: `${assembly.name}, which may be loaded, was not found` },
-        (from) => this.outsiders.admit(from, this.deployment.dependenciesOf(assembly)),
-      );
-    else graph.edge(spot, assembly, Steps.link);
+    graph.edge(spot, assembly, Steps.link);
+    if (assembly.problem) this.outsiders.admitPlugIn(spot);
     if (this.mode === "imports") for (const type of assembly.classes) graph.edge(spot, type, Steps.link);
   }
 
   private findType(site: Site, strings: readonly (string | undefined)[]): Value {
-    const { caller, effect, given } = site;
+    const { effect, given } = site;
     const name = strings.at(-1);
     if (name === undefined || given.some(({ type }) => type.startsWith("System.Func"))) {
       this.onAllTypes(site, this.deployment.assemblies, [...effect.uses, "instantiate"]);
       return undefined;
     }
     const types = this.uses.typesNamed(name).map(shapeOf);
-    this.act(site, [types], effect.uses);
+    this.act(site, [types], name.includes("[") ? [...effect.uses, "instantiate"] : effect.uses);
     for (const part of [...strings, ...name.split(/[,\]]/)]) {
       const named = this.deployment.assemblies.filter(
         ({ identity }) => identity.toLowerCase() === part?.trim().toLowerCase(),
       );
-      for (const each of named) this.flow.graph.edge(caller, each, Steps.reflection);
+      for (const each of named) this.loadNamed(site, each);
     }
     // With type arguments, it may be one of the framework's that uses them.
     return effect.uses.includes("expose") && !name.includes("[") ? { types } : undefined;

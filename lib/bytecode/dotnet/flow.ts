@@ -44,6 +44,8 @@ export type Binding = { shape: Shape; scope: Scope } | undefined;
 export class Flow {
   readonly loaded = new Feed<Class>();
   readonly made = new Feed<Class>();
+  /** The types that live code gives as type arguments. */
+  readonly supplied = new Feed<Class>();
   /** The methods of which delegates are made. */
   readonly referenced = new Feed<Routine>();
   private readonly dispatch = new Dispatch();
@@ -82,11 +84,20 @@ export class Flow {
       this.graph.edge(from, via, Steps.import);
     }
     for (const part of parts) this.mention(from, part, scope);
+    if (type) this.supply(parts);
     if (type && !type.isOutside && parts.length > 0)
       for (const each of [type, ...type.twins]) this.bind(each, parts, scope);
   }
 
+  private supply(shapes: readonly Shape[]): void {
+    for (const { type, parts } of shapes) {
+      if (type) this.supplied.add(type);
+      else this.supply(parts);
+    }
+  }
+
   bind(generic: Scope, shapes: readonly Shape[], scope: Scope): void {
+    this.supply(shapes);
     const known = this.bindings.getOrInsertComputed(scope, () => new Map());
     for (const [index, shape] of shapes.entries())
       this.parameter(generic, index).add(known.getOrInsert(shape, { shape, scope }));

@@ -45,6 +45,11 @@ export class Class implements Type {
     return (this.flags & 0x100) !== 0;
   }
 
+  /** Its fields are laid out for native code. */
+  get hasLayout(): boolean {
+    return (this.flags & 0x18) !== 0;
+  }
+
   /** It is a COM type, which native code may call. */
   get isImported(): boolean {
     return (this.flags & 0x1000) !== 0;

@@ -65,6 +65,19 @@ export class Outsiders {
     this.flow.graph.edge(from, this.inspecting, Steps.link);
   }
 
+  /** A plug-in may use every assembly, and may be the friend that one names and that is not here. */
+  admitPlugIn(from: Node): void {
+    this.flow.graph.edge(from, this.plugIn, Steps.link);
+  }
+
+  private readonly plugIn = new Task((self) => {
+    const { assemblies } = this.deployment;
+    const present = new Set(assemblies.flatMap(({ identity, isRead }) => (isRead ? identity.toLowerCase() : [])));
+    this.admit(self, assemblies);
+    for (const each of assemblies)
+      if (friendsOf(each).some((name) => !present.has(name))) this.enterSurface(self, each, Steps.callback, true);
+  });
+
   /** What may run whether or not the entries ask for it. Gives the methods that a runner is known to call. */
   start(hasRunner: boolean): Routine[] {
     const { flow, deployment } = this;
@@ -75,10 +88,15 @@ export class Outsiders {
         this.enterSurface(spot, assembly, Steps.callback),
       );
     }
+    for (const each of deployment.unread) {
+      const message =
+        "deps.json lists packages whose code is native, is the framework's, or is in no assembly of their own";
+      flow.blind(undefined, { code: "unread-package", message }, (spot) => flow.graph.edge(spot, each, Steps.link));
+    }
     if (deployment.settings.includes("STARTUP_HOOKS")) {
       const message = "runtimeconfig.json names a startup hook, which may use every public member";
       flow.blind(undefined, { code: "loaded-assembly", message }, (spot) => {
-        this.admit(spot, deployment.assemblies);
+        this.admitPlugIn(spot);
         this.uses.applyToNamed(spot, ["StartupHook"], "members");
       });
     }
@@ -100,6 +118,14 @@ export class Outsiders {
             this.enterSurface(spot, each, Steps.callback, true);
       });
     if (!module) return;
+    for (const each of deployment.assemblies.filter(
+      ({ identity }) => identity === `${assembly.identity}.XmlSerializers`,
+    )) {
+      const message = `XmlSerializer may load ${each.name}`;
+      flow.blind(assembly, { code: "loaded-assembly", message }, (spot) =>
+        this.enterSurface(spot, each, Steps.callback),
+      );
+    }
     flow.initialise(assembly, module);
     this.uses.apply(assembly, module, "expose");
     if (assembly.metadata.isMixed)
@@ -135,12 +161,7 @@ export class Outsiders {
         uses.applyToNamed(method, strings, use);
       }
     } else if (method.isPlatformInvoke || method.codeKind === "native") {
-      // Marshalling makes the handles and classes that come back.
-      const create = (shape: Routine["shapes"][number]): void => {
-        uses.demand(method, shape, method, "create");
-        for (const part of shape.parts) create(part);
-      };
-      for (const shape of method.shapes) create(shape);
+      for (const shape of method.shapes) uses.demand(method, shape, method, "marshal");
       this.callNative(method);
     }
   }
@@ -154,7 +175,6 @@ export class Outsiders {
 
   private readonly native = new Task((self) => {
     const { flow, deployment, uses } = this;
-    for (const each of deployment.unread) flow.graph.edge(self, each, Steps.link);
     for (const assembly of deployment.assemblies.filter(({ isRead }) => isRead)) {
       const { metadata } = assembly;
       for (const row of metadata.rows(Table.FieldMarshal))
@@ -198,7 +218,10 @@ export class Outsiders {
     };
     const message = "a web framework finds classes by convention, and serialises what they take and give";
     flow.blind(self, { code: "framework-convention", message }, (spot) => {
-      flow.referenced.watch((method) => bind(spot, method));
+      flow.referenced.watch((method) => {
+        bind(spot, method);
+        uses.apply(spot, method.type, "attributes");
+      });
       flow.made.watch((type) => uses.apply(spot, type, "serialise"));
       for (const assembly of deployment.assemblies) {
         const usesHost = assembly.references.some(({ identity }) => DOTNET.hosts.test(`${identity}.`));

@@ -165,8 +165,7 @@ export const DOTNET_FRONT_END: FrontEnd = {
   language: "dotnet",
   facts: DOTNET_FACT_PACK,
   open(workspace) {
-    const { disk, libraryPath } = workspace;
-    const target = findTarget(disk, workspace.target);
-    return target && new DotnetProgram(new Deployment(disk, target, libraryPath), workspace);
+    const target = findTarget(workspace.disk, workspace.target);
+    return target && new DotnetProgram(new Deployment(target, workspace.libraryPath), workspace);
   },
 };

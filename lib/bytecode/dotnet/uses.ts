@@ -61,7 +61,8 @@ export class Uses {
     if (type) this.apply(from, type, use);
     if (type && parts.length === 0 && use !== "expose" && type.name.includes("`"))
       this.apply(from, type, "instantiate");
-    for (const part of parts) this.demand(from, part, scope, use === "serialise" ? use : "expose");
+    const isDeep = use === "serialise" || use === "marshal";
+    for (const part of parts) this.demand(from, part, scope, isDeep ? use : "expose");
   }
 
   /** Uses every exposed type, now and later. */
@@ -71,7 +72,13 @@ export class Uses {
         // Most types have no member of a given name, and need no node for it.
         if (!use.startsWith("named:") || this.chosen(type, use).length > 0) this.apply(self, type, use);
       });
-      if (use === "navigate") this.flow.loaded.watch((type) => this.apply(self, type, "expose"));
+      const { flow } = this;
+      if (use === "navigate") flow.loaded.watch((type) => this.apply(self, type, "expose"));
+      // The type that is converted to may define the conversion.
+      if (use === "operators")
+        flow.loaded.watch((type) => this.chosen(type, use).length > 0 && this.apply(self, type, use));
+      // A delegate gives its method, and so that method's generic definition.
+      if (use === "instantiate") flow.referenced.watch((method) => flow.open(method));
     });
   }
 
@@ -87,7 +94,12 @@ export class Uses {
   private onAnyArgument(from: Node, use: Demand): void {
     if (use === "expose") return;
     const message = "generic code reflects on a type argument that is chosen by reflection or by a caller outside";
-    this.flow.blind(from, { code: "computed-reflection", message }, (spot) => this.everywhere(spot, use));
+    this.flow.blind(from, { code: "computed-reflection", message }, (spot) => {
+      this.everywhere(spot, use);
+      // The caller may pass on what live code gave it.
+      const { supplied } = this.flow;
+      this.once(spot, supplied, "expose", (self) => supplied.watch((type) => this.apply(self, type, "expose")));
+    });
   }
 
   private once(from: Node | undefined, subject: object, use: Demand, run: (self: Task) => void): void {
@@ -127,6 +139,9 @@ export class Uses {
         return;
       case "serialise":
         this.serialise(self, type);
+        return;
+      case "marshal":
+        this.marshal(self, type);
         return;
       case "construct":
         flow.make(self, type, Steps.reflection);
@@ -177,6 +192,15 @@ export class Uses {
     }
   }
 
+  /** Marshalling makes the handles and classes that come from native code, also in fields and through delegates. */
+  private marshal(self: Task, type: Class): void {
+    this.apply(self, type, "create");
+    if (type.hasLayout) this.flow.make(self, type, Steps.reflection);
+    for (const shape of type.hasLayout ? type.fields : []) this.demand(self, shape, type, "marshal");
+    for (const method of type.named("Invoke").filter(({ codeKind }) => codeKind === "runtime"))
+      for (const shape of method.shapes) this.demand(self, shape, method, "marshal");
+  }
+
   private serialise(self: Task, type: Class): void {
     if (!type.isInterface) this.apply(self, type, "construct");
     this.apply(self, type, "attributes");
@@ -204,6 +228,8 @@ export class Uses {
       this.flow.mention(self, shape, type);
       const strings = stringsIn(value);
       this.applyToNamed(self, strings, "expose");
+      // One of the framework's may convert text to a type that it names.
+      if (shape.type?.isOutside) this.applyToNamed(self, strings, "serialise");
       if (!shape.type || shape.type.isOutside) continue;
       for (const each of constructors) this.flow.enter(self, each, Steps.reflection);
       for (const { type: each } of shape.type.ancestors)

@@ -8,7 +8,7 @@ import { Root } from "../../native/loader/root.ts";
 import { type RootedView, rootedView } from "../../rooted-view.ts";
 import type { Declared } from "../request.ts";
 import type { Subject, SubjectRequest } from "../subject.ts";
-import { eitherWay, MANAGED_NAME } from "../target.ts";
+import { eitherWay, seemsManaged } from "../target.ts";
 import { openGo } from "./go.ts";
 import { openImage, openRoot } from "./image.ts";
 import { openProgram } from "./program.ts";
@@ -61,7 +61,7 @@ export async function openSubject(request: SubjectRequest, files: FileView): Pro
   const isArchive = bytes !== undefined && isTar(bytes);
   expect(isArchive ? "image" : "program");
   if (isArchive) return openImage(request, await readImageArchive(name, bytes));
-  return eitherWay(MANAGED_NAME.test(name), managed, async () => openNative(request, files));
+  return eitherWay(seemsManaged(name, bytes), managed, async () => openNative(request, files));
 }
 
 function openNative(request: SubjectRequest, files: FileView): Subject {

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { type TempFolder, tempFolder } from "../../support/temp.ts";
 import { compile, keyOf, methodsRun, type Report, RUNTIME_CONFIG, reach, WEB_REFERENCES } from "./sdk.ts";
 
-const PROGRAMS = { Dispatch: true, Constants: true, Computed: false, Scan: false };
+const PROGRAMS = { Plain: true, Dispatch: true, Constants: true, Computed: false, Scan: false };
 
 for (const [name, isExact] of Object.entries(PROGRAMS))
   for (const flag of ["-optimize-", "-optimize+"])
