@@ -7,7 +7,7 @@ const Names = z.array(z.string());
 const Effect = z.enum([
   ...(["describe", "name", "class-of", "load", "constructor", "create", "narrow", "method", "bean", "field"] as const),
   ...(["service", "initialise", "member-types", "bundle", "proxy", "serialise", "deserialise", "everything"] as const),
-  ...(["loader", "define", "native"] as const),
+  ...(["loader", "define", "native", "supertypes", "annotations"] as const),
 ]);
 export type Effect = z.infer<typeof Effect>;
 

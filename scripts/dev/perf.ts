@@ -6,6 +6,7 @@ import { blocks } from "../../lib/measure/gates.ts";
 import { detection } from "./perf/detection.ts";
 import { harness, reference } from "./perf/determinism.ts";
 import { firstPath } from "./perf/first-path.ts";
+import { jvm } from "./perf/jvm.ts";
 import { lifecycle } from "./perf/lifecycle.ts";
 import { planning } from "./perf/planning.ts";
 import type { Probe } from "./perf/probe.ts";
@@ -23,6 +24,7 @@ const PROBES: readonly Probe[] = [
   planning,
   jelly,
   sourceGrowth,
+  jvm,
   detection,
   triage,
 ];

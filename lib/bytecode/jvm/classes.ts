@@ -107,6 +107,7 @@ export class JavaClass {
   /** It belongs to Spring Boot's launcher. */
   isLauncher = false;
   private selections: Map<string, { descriptor: string; isVirtual: boolean; targets: Targets }[]> | undefined;
+  private overridable: ({ has(name: string): boolean } | undefined)[] | undefined;
   private members: Member[] | undefined;
   private direct: JavaClass[] | undefined;
   private all: Set<JavaClass> | undefined;
@@ -209,6 +210,35 @@ export class JavaClass {
     return false;
   }
 
+  /** Whether the platform may call a method of this name on an instance. */
+  isCalledBack(method: string): boolean {
+    this.overridable ??= [...this.ancestors]
+      .filter(({ outside }) => outside === PLATFORM)
+      .map(({ name }) => platformType(name)?.methods);
+    return this.overridable.some((names) => names?.has(method) ?? true);
+  }
+
+  get callbacks(): JavaMethod[] {
+    const found: JavaMethod[] = [];
+    for (const { methods } of this.ancestors)
+      for (const method of methods)
+        if (method.is(Access.public | Access.protected) && this.isCalledBack(method.name) && method.isVirtual)
+          found.push(...this.find(method.name, method.member.descriptor, true).methods);
+    return found;
+  }
+
+  /** JVMS 5.4.3.2: itself, then its interfaces, and only then its superclass. */
+  declarerOf(field: string, descriptor: string, seen = new Set<JavaClass>()): JavaClass | undefined {
+    if (seen.size === seen.add(this).size) return undefined;
+    if (this.fields.some((each) => each.name === field && each.descriptor === descriptor)) return this;
+    const [parent, ...interfaces] = this.supertypes;
+    for (const above of parent ? [...interfaces, parent] : []) {
+      const found = above.declarerOf(field, descriptor, seen);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
   called(name: string): readonly JavaMethod[] {
     this.byName ??= Map.groupBy(this.methods, (method) => method.name);
     return this.byName.get(name) ?? [];
@@ -235,6 +265,7 @@ export class JavaClass {
       const found = declared(type);
       targets.methods.push(...found);
       if (type.outside) targets.outside ??= type;
+      else if (type.copies.length === 0) chain.add(this.classes.named(OBJECT));
       else if (found.length === 0 || found.length < type.copies.length)
         for (const { file } of type.copies) if (file) chain.add(this.classes.named(file.parent ?? OBJECT));
     }

@@ -7,7 +7,7 @@ import { JVM_FACTS } from "../../facts/jvm.ts";
 import { type Node, Steps } from "../graph.ts";
 import { Access } from "./class-file.ts";
 import type { JavaClass } from "./classes.ts";
-import { slashed } from "./descriptors.ts";
+import { fits, slashed } from "./descriptors.ts";
 import type { Unseen } from "./unseen.ts";
 import { type Atom, type Computed, Pool } from "./values.ts";
 import type { Site, World } from "./world.ts";
@@ -15,20 +15,6 @@ import type { Site, World } from "./world.ts";
 export type Act = (from: Node, type: JavaClass) => void;
 
 const FOLLOWED_STEPS = 6;
-
-/** Whether a name is these constant parts with anything between them. */
-export function fits(name: string, parts: readonly string[]): boolean {
-  const first = parts[0] ?? "";
-  if (parts.length === 1) return name === first;
-  const last = parts.at(-1) ?? "";
-  if (!name.startsWith(first)) return false;
-  let at = first.length;
-  for (const part of parts.slice(1, -1)) {
-    const found = at < 0 ? -1 : name.indexOf(part, at);
-    at = found < 0 ? -1 : found + part.length;
-  }
-  return at >= 0 && name.length - last.length >= at && name.endsWith(last);
-}
 
 export class ComputedClass implements Computed {
   readonly type = this.atom("computed-class", FOLLOWED_STEPS);
@@ -41,6 +27,8 @@ export class ComputedClass implements Computed {
   /** The application computed the name, and gave it to a library. */
   isGiven = false;
   private readonly uses = new Set<string>();
+  private isAlwaysCast = false;
+  private isKeptUncast = false;
   private isExposed = false;
   private isOpen = false;
   private isFree = false;
@@ -81,20 +69,24 @@ export class ComputedClass implements Computed {
     if (!isTelling) for (const name of this.casts) this.admit(name);
     this.behind(() => {
       const { present } = this.world.classes;
+      const isBounded = this.isAlwaysCast || (this.casts.size > 0 && !this.isKeptUncast);
       this.isOpen ||=
-        this.casts.size === 0 &&
-        (this.unseen.isPlain(this.site)
-          ? this.isGiven || this.site.method.type.of.isOwn
-          : this.uses.size > 0 && this.unseen.isDeliberate(this.site));
+        !isBounded && (this.unseen.isDeliberate(this.site) || (this.isGiven && this.unseen.isPlain(this.site)));
       if (isTelling || this.isOpen) {
         const wanted = isTelling ? parts.map(slashed) : ["", ""];
         for (const type of present) if (fits(type.name, wanted)) this.candidates.add(type);
-      } else if (this.casts.size === 0) for (const names of this.unseen.named(this.site)) this.sources.add(names);
+      } else if (!isBounded) for (const names of this.unseen.named(this.site)) this.sources.add(names);
     });
   }
 
-  narrow(name: string): void {
+  /** An instance went where it is not followed, so a cast that depends on a test need not be its only use. */
+  keepUncast(): void {
+    this.isKeptUncast = true;
+  }
+
+  narrow(name: string, isTested: boolean): void {
     if (JVM_FACTS.commonTypes.includes(name)) return;
+    this.isAlwaysCast ||= !isTested;
     if (this.casts.size < this.casts.add(name).size && (this.isFree || this.isLost)) this.admit(name);
   }
 

@@ -50,3 +50,17 @@ export function spelled(type: string): string {
   const element = type.replace(/^\[+/, "");
   return (PRIMITIVES[element] ?? dotted(element.slice(1, -1))) + "[]".repeat(type.length - element.length);
 }
+
+/** Whether a name is these constant parts with anything between them. */
+export function fits(name: string, parts: readonly string[]): boolean {
+  const first = parts[0] ?? "";
+  if (parts.length === 1) return name === first;
+  const last = parts.at(-1) ?? "";
+  if (!name.startsWith(first)) return false;
+  let at = first.length;
+  for (const part of parts.slice(1, -1)) {
+    const found = at < 0 ? -1 : name.indexOf(part, at);
+    at = found < 0 ? -1 : found + part.length;
+  }
+  return at >= 0 && name.length - last.length >= at && name.endsWith(last);
+}

@@ -29,6 +29,8 @@ export class Interpreter {
   private readonly waiting: number[] = [];
   /** The pieces of each string builder that only the stack refers to. */
   private builders: Map<Value, Value[]> | undefined;
+  /** The constants that `instanceof` has named. */
+  private tested: number[] | undefined;
 
   constructor(
     private readonly world: World,
@@ -173,12 +175,15 @@ export class Interpreter {
       const name = pool.className(pool.u2(at));
       if (BUILDERS.includes(name)) stack.push(new Variable(ANY));
       else stack.push(world.create(site.node, world.classes.named(name)));
-    } else if (op === Op.checkcast) stack.push(world.cast(site, this.pop(), pool.className(pool.u2(at))));
-    else if (op === Op.multianewarray) {
+    } else if (op === Op.checkcast) {
+      const index = pool.u2(at);
+      stack.push(world.cast(site, this.pop(), pool.className(index), this.tested?.includes(index)));
+    } else if (op === Op.multianewarray) {
       for (let left = pool.u1(at + 2); left > 0; left--) this.pop();
       world.mention(site.node, pool.className(pool.u2(at)));
       stack.push(UNKNOWN);
     } else {
+      if (op === Op.instanceof) this.tested = [...(this.tested ?? []), pool.u2(at)];
       if (op === Op.athrow) world.flow.escape(stack.at(-1));
       if (op === Op.instanceof || op === Op.anewarray) world.mention(site.node, pool.className(pool.u2(at)));
       this.plain(op);

@@ -87,6 +87,8 @@ export class Linker {
         world.classes,
         interfaces.map((each) => world.mention(site.node, each)),
       );
+      // What a serialisable lambda captures is written with it.
+      if (factory.name === "altMetafactory") for (const value of values) world.flow.escape(value);
       if (world.isCoarse) this.apply(site, body, new Array<Value>(this.arity(body)).fill(undefined));
       const arity = Math.max(0, this.arity(body) - values.length);
       world.defineLambda(site, type, name, arity, (at, given) => this.apply(at, body, [...values, ...given]));

@@ -89,6 +89,7 @@ class Solution {
     const { file, damage } = copy;
     graph.edge(copy, copy.container, Steps.link);
     if (damage) graph.blindSpot(copy, damage);
+    world.loaded.add(copy.of);
     for (const above of copy.of.supertypes) world.load(copy, above);
     for (const name of copy.of.mentions) {
       const type = world.classes.find(slashed(name));

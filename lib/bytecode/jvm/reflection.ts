@@ -6,9 +6,9 @@ import { type Effect, effectsNamed, isInert, JVM_FACTS } from "../../facts/jvm.t
 import { type Node, Steps } from "../graph.ts";
 import { Access } from "./class-file.ts";
 import { type JavaClass, type JavaMethod, MISSING } from "./classes.ts";
-import { type Act, ComputedClass, fits } from "./computed.ts";
+import { type Act, ComputedClass } from "./computed.ts";
 import type { Reference } from "./constant-pool.ts";
-import { classesIn, dotted, elementOf, shapeOf, slashed } from "./descriptors.ts";
+import { classesIn, dotted, elementOf, fits, shapeOf, slashed } from "./descriptors.ts";
 import type { Services } from "./services.ts";
 import type { Unseen } from "./unseen.ts";
 import { ANY, type Atom, GIVEN, UNKNOWN, type Value, Variable } from "./values.ts";
@@ -40,6 +40,7 @@ export class Reflection {
   ) {
     world.escapes.each((atom) => {
       if (atom.kind === "computed-class") (atom.by as ComputedClass).expose();
+      if (atom.kind === "computed-instance") (atom.by as ComputedClass).keepUncast();
     });
   }
 
@@ -81,6 +82,7 @@ export class Reflection {
       case "narrow":
         return this.narrow(use);
       case "method":
+        if (use.callee.name === "bind") world.flow.escape(values[1]);
         this.names(use.name, (parts) => this.methods(use, [parts]));
         return UNKNOWN;
       case "bean":
@@ -103,6 +105,15 @@ export class Reflection {
         unseen.at(site, "computed-reflection", "asks for the types of members", () => {
           unseen.within(site, effect, (each) => this.memberTypes(each));
         });
+        return undefined;
+      case "supertypes":
+        world.flow.pipe(type, (atom) => {
+          if (atom.kind === "class") for (const above of atom.of.ancestors) world.flow.release(above.literal);
+        });
+        return undefined;
+      case "annotations":
+        if (unseen.isFirst(effect))
+          for (const types of [world.loaded, unseen.exposed]) types.each((each) => this.annotations(site.node, each));
         return undefined;
       case "bundle":
         if (use.callee.name !== "getLogger" || values.length > 1) this.bundle(use);
@@ -209,7 +220,8 @@ export class Reflection {
   private narrow({ callee, values: [receiver, argument] }: Use): Value {
     const [bound, subject] = callee.name === "asSubclass" ? [argument, receiver] : [receiver, argument];
     this.world.flow.pipe(subject, (atom) => {
-      if ("by" in atom) this.world.flow.pipe(bound, (type) => type.kind === "class" && atom.by.narrow(type.of.name));
+      if ("by" in atom)
+        this.world.flow.pipe(bound, (type) => type.kind === "class" && atom.by.narrow(type.of.name, false));
     });
     return subject ?? UNKNOWN;
   }
@@ -224,6 +236,7 @@ export class Reflection {
     const open = (from: Node, method: JavaMethod): void => {
       if (method.name.startsWith("<") || (isPublic && !method.is(Access.public))) return;
       world.openVirtual(from, method, Steps.reflection);
+      unseen.followGetter(method);
     };
     const seen = new Set<JavaClass>();
     const found = (types: Iterable<JavaClass>): JavaMethod[] => {
@@ -285,6 +298,15 @@ export class Reflection {
       },
       true,
     );
+  }
+
+  /** Reading an annotation makes a proxy of its type, and looks up the constants that it names. */
+  private annotations(from: Node, { annotations, mentions }: JavaClass): void {
+    const { world } = this;
+    for (const name of [...annotations, ...mentions]) {
+      const type = world.classes.find(name);
+      if (type?.is(Access.annotation | Access.enum)) world.initialise(from, type, Steps.reflection);
+    }
   }
 
   /** As a data binder goes from a class to those of its properties. */

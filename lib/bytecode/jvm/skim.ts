@@ -7,7 +7,7 @@ import { effectsNamed } from "../../facts/jvm.ts";
 import { Steps } from "../graph.ts";
 import type { ClassFile } from "./class-file.ts";
 import { type JavaMethod, MISSING, type Targets } from "./classes.ts";
-import { type Reference, Tag } from "./constant-pool.ts";
+import type { Reference } from "./constant-pool.ts";
 import { OBJECT, shapeOf } from "./descriptors.ts";
 import { Code, Op } from "./instructions.ts";
 import type { Linker } from "./linker.ts";
@@ -64,10 +64,8 @@ export class Skimmer {
   private follow(site: Site, op: number, index: number): void {
     const { world, linker } = this;
     const { pool } = site.method.file;
-    if (op <= Op.ldcLong) {
-      const value = linker.constant(site, index);
-      if (pool.tag(index) !== Tag.string) world.flow.escape(value);
-    } else if (op <= Op.putfield) world.openField(world.field(site, pool.reference(index), op < Op.getfield));
+    if (op <= Op.ldcLong) world.flow.escape(linker.constant(site, index));
+    else if (op <= Op.putfield) world.openField(world.field(site, pool.reference(index), op < Op.getfield));
     else if (op < Op.invokedynamic) this.call(site, op, pool.reference(index));
     else if (op === Op.invokedynamic) {
       const { parameters } = shapeOf(pool.dynamic(index).descriptor);
@@ -81,6 +79,7 @@ export class Skimmer {
     const owner = world.classes.named(callee.owner.startsWith("[") ? OBJECT : callee.owner);
     const declared = owner.find(callee.name, callee.descriptor, false);
     const called = this.called[op === Op.invokespecial ? 1 : 0];
+    world.noteUse(site, owner, callee.descriptor);
     const isModelled =
       declared.outside && (declared.outside.outside === MISSING || effectsNamed(callee.name).length > 0);
     if (called.size === called.add(declared).size && !isModelled) return;

@@ -11,7 +11,7 @@ import { Access } from "./class-file.ts";
 import type { Archive } from "./class-path.ts";
 import { type JavaClass, type JavaMethod, MISSING } from "./classes.ts";
 import { reasonOf } from "./damage.ts";
-import { dotted, slashed } from "./descriptors.ts";
+import { dotted, fits, slashed } from "./descriptors.ts";
 import { Pool } from "./values.ts";
 import type { Site, World } from "./world.ts";
 import { bufferOf, type Entry } from "./zip.ts";
@@ -21,6 +21,8 @@ const SERIALIZABLE = "java/io/Serializable";
 const NOT_CONFIGURATION =
   /\.(?:png|gif|jpe?g|ico|[ot]tf|woff2?|icc|html?|css|java|md|so|dll|gz|zip)$|\/(?:pom\.xml|MANIFEST\.MF|INDEX\.LIST)$/i;
 const QUALIFIED_NAME = /(?<![\w$.])[\w$]{1,200}(?:\.[\w$]{1,200}){1,30}/g;
+const GETTER = /^get\w+\(\)L/;
+const PACKAGE_PREFIX = /^\w+\.\w+\./;
 
 type Spread = (spot: Node) => void;
 
@@ -36,6 +38,8 @@ export class Unseen {
   private readonly byMethodName = new Map<string, Pool<JavaMethod>>();
   private readonly spreads = new Map<string, Pool<Spread>>();
   private readonly done = new Set<string>();
+  /** The classes whose names have escaped, and so may come to any library. */
+  private readonly passedOn = new Pool<JavaClass>();
   private names: Pool<JavaClass> | undefined;
 
   constructor(private readonly world: World) {
@@ -49,7 +53,7 @@ export class Unseen {
       if (atom.kind === "class" && world.graph.current !== Strength.blind) this.shared.add(atom.of);
       if (atom.kind === "class" || atom.kind === "instance") this.exposed.add(atom.of);
       if (atom.kind === "instance") this.inheritsMissing(atom.of);
-      if (atom.kind === "text" && atom.parts.length === 1) this.namedToPlatform(atom.parts[0] as string);
+      if (atom.kind === "text") this.namedToPlatform(atom.parts);
     });
   }
 
@@ -97,7 +101,17 @@ export class Unseen {
     this.assumed.add("reflected-classes");
     this.shared.once(what, later(act));
     this.exposedIn(container).once(what, later(inside));
+    if (what !== "everything")
+      this.world.usersOf(container).once(what, (user) => this.exposedIn(user).once(what, later(inside)));
     if (this.isDeliberate(site) && this.isPlain(site)) this.certain.once(what, later(act));
+    else if (this.world.graph.strengthOf(site.method) !== Strength.blind)
+      this.certain.once(`near ${what}`, later(inside));
+  }
+
+  /** Reflection that calls a getter of a class which live code exposes goes on to what that gives. */
+  followGetter(method: JavaMethod): void {
+    if (!this.certain.has(method.type.of) || !GETTER.test(method.name + method.member.descriptor)) return;
+    this.world.flow.pipe(method.result, (atom) => atom.kind === "instance" && this.certain.add(atom.of));
   }
 
   /** Where only a blind spot leads, a further guess is confined to the application and the site's own container. */
@@ -183,8 +197,15 @@ export class Unseen {
     const names = new Pool<JavaClass>();
     this.names = names;
     literals.each((type) => {
-      if (type.is(Access.annotation)) for (const each of classes.annotatedWith(type.name)) names.add(each);
+      const marks = new Set(type.is(Access.annotation) ? [type] : []);
+      // An annotation may stand for those that it carries itself.
+      for (const { name } of marks)
+        for (const each of classes.annotatedWith(name)) {
+          names.add(each);
+          if (each.is(Access.annotation)) marks.add(each);
+        }
     });
+    this.passedOn.each(names.add);
     for (const type of classes.present) if (type.isOwn) names.add(type);
     for (const archive of classes.archives) {
       this.scan(archive, true, names);
@@ -267,11 +288,23 @@ export class Unseen {
   }
 
   /** Such as a system property that chooses a factory. */
-  private namedToPlatform(name: string): void {
-    const type = this.world.classes.find(slashed(name));
+  private namedToPlatform(parts: readonly string[]): void {
+    const { classes } = this.world;
+    const [first = ""] = parts;
+    if (!first.includes(".") || (parts.length > 1 && !PACKAGE_PREFIX.test(first))) return;
+    const wanted = parts.map(slashed);
+    const types =
+      parts.length > 1
+        ? classes.present.filter(({ name }) => fits(name, wanted))
+        : [classes.find(slashed(first)) ?? []].flat();
     const isPlugIn = ({ outside, name }: JavaClass) => outside && !JVM_FACTS.commonTypes.includes(name);
-    if (!type || ![...type.ancestors].some(isPlugIn)) return;
-    const message = `the platform may be given the name ${name}, and create one`;
-    this.spot(undefined, "computed-reflection", message, (spot) => this.world.construct(spot, type, Steps.reflection));
+    const message = `the platform may be given the name ${parts.join("*")}, and create one`;
+    for (const type of types) {
+      if (parts.length === 1) this.passedOn.add(type);
+      if ([...type.ancestors].some(isPlugIn))
+        this.spot(undefined, "computed-reflection", message, (spot) =>
+          this.world.construct(spot, type, Steps.reflection),
+        );
+    }
   }
 }

@@ -9,8 +9,8 @@ const CAPACITY = 12;
 
 /** What reflection with a computed name gave. It is followed for a few calls, however full a variable is. */
 export interface Computed {
-  /** Live code takes it for this type. */
-  narrow(type: string): void;
+  /** Live code takes it for this type, perhaps only after a test with `instanceof`. */
+  narrow(type: string, isTested: boolean): void;
 }
 
 export type Atom =

@@ -18,6 +18,9 @@ import { ANY, type Atom, Flow, GIVEN, Pool, shared, UNKNOWN, type Value, Variabl
 /** Stands for every string that can name nothing. */
 export const PROSE = new Variable({ kind: "text", parts: [" "] });
 
+const TAKES_ANYTHING =
+  /Ljava\/(?:lang\/(?:Object|Class|Iterable|reflect\/Type)|util\/(?:Collection|List|Set|Map));.*\)/;
+
 /** A place in live code. `node` is its method, or the lambda that stands there. */
 export interface Site {
   node: Node;
@@ -56,7 +59,7 @@ export class World {
   readonly escapes = new Pool<Atom>();
   /** The classes that live code names as literals. */
   readonly literals = new Pool<JavaClass>();
-
+  readonly loaded = new Pool<JavaClass>();
   /** The classes that the application's own code creates or names as literals. */
   readonly handled = new Pool<JavaClass>();
   readonly outside = new Map<string, Method>();
@@ -70,6 +73,7 @@ export class World {
   private readonly texts = new Map<string, { value: Variable; type: JavaClass | undefined }>();
   private readonly awaited = new Map<string, (() => void)[]>();
   private readonly spelled = new Map<Archive, Pool<JavaClass>>();
+  private readonly users = new Map<Archive, Pool<Archive>>();
   private readonly interfaceCalls = new Pool<{ junction: Junction; declared: Targets }>();
   private readonly entered = new Set<Junction>();
 
@@ -99,6 +103,17 @@ export class World {
   /** The classes whose names stand in the live code of a container. */
   spelledIn(container: Archive): Pool<JavaClass> {
     return this.spelled.getOrInsertComputed(container, () => new Pool());
+  }
+
+  /** The other containers whose live code hands this one objects of any type. */
+  usersOf(container: Archive): Pool<Archive> {
+    return this.users.getOrInsertComputed(container, () => new Pool());
+  }
+
+  noteUse({ method }: Site, owner: JavaClass, descriptor: string): void {
+    for (const { container } of owner.copies)
+      if (container !== method.type.container && TAKES_ANYTHING.test(descriptor))
+        this.usersOf(container).add(method.type.container);
   }
 
   load(from: Node | undefined, type: JavaClass, step: Step = Steps.import): void {
@@ -156,12 +171,12 @@ export class World {
       if (above.methods.some((each) => each.isVirtual && !each.is(Access.abstract))) this.initialise(site.node, above);
   }
 
-  cast(site: Site, value: Value, name: string): Value {
+  cast(site: Site, value: Value, name: string, isTested = false): Value {
     const type = this.mention(site.node, name);
     if (!value || value === UNKNOWN || name.startsWith("[") || name === OBJECT) return value;
     const result = new Variable();
     this.flow.pipe(value, (atom) => {
-      if (atom.kind === "computed-instance") atom.by.narrow(name);
+      if (atom.kind === "computed-instance") atom.by.narrow(name, isTested);
       else if (atom === ANY || type.outside || (atom.kind === "instance" && atom.of.mayBe(type)))
         this.flow.add(result, atom);
     });
@@ -250,6 +265,7 @@ export class World {
     const isModelled = call.result !== undefined;
     if (returns) call.result ??= new Variable();
     if (owner !== site.method.type.of) this.load(site.node, owner);
+    this.noteUse(site, owner, descriptor);
     if (site.method.type.of.isOwn && !owner.isOwn) call.values = this.given(descriptor, values);
     if (isDirect) {
       for (const method of declared.methods) {
@@ -287,6 +303,11 @@ export class World {
       this.enter(junction.node, junction, Steps.link);
       for (const method of declared.methods) this.open(from, method, Steps.callback);
     });
+    this.escapes.each((atom) => {
+      if (atom.kind !== "class" || !atom.of.is(Access.interface)) return;
+      for (const above of atom.of.ancestors) this.initialise(from, above, Steps.reflection);
+      for (const method of atom.of.callbacks) this.open(from, method, Steps.callback);
+    });
   }
 
   /** A witness through a blind spot shows no lines, which take time to find. */
@@ -313,11 +334,10 @@ export class World {
   private fieldOf(type: JavaClass, name: string, descriptor: string): { owner: JavaClass; value: Value } {
     const known = this.held.getOrInsertComputed(type, () => new Map());
     return known.getOrInsertComputed(name + descriptor, () => {
-      const declares = ({ fields }: JavaClass) => fields.find((it) => it.name === name && it.descriptor === descriptor);
-      const owner = [...type.ancestors].find(declares);
+      const owner = type.declarerOf(name, descriptor);
       if (owner && owner !== type) return this.fieldOf(owner, name, descriptor);
       if (!isReference(descriptor)) return { owner: type, value: undefined };
-      const member = declares(type);
+      const member = type.fields.find((each) => each.name === name && each.descriptor === descriptor);
       if (!member || type.outside || type.copies.length > 1) return { owner: type, value: UNKNOWN };
       const held = shared();
       if (member.content !== 0 || member.annotations.length > 0) this.openField(held);
@@ -411,19 +431,10 @@ export class World {
     if (atom.kind !== "instance") return;
     const type = atom.of;
     const from = this.creators.get(type);
-    const outside = [...type.ancestors].filter((each) => each.outside);
-    const isOpaque = outside.some((each) => each.outside !== MISSING && !platformType(each.name));
-    const isCalled = (name: string): boolean =>
-      isOpaque || outside.some((each) => platformType(each.name)?.methods.has(name));
     const lambda = this.lambdas.get(type);
-    if (lambda && (isCalled(lambda.name) || outside.some((each) => each.isOpaque)))
+    if (lambda && (type.isCalledBack(lambda.name) || [...type.ancestors].some((each) => each.isOpaque)))
       this.enter(from, lambda, Steps.reference);
-    for (const above of type.ancestors) {
-      above.escaped.add(type);
-      for (const method of above.methods)
-        if (method.isVirtual && method.is(Access.public | Access.protected) && isCalled(method.name))
-          for (const target of type.find(method.name, method.member.descriptor, true).methods)
-            this.open(from, target, Steps.callback, atom);
-    }
+    for (const above of type.ancestors) above.escaped.add(type);
+    for (const method of type.callbacks) this.open(from, method, Steps.callback, atom);
   }
 }
