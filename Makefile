@@ -5,16 +5,20 @@ BUN = $(shell for bun in node_modules/@oven/bun-*/bin/bun node_modules/bun/bin/b
 	$$bun --version >/dev/null 2>&1 && break; done; echo $$bun)
 RUN = $(BUN) --no-env-file --config=/dev/null
 INSTALLED := node_modules/.package-lock.json
+# ASSAY_BIN names a prebuilt executable. Without it, Assay runs from this checkout's source, and nothing is built.
+ASSAY = $(if $(ASSAY_BIN),"$$ASSAY_BIN",$(RUN) scripts/assay.ts)
+PROVIDED := $(if $(ASSAY_BIN),,$(INSTALLED))
+TARGETS := linux-x64 linux-arm64 darwin-x64 darwin-arm64 windows-x64
 FOREIGN_ROOTS := $(addprefix out/roots/,arm64 i386 riscv64)
 
-.PHONY: bench check corpus determinism dist format perf test test-container test-full
+.PHONY: bench check corpus determinism dist format package perf release test test-container test-full
 
-bench: $(INSTALLED)
-	@$(RUN) scripts/assay.ts bench
+bench: $(PROVIDED)
+	@$(ASSAY) bench
 
-determinism: $(INSTALLED)
+determinism: $(PROVIDED)
 	@rm -rf out/bench-determinism
-	@$(RUN) scripts/assay.ts determinism --inputs examples/determinism --output out/bench-determinism
+	@$(ASSAY) determinism --inputs examples/determinism --output out/bench-determinism
 
 test: $(INSTALLED)
 	$(BUN) test --timeout 60000 --path-ignore-patterns 'tests/{full,engine}/**' ./tests
@@ -36,13 +40,27 @@ format: $(INSTALLED)
 dist: $(INSTALLED) $(TARGET:%=out/runtimes/%/$(INSTALLED))
 	$(RUN) scripts/dev/dist.ts $(TARGET)
 
+# Every executable for each of TARGETS, named for its platform, with their checksums.
+release:
+	rm -rf dist/release && mkdir -p dist/release
+	set -e; for target in $(TARGETS); do \
+		$(MAKE) dist TARGET=$$target; \
+		for file in dist/$$target/*; do \
+			name=$${file##*/}; stem=$${name%.exe}; ln $$file dist/release/$$stem-$$target$${name#$$stem}; \
+		done; \
+	done
+	cd dist/release && sha256sum assay* > SHA256SUMS
+
+package: $(INSTALLED)
+	$(RUN) scripts/dev/package.ts
+
 # Another platform's Bun and native modules, at the versions and digests of the lock file.
 out/runtimes/%/$(INSTALLED): package.json package-lock.json
 	mkdir -p out/runtimes/$* && cp $^ .npmrc out/runtimes/$*
 	npm ci --ignore-scripts --omit=dev --prefix out/runtimes/$* --libc=glibc \
 		--os=$(subst windows,win32,$(word 1,$(subst -, ,$*))) --cpu=$(word 2,$(subst -, ,$*)) >&2
 
-perf: dist out/debian.tar $(FOREIGN_ROOTS) tests/fixtures/js-peer/$(INSTALLED)
+perf: $(INSTALLED) $(if $(ASSAY_BIN),,dist) out/debian.tar $(FOREIGN_ROOTS) tests/fixtures/js-peer/$(INSTALLED)
 	$(RUN) scripts/dev/perf.ts
 
 tests/fixtures/js-peer/$(INSTALLED): tests/fixtures/js-peer/package-lock.json

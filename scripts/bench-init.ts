@@ -10,9 +10,9 @@ export default defineScript<{ folder: string; allSamples?: true }>({
   permissions: ({ folder }) => ({ write: [`${folder}/`] }),
   async run({ folder, allSamples = false, format }, host) {
     const { initProject } = await import("../lib/bench/init.ts");
-    const { embeddedFiles } = await import("./embedded-corpus.ts");
+    const { corpusFiles } = await import("./corpus-files.ts");
     const { renderInit } = await import("../lib/report/lifecycle.ts");
-    host.stdout(renderInit(await initProject(host.files, realPath(folder), embeddedFiles(), allSamples), format));
+    host.stdout(renderInit(await initProject(host.files, realPath(folder), corpusFiles(), allSamples), format));
     return Exit.clean;
   },
 });

@@ -4,14 +4,10 @@ import { Checkpoint } from "../lib/bench/lifecycle/checkpoint.ts";
 import { checkDocument } from "../lib/evidence/document.ts";
 import { memoryView } from "../lib/memory-view.ts";
 import baseline from "../trusted/baseline.json";
-import { corpusFiles } from "./dev/embed.ts" with { type: "macro" };
-
-export function embeddedFiles(): Map<string, Uint8Array> {
-  return new Map(corpusFiles().map(([name, base64]) => [name, Uint8Array.fromBase64(base64)]));
-}
+import { corpusFiles } from "./corpus-files.ts";
 
 export function embeddedCorpus(): Corpus {
-  return loadCorpus(memoryView("/corpus", embeddedFiles()), "/corpus");
+  return loadCorpus(memoryView("/corpus", corpusFiles()), "/corpus");
 }
 
 export function embeddedBaseline(): Checkpoint {

@@ -23,7 +23,7 @@ const BOUNDS = { maxStdoutBytes: 2 ** 16, maxStderrBytes: 2 ** 20 };
 
 const Words = z.array(z.string().min(1));
 
-const Declaration = z.strictObject({
+export const Declaration = z.strictObject({
   schema: z.literal(EXTENSION_SCHEMA),
   role: z.enum(["witness", "judge"]),
   name: z.string().min(1),
@@ -39,7 +39,7 @@ const Declaration = z.strictObject({
 });
 type Declaration = z.infer<typeof Declaration>;
 
-const Question = z.object({
+export const Question = z.object({
   schema: z.literal(QUESTION_SCHEMA),
   ...Operation.pick({ family: true, file: true, line: true, function: true, trace: true, source: true }).shape,
 });

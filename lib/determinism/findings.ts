@@ -4,6 +4,8 @@ import type { Feed } from "../inventory/feed.ts";
 import { packageKey, parsePurl } from "../inventory/purl.ts";
 import { VexStatus } from "../inventory/vex.ts";
 
+export const Policy = z.looseObject({ schema: z.literal("assay.normalisation/v1"), fields: z.array(z.string()) });
+
 /** It is published, and hashed with the inputs. Change it whenever `normalise` or an adapter keeps something else. */
 export const POLICY = {
   schema: "assay.normalisation/v1",
@@ -14,7 +16,7 @@ export const POLICY = {
   severity: "the scanner's own label, in lower case",
   status: "affected, unless the scanner reports that VEX hid it",
   order: "sorted; a finding that is reported twice counts twice",
-} as const;
+} satisfies z.infer<typeof Policy>;
 
 export const Finding = z.object({
   purl: z.string(),

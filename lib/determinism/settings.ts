@@ -36,7 +36,7 @@ const Entry = z
   .refine(({ adapter, command }) => adapter || command, "give a command or an adapter")
   .refine(({ command }) => command?.some((word) => word.includes("{sbom}")) ?? true, "the command must name {sbom}");
 
-const Config = z.strictObject({
+export const Config = z.strictObject({
   schema: z.literal("assay.scanners/v1").optional(),
   scanners: z
     .array(Entry)

@@ -46,5 +46,5 @@ export function parsePublicKey(pem: Uint8Array, name: string): Uint8Array {
     throw refuse("is not a public key in PEM", cause);
   }
   if (key.crv !== "Ed25519") throw refuse("is not an Ed25519 key");
-  return Uint8Array.fromBase64(key.x ?? "", { alphabet: "base64url" });
+  return new Uint8Array(Buffer.from(key.x ?? "", "base64url"));
 }

@@ -1,18 +1,15 @@
 /** What the compiler needs help with. */
 import { join } from "node:path";
-import { corpusFiles } from "./embed.ts";
+import { corpusFiles } from "../corpus-files.ts";
 
-/** Ahead-of-time compilation runs no macros, so this does what the one for the starter corpus would. */
 const embedCorpus: Bun.BunPlugin = {
   name: "embed-corpus",
-  setup(build) {
-    build.onLoad({ filter: /scripts\/embedded-corpus\.ts$/ }, async ({ path }) => ({
-      contents: (await Bun.file(path).text()).replace(' with { type: "macro" }', ""),
-    }));
-    build.onLoad({ filter: /scripts\/dev\/embed\.ts$/ }, () => ({
-      contents: `export const corpusFiles = (): [string, string][] => ${JSON.stringify(corpusFiles())};`,
-    }));
-  },
+  setup: (build) =>
+    void build.onLoad({ filter: /scripts[\\/]corpus-files\.ts$/ }, () => ({
+      contents: `
+        const encoded: [string, string][] = ${JSON.stringify([...corpusFiles()].map(([name, bytes]) => [name, bytes.toBase64()]))};
+        export const corpusFiles = (): Map<string, Uint8Array> => new Map(encoded.map(([name, text]) => [name, Uint8Array.fromBase64(text)]));`,
+    })),
 };
 
 /** oxc chooses its native module at run time, by the machine and by a variable. An executable holds just the one. */

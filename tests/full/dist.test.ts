@@ -1,9 +1,10 @@
 /** `dist/assay` itself, and the sandbox in an executable that is compiled the same way. */
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { copyFileSync, existsSync } from "node:fs";
+import { join } from "node:path";
 import { VERSION } from "../../lib/version.ts";
 import { compile } from "../../scripts/dev/dist.ts";
-import { assay, DIST, distAssay, execute } from "../support/assay.ts";
+import { assay, BUN, DIST, distAssay, execute, ROOT } from "../support/assay.ts";
 import { PROBE, sandboxSuite } from "../support/sandbox-suite.ts";
 import { tempFolder } from "../support/temp.ts";
 
@@ -46,4 +47,32 @@ describe("a compiled script", () => {
   beforeAll(() => compile(PROBE, folder.join("probe")));
   afterAll(() => folder[Symbol.dispose]());
   sandboxSuite([folder.join("probe")]);
+});
+
+test("a build in another folder gives the same bytes", async () => {
+  using folder = tempFolder();
+  const parts = [
+    "container",
+    "corpus",
+    "lib",
+    "node_modules",
+    "npm",
+    "scripts",
+    "trusted",
+    "package.json",
+    "tsconfig.json",
+  ];
+  await execute(["cp", "--archive", ...parts, folder.path]);
+  const commit = (await distAssay(["--source-commit"])).stdout.trim();
+  const build = `await (await import("./scripts/dev/dist.ts")).compile(process.cwd() + "/scripts/assay.ts", "again/assay", ${commit === "unknown" ? null : `"${commit}"`})`;
+  expect(await execute([...BUN, "--eval", build], { cwd: folder.path })).toMatchObject({ status: 0 });
+  expect(await execute(["cmp", DIST, folder.join("again/assay")])).toMatchObject({ status: 0, stdout: "" });
+});
+
+test("make uses a prebuilt executable, and then installs nothing", async () => {
+  using folder = tempFolder({ Makefile: await Bun.file(join(ROOT, "Makefile")).text() });
+  copyFileSync(DIST, folder.join("my assay"));
+  const made = await execute(["make", "bench"], { cwd: folder.path, env: { ASSAY_BIN: folder.join("my assay") } });
+  expect(made).toMatchObject({ status: 0, stdout: expect.stringContaining("Decision: held") });
+  expect(existsSync(folder.join("node_modules"))).toBe(false);
 });

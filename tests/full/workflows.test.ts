@@ -47,11 +47,12 @@ describe("privileges", () => {
     }
   });
 
-  test("the one job that may write runs nothing from the repository", () => {
+  test("the jobs that may write run nothing from the repository", () => {
     for (const { permissions } of Object.values(WORKFLOWS)) expect(permissions).toEqual({});
     const privileged = JOBS.filter(({ permissions }) => !Bun.deepEquals(permissions, { contents: "read" }));
-    expect(privileged).toEqual([benchmark.jobs.comment]);
-    expect(privileged[0].steps.map(({ run }) => run)).toEqual([expect.stringMatching(/^gh pr comment /)]);
+    expect(new Set(privileged)).toEqual(new Set([benchmark.jobs.comment, WORKFLOWS["release.yml"].jobs.publish]));
+    for (const { uses, run } of privileged.flatMap(({ steps }) => steps))
+      expect(uses ?? run).toMatch(/^(gh (pr comment|release create) |actions\/download-artifact@)/);
   });
 
   test("the audit starts only by hand, and is given every trust setting", () => {

@@ -1,11 +1,11 @@
 /** Runs the commands that are measured. One that fails is an instrument failure, never a fast result. */
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { AssayError } from "../../../lib/error.ts";
 import type { Host } from "../../../lib/host/host.ts";
 import { Exit } from "../../../lib/host/status.ts";
 
 const ROOT = join(import.meta.dir, "../../..");
-export const ASSAY = join(ROOT, "dist/assay");
+export const ASSAY = resolve(ROOT, process.env.ASSAY_BIN || "dist/assay");
 
 export type Command = readonly [string, ...string[]];
 
