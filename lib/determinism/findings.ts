@@ -16,7 +16,7 @@ export const POLICY = {
   severity: "the scanner's own label, in lower case",
   status: "affected, unless the scanner reports that VEX hid it",
   order: "sorted; a finding that is reported twice counts twice",
-} satisfies z.infer<typeof Policy>;
+} as const satisfies z.infer<typeof Policy>;
 
 export const Finding = z.object({
   purl: z.string(),

@@ -19,7 +19,7 @@ async function succeed(argv: string[], cwd = ROOT) {
 beforeAll(async () => {
   chmodSync(shared.path, 0o755);
   mkdirSync(shared.join("bin"));
-  for (const name of ["node", "npm", "git", "sh"]) symlinkSync(realpathSync(Bun.which(name)), shared.join("bin", name));
+  for (const name of ["node", "npm"]) symlinkSync(realpathSync(Bun.which(name)), shared.join("bin", name));
   tarball = shared.join(await succeed(["npm", "pack", "--silent", "--pack-destination", shared.path]));
   await succeed(["git", "clone", "--quiet", "--bare", "--no-local", "--depth=1", ".", shared.join("assay.git")]);
   shared.write("gitconfig", "[safe]\ndirectory = *\n");
@@ -33,7 +33,7 @@ function stranger() {
   mkdirSync(empty);
   for (const folder of [home.path, empty]) chmodSync(folder, 0o777);
   const settings = [
-    `PATH=${shared.join("bin")}`,
+    `PATH=${shared.join("bin")}:/usr/bin:/bin`,
     `HOME=${home.path}`,
     `TMPDIR=${home.path}`,
     `npm_config_registry=${registry}`,
@@ -53,6 +53,7 @@ function stranger() {
 }
 
 async function expectToWork(user: ReturnType<typeof stranger>, assay: string) {
+  expect((await execute(user.command("bun", "--version"))).status).toBe(127);
   const { decision, bundle } = JSON.parse(await succeed(user.command(assay, "bench", "--format", "json"), user.empty));
   expect(decision).toBe("held");
   const verified = JSON.parse(await succeed(user.command(assay, "verify", bundle, "--format", "json"), user.empty));

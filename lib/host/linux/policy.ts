@@ -81,9 +81,10 @@ function sourceRules(root: string): Rule[] {
   for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
     packages.push(join(folder, "node_modules"));
   }
-  // Bun resolves an import by listing folders.
+  // Bun resolves an import by listing folders, and an install's dependencies lie in the project that holds it.
+  const projects = packages.filter((folder) => root.startsWith(folder + sep)).map(dirname);
   return [
-    ...each("list", [root, dirname(Bun.main)]),
+    ...each("list", [root, dirname(Bun.main), ...projects]),
     ...each("read", [Bun.main, ...SOURCES.map((name) => join(root, name)), ...packages]),
   ];
 }
