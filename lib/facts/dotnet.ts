@@ -71,6 +71,8 @@ const DotnetFacts = z.strictObject({
   conventions: Pattern,
   /** Methods that serialisers and binders find by name. */
   calledByName: Pattern,
+  /** Types whose generic methods make or serialise their type arguments, which reflection may supply. */
+  reflective: Pattern,
   /** The first that fits counts. A method that none fits calls only virtual methods and delegates. */
   effects: z.array(Effect),
 });

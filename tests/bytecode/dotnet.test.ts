@@ -75,6 +75,7 @@ describe("deps.json", () => {
   test.each([
     ["a byte order mark", `\ufeff${text}`],
     ["CRLF", text.replaceAll("\n", "\r\n")],
+    ["UTF-16", Buffer.from(`\ufeff${text}`, "utf16le")],
     ["comments", `// made by hand\n${text.replace("{", "{ /* see https://example.org */")}`],
     ["backslashes", text.replace("lib/net8.0/", "lib\\\\net8.0\\\\")],
   ])("may have %s", (_, variant) => {
@@ -87,6 +88,61 @@ describe("deps.json", () => {
 
   test.each(["", "[]", "{}", text.slice(0, 200), text.replace("v8.0", "v9.0")])("damage %# is an error", (damaged) => {
     expect(thrownBy(() => open({ ...sample(UNUSED), "App.deps.json": damaged })).code).toBe("damaged-file");
+  });
+});
+
+describe("packages", () => {
+  const LISTED = {
+    "Meta/2.0.0": ["package", {}],
+    "Native/2.0.0": ["package", { native: { "runtimes/linux-x64/native/libnative.so": {} } }],
+    "Texts/2.0.0": ["package", { resources: { "lib/net8.0/de/Texts.resources.dll": {} } }],
+    "runtimepack.Microsoft.NETCore.App.Runtime.linux-x64/8.0.1": ["runtimepack", { runtime: { "System.dll": {} } }],
+    "System.Runtime/8.0.0.0": ["referenceassembly", { compileOnly: true }],
+  };
+  const deps = JSON.parse(frozen(UNUSED, "App.deps.json").toString());
+  for (const [key, [type, entry]] of Object.entries(LISTED)) {
+    deps.targets[deps.runtimeTarget.name][key] = entry;
+    deps.libraries[key] = { type };
+  }
+
+  test("each is a container, and one whose code is not read is never cleared", () => {
+    const analysis = open({ ...sample(UNUSED), "App.deps.json": JSON.stringify(deps) });
+    const names = analysis?.program.containers.flatMap(({ packages }) => packages.map(({ name }) => name)) ?? [];
+    expect(Object.fromEntries(names.map((name) => [name, analysis?.answer(`${name}:*`).outcome]))).toEqual({
+      App: "reachable",
+      Records: "present_unreached",
+      Meta: "conditionally_reachable",
+      Native: "conditionally_reachable",
+      Texts: "conditionally_reachable",
+      "Microsoft.NETCore.App.Runtime.linux-x64": "conditionally_reachable",
+    });
+  });
+});
+
+describe("settings", () => {
+  const hooked = JSON.stringify({ runtimeOptions: { configProperties: { STARTUP_HOOKS: "Hook" } } }, null, 2);
+  const withSettings = (content: Files[string]): Files => ({ ...sample(UNUSED), "App.runtimeconfig.json": content });
+
+  test.each([
+    ["plain text", hooked],
+    ["a byte order mark and CRLF", `\ufeff${hooked.replaceAll("\n", "\r\n")}`],
+    ["UTF-16", Buffer.from(`\ufeff${hooked}`, "utf16le")],
+  ])("a start-up hook is seen in %s", (_, content) => {
+    expect(outcome(withSettings(content))).toBe("conditionally_reachable");
+  });
+
+  test("a comment is no setting, and damage is an error", () => {
+    expect(outcome(withSettings("{ // no STARTUP_HOOKS\r\n}"))).toBe("present_unreached");
+    expect(thrownBy(() => open(withSettings(hooked.slice(0, 30)))).code).toBe("damaged-file");
+  });
+
+  test("a type that the .config file names may be used", () => {
+    const naming = (type: string): Files => ({
+      ...sample(UNUSED),
+      "App.dll.config": `<add type="${type}, Records" />`,
+    });
+    expect(outcome(naming("Records.Store"))).toBe("conditionally_reachable");
+    expect(outcome(naming("Records.Other"))).toBe("present_unreached");
   });
 });
 

@@ -8,7 +8,7 @@ import { DOTNET } from "../../facts/dotnet.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import type { Container, Found, Package } from "../front-end.ts";
 import { Assembly, type Origin } from "./assembly.ts";
-import { type Library, readDeps } from "./deps.ts";
+import { type Library, parseJson, readDeps, textOf } from "./deps.ts";
 import { readMetadata } from "./metadata.ts";
 import { ASSEMBLY_NAME, fileIn, filesIn, stemOf, type Target } from "./target.ts";
 
@@ -28,6 +28,8 @@ export class Deployment {
   readonly unread: Container[] = [];
   /** The text of the `runtimeconfig.json` files. */
   readonly settings: string;
+  /** The values in the `.config` files, any of which may name a type. */
+  readonly configured: string[];
   private readonly libraries: Library[];
   private readonly byIdentity = new Map<string, Assembly>();
   private readonly seen = new Map<string, Assembly | undefined>();
@@ -39,11 +41,16 @@ export class Deployment {
   ) {
     const { disk, folder } = target;
     const beside = (suffix: string) => target.own.flatMap((path) => fileIn(disk, folder, stemOf(path) + suffix) ?? []);
-    const [deps, decoder] = [beside(".deps.json"), new TextDecoder()];
+    const deps = beside(".deps.json");
     // A library in a program's folder has no deps.json of its own.
     const others = deps.length > 0 ? [] : filesIn(disk, folder, /\.deps\.json$/i);
     this.libraries = [...deps, ...others].flatMap((path) => readDeps(path, disk.read(path)));
-    this.settings = beside(".runtimeconfig.json").reduce((text, path) => text + decoder.decode(disk.read(path)), "");
+    this.settings = beside(".runtimeconfig.json")
+      .map((path) => JSON.stringify(parseJson(path, disk.read(path))))
+      .join("");
+    this.configured = [...beside(".exe.config"), ...beside(".dll.config")].flatMap((path) =>
+      Array.from(textOf(disk.read(path)).matchAll(/=\s*(["'])(.*?)\1/gs), (match) => match[2] ?? ""),
+    );
     this.isSelfContained = fileIn(disk, folder, "System.Private.CoreLib.dll") !== undefined;
     this.own = target.own.map((path) => {
       const metadata = readMetadata(path, disk.read(path));
@@ -73,7 +80,10 @@ export class Deployment {
 
   /** The framework has one of this name, and would then use this one in its place. */
   replacesFramework({ identity }: Assembly): boolean {
-    const hasMore = /"Microsoft\.(AspNetCore|WindowsDesktop)\./.test(this.settings);
+    // Without a runtimeconfig.json, only the references tell of the frameworks.
+    const names =
+      this.settings || this.own.flatMap(({ references }) => references.map((each) => `"${each.identity}.`)).join();
+    const hasMore = /"Microsoft\.(AspNetCore|WindowsDesktop)\./.test(names);
     return DOTNET.coreAssemblies.has(identity) || (hasMore && DOTNET.framework.test(identity));
   }
 

@@ -38,25 +38,29 @@ export interface Library {
   assets: Asset[];
 }
 
-/** The host allows a byte order mark and comments. */
-export function parseJson(bytes: Uint8Array): unknown {
-  const text = new TextDecoder().decode(bytes);
-  return JSON.parse(text.replace(/("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, "$1"));
+const damagedAt = (path: string, cause: string): AssayError =>
+  new AssayError("damaged-file", {
+    message: `${path} is damaged: ${cause}`,
+    hint: "Build or publish the project again.",
+  });
+
+/** By its byte order mark, which is left out. */
+export function textOf(bytes: Uint8Array): string {
+  return new TextDecoder(bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16" : "utf-8").decode(bytes);
+}
+
+/** The host allows comments. */
+export function parseJson(path: string, bytes: Uint8Array): unknown {
+  try {
+    return JSON.parse(textOf(bytes).replace(/("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g, "$1"));
+  } catch {
+    throw damagedAt(path, "it is not JSON");
+  }
 }
 
 export function readDeps(path: string, bytes: Uint8Array): Library[] {
-  const damaged = (cause: string): AssayError =>
-    new AssayError("damaged-file", {
-      message: `${path} is damaged: ${cause}`,
-      hint: "Build or publish the project again.",
-    });
-  let json: unknown;
-  try {
-    json = parseJson(bytes);
-  } catch {
-    throw damaged("it is not JSON");
-  }
-  const { data, error } = Deps.safeParse(json);
+  const damaged = (cause: string): AssayError => damagedAt(path, cause);
+  const { data, error } = Deps.safeParse(parseJson(path, bytes));
   if (!data) throw damaged(`${error.issues[0]?.path.join(".") || "its top"} is not as a deps.json has it`);
   if (!Object.hasOwn(data.targets, data.runtimeTarget)) throw damaged(`it lacks its target ${data.runtimeTarget}`);
   // The framework's reference assemblies are listed for compiling at run time, and are no packages.

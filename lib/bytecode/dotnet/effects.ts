@@ -72,6 +72,9 @@ export class Effects {
     const generics = [...callee.owner.parts, ...callee.typeArguments];
     const types = given.filter(({ type }) => TYPE.test(type)).map(({ value }) => value?.types);
     this.act(site, [undefined], effect.also);
+    const findsMethods = effect.uses.includes("members") && effect.does !== "hand-over";
+    if (findsMethods && types[0]?.some(({ type }) => type?.isOutside && DOTNET.reflective.test(type.name)))
+      this.act(site, [undefined], ["serialise"]);
     switch (effect.does) {
       case "same":
         return first;
@@ -91,6 +94,7 @@ export class Effects {
         return this.findType(site, strings);
       case "load-foreign":
         this.blind(site, "to load code that may use every public member", (spot) => this.outsiders.admitPlugIn(spot));
+        if (effect.uses.length > 0) this.onAllTypes(site, assemblies, effect.uses);
         break;
       case "scan":
         this.onAllTypes(site, first?.assemblies?.flatMap((each) => [each, ...each.twins]) ?? assemblies, effect.uses);

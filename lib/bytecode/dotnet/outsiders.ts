@@ -93,6 +93,12 @@ export class Outsiders {
         "deps.json lists packages whose code is native, is the framework's, or is in no assembly of their own";
       flow.blind(undefined, { code: "unread-package", message }, (spot) => flow.graph.edge(spot, each, Steps.link));
     }
+    if (deployment.configured.some((text) => this.uses.typesNamed(text).length > 0)) {
+      const message = "the program's .config file names types, which the framework may make and call";
+      flow.blind(undefined, { code: "framework-convention", message }, (spot) => {
+        for (const use of ["members", "serialise"] as const) this.uses.applyToNamed(spot, deployment.configured, use);
+      });
+    }
     if (deployment.settings.includes("STARTUP_HOOKS")) {
       const message = "runtimeconfig.json names a startup hook, which may use every public member";
       flow.blind(undefined, { code: "loaded-assembly", message }, (spot) => {

@@ -7,6 +7,7 @@ import { AssayError } from "../../error.ts";
 import { Reader } from "../../reader.ts";
 import type { Disk, Found } from "../front-end.ts";
 import { openBundle } from "./bundle.ts";
+import { textOf } from "./deps.ts";
 import { bundleOffset } from "./launcher.ts";
 import { readMetadata } from "./metadata.ts";
 
@@ -122,7 +123,7 @@ function inFolder(disk: Disk, folder: string): Target | undefined {
 }
 
 function builtFrom(disk: Disk, project: string): Target {
-  const text = new TextDecoder().decode(disk.read(project)).replace(/<!--.*?(-->|$)/gs, "");
+  const text = textOf(disk.read(project)).replace(/<!--.*?(-->|$)/gs, "");
   const stem = /<AssemblyName>\s*([^<$]+?)\s*</.exec(text)?.[1] ?? stemOf(project);
   const search = (folder: Found | undefined, depth: number): string[] => {
     if (folder?.kind !== "directory" || depth > MAX_BUILD_DEPTH) return [];

@@ -109,3 +109,47 @@ test("what a web framework or a test runner may call is not cleared", async () =
     class Tests { [Xunit.Fact] void Adds() { } static void Main() { } } static class Spare { static void Never() { } }`;
   await expectOutcomes(await build(folder, "tests/Tests.dll", tests), { "Tests.Adds": LIVE, "Spare.Never": DEAD });
 });
+
+test("a plug-in may be a friend, and another program may be run in this process", async () => {
+  using folder = tempFolder();
+  const host = `[assembly: System.Runtime.CompilerServices.InternalsVisibleTo("Extra")]
+    class P { static void Main() { System.Reflection.Assembly.Load("Extra"); } internal static void Shared() { } }
+    public class Service { public void Offered() { } }`;
+  await expectOutcomes(await build(folder, "a/App.dll", host), { "P.Shared": OPEN, "Service.Offered": OPEN });
+
+  const tool = await build(folder, "b/Tool.dll", "class Tool { static void Main() { } }");
+  const app = await build(
+    folder,
+    "b/App.dll",
+    "class P { static void Main(string[] a) { System.AppDomain.CurrentDomain.ExecuteAssembly(a[0]); } }",
+  );
+  expect(await methodsRun(app, tool)).toContain("Tool:Tool.Main/0");
+  await expectOutcomes(app, { "Tool.Main": OPEN });
+});
+
+test("what is handed to the framework's container, logging or routing is not cleared", async () => {
+  using folder = tempFolder();
+  const source = `using System; using Microsoft.AspNetCore.Builder; using Microsoft.Extensions.DependencyInjection;
+    using Microsoft.Extensions.Logging; using Microsoft.Extensions.Logging.Abstractions; using Microsoft.Extensions.Logging.Console;
+    class Maker : IServiceProvider { public object GetService(Type type) => Activator.CreateInstance(type); }
+    class Clock { } class Order { } interface IStore<T> { T Load(); } class Store<T> : IStore<T> where T : new() { public T Load() => new(); }
+    class Terse() : ConsoleFormatter("") { public override void Write<T>(in LogEntry<T> e, IExternalScopeProvider s, System.IO.TextWriter w) { } }
+    class TagAttribute : Attribute { } static class Pages { [Tag] public static void Home() { } }
+    public static class Uses {
+      static void Provider() => new Maker().GetRequiredService<Clock>();
+      static void Generic(IServiceCollection all, IServiceProvider made) { all.AddSingleton(typeof(IStore<>), typeof(Store<>)); made.GetService<Consumer>().Use(); }
+      static void Logging(ILoggingBuilder logging) => logging.AddConsoleFormatter<Terse, ConsoleFormatterOptions>();
+      static void Routing(WebApplication app) => app.MapGet("/", Pages.Home); }
+    struct Consumer(IStore<Order> store) { public void Use() => store.Load(); }`;
+  const library = await build(folder, "Uses.dll", source, ...WEB_REFERENCES.map((path) => `-r:${path}`));
+  const reached = {
+    Provider: "Clock..ctor",
+    Generic: "Order..ctor",
+    Logging: "Terse.Write",
+    Routing: "TagAttribute..ctor",
+  };
+  for (const [entry, sink] of Object.entries(reached)) {
+    const expected = Object.fromEntries(Object.values(reached).map((each) => [each, each === sink ? OPEN : DEAD]));
+    await expectOutcomes(library, expected, "--entry", `Uses.${entry}`);
+  }
+});

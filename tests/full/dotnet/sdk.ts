@@ -26,7 +26,7 @@ export const RUNTIME_CONFIG = JSON.stringify({
   runtimeOptions: { framework: { name: "Microsoft.NETCore.App", version: "8.0.0" }, rollForward: "Major" },
 });
 
-async function dotnet(args: readonly string[], env: Record<string, string> = {}): Promise<void> {
+export async function dotnet(args: readonly string[], env: Record<string, string> = {}): Promise<void> {
   const { status, stdout, stderr } = await execute([DOTNET, ...args], { env });
   if (status !== 0) throw new Error(`dotnet ${args[0]} exited with ${status}: ${stdout}${stderr}`);
 }

@@ -314,3 +314,27 @@ namespace InheritedAttributes
     class Child : Parent { }
     static class Case { public static void Run() => typeof(Child).GetCustomAttributes(true); }
 }
+namespace ReflectedSerialiser
+{
+    class Order { public int Id { get; set; } public void Dead() { } }
+    static class Case
+    {
+        public static void Run() => typeof(JsonSerializer).GetMethod("Deserialize", [typeof(string), typeof(JsonSerializerOptions)])
+            .MakeGenericMethod(typeof(Order)).Invoke(null, ["""{"Id":1}""", null]);
+    }
+}
+namespace LateBinding
+{
+    public class Name { public static implicit operator Name(string text) => null; }
+    public class Greeter { public void Greet(Name name) { } }
+    static class Case
+    {
+        static void Dead() { }
+        public static void Run() => Microsoft.VisualBasic.CompilerServices.NewLateBinding.LateCall(new Greeter(), null, "Greet", ["a"], null, null, null, true);
+    }
+}
+namespace Lists
+{
+    class Row : INotifyPropertyChanged { public event PropertyChangedEventHandler PropertyChanged; }
+    static class Case { static void Dead() { } public static void Run() => new BindingList<Row>().AddNew(); }
+}
