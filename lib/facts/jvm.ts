@@ -8,6 +8,7 @@ const Effect = z.enum([
   ...(["describe", "name", "class-of", "load", "constructor", "create", "narrow", "method", "bean", "field"] as const),
   ...(["service", "initialise", "member-types", "bundle", "proxy", "serialise", "deserialise", "everything"] as const),
   ...(["loader", "define", "native", "supertypes", "annotations"] as const),
+  ...(["lookup", "lookup-class", "caller", "rethrow", "stylesheet"] as const),
 ]);
 export type Effect = z.infer<typeof Effect>;
 
@@ -23,6 +24,7 @@ const JvmFacts = z.strictObject({
       "foreign-code",
       "missing-classes",
       "frameworks",
+      "no-inlined-copies",
     ]),
     z.string(),
   ),
@@ -35,6 +37,8 @@ const JvmFacts = z.strictObject({
   readHooks: Names,
   writeHooks: Names,
   beanPrefixes: Names,
+  /** Each is a class of a language whose compiler copies functions into their callers. */
+  inliningRuntimes: Names,
   /** Prefixes of annotations that make nothing run. */
   inertAnnotations: Names,
   /** Prefixes of the types and annotations by which a server finds components. */

@@ -62,7 +62,8 @@ export class ClassFile implements Annotated {
   /** It, or one of its members, has annotations or a default value. */
   isAnnotated = false;
   private signature = "";
-  private nested: string[] = [];
+  /** The classes that are nested in it, and those that may extend it if it is sealed. */
+  private readonly related: string[] = [];
   private at: number;
 
   constructor(bytes: Uint8Array) {
@@ -80,7 +81,8 @@ export class ClassFile implements Annotated {
     this.attributes(this, (name) => {
       if (name === "SourceFile") this.sourceFile = pool.text(this.next());
       else if (name === "Signature") this.signature = pool.text(this.next());
-      else if (name === "NestMembers") this.nested = this.list(() => pool.className(this.next()));
+      else if (name === "PermittedSubclasses") this.list(() => this.related.push(pool.className(this.next())));
+      else if (name === "InnerClasses") this.list(() => this.innerClass());
       else if (name === "Module") this.module();
       else if (name === "BootstrapMethods")
         this.list(() => this.bootstraps.push({ handle: this.next(), constants: this.list(() => this.next()) }));
@@ -90,22 +92,32 @@ export class ClassFile implements Annotated {
       if (content === 0 && !(access & (Access.abstract | Access.native))) throw new Damage("a method has no code");
   }
 
-  /** The source line of an offset in a method's code, or 0. Damage here costs only the line. */
-  lineAt({ content }: Member, offset: number): number {
+  /** The source line of an offset in a method's code, or 0. */
+  lineAt(member: Member, offset: number): number {
+    let start = -1;
+    let line = 0;
+    this.eachLine(member, (from, number) => {
+      if (from > offset || from <= start) return;
+      start = from;
+      line = number;
+    });
+    return line;
+  }
+
+  /** Damage here costs only the lines. */
+  eachLine({ content }: Member, visit: (offset: number, line: number) => void): void {
     const { pool } = this;
+    if (content === 0) return;
     try {
       let at = content + 8 + pool.u4(content + 4);
       at += 2 + 8 * pool.u2(at);
-      let [start, line] = [-1, 0];
       for (let left = pool.u2(at), next = at + 2; left > 0; left--, next += 6 + pool.u4(next + 2)) {
         if (pool.text(pool.u2(next)) !== "LineNumberTable") continue;
         for (let row = next + 8, end = row + 4 * pool.u2(next + 6); row < end; row += 4)
-          if (pool.u2(row) <= offset && pool.u2(row) > start) [start, line] = [pool.u2(row), pool.u2(row + 2)];
+          visit(pool.u2(row), pool.u2(row + 2));
       }
-      return line;
     } catch (error) {
-      if (error instanceof Damage) return 0;
-      throw error;
+      if (!(error instanceof Damage)) throw error;
     }
   }
 
@@ -119,9 +131,24 @@ export class ClassFile implements Annotated {
     const members = [...this.fields, ...this.methods.filter(({ name }) => name === "<init>" || name.startsWith("set"))];
     return [
       ...members.filter(({ access }) => !(access & Access.static)).map((each) => each.signature ?? each.descriptor),
-      ...this.nested.filter((name) => name.startsWith(`${this.name}$`)).map((name) => `L${name};`),
+      ...this.related.map((name) => `L${name};`),
       this.signature,
     ];
+  }
+
+  /** Descriptors and signatures of all its members, and of the classes around it. */
+  allTypes(): string[] {
+    return [
+      ...this.propertyTypes(),
+      ...[...this.fields, ...this.methods].flatMap(({ signature, descriptor }) => [signature ?? "", descriptor]),
+      ...Array.from(this.name.matchAll(/\$/g), ({ index }) => `L${this.name.slice(0, index)};`),
+    ];
+  }
+
+  private innerClass(): void {
+    const name = this.pool.className(this.next());
+    this.at += 6;
+    if (name[this.name.length] === "$" && name.startsWith(this.name)) this.related.push(name);
   }
 
   private next(): number {

@@ -15,6 +15,8 @@ const MAX_NESTING = 4;
 const ARCHIVE = /\.[jwe]ar$/i;
 /** What comes before a class's name in an archive. */
 const CLASS_ROOT = /^(?:(?:BOOT|WEB)-INF\/classes\/)?(?:META-INF\/versions\/\d+\/)?/;
+/** macOS keeps a file's attributes beside it, under such a name. */
+const APPLE_DOUBLE = /(?:^|\/)\._[^/]*$/;
 /** What a build leaves that is no part of the program. */
 const NOT_SHIPPED = /(?:^|\/)(?:\.git|\.gradle|\.mvn|node_modules|gradle\/wrapper|test-classes|classes\/\w+\/test)$/;
 
@@ -102,7 +104,7 @@ export class ClassPath {
       for (const file of this.disk.list(folder).toSorted()) {
         const found = this.disk.from(folder, file);
         const name = prefix + file;
-        if (!found || this.seen.has(found.path)) continue;
+        if (!found || APPLE_DOUBLE.test(file) || this.seen.has(found.path)) continue;
         if (found.kind === "directory" && !NOT_SHIPPED.test(name)) {
           this.seen.add(found.path);
           visit(found.path, `${name}/`);
@@ -118,7 +120,7 @@ export class ClassPath {
 
   private addArchive(archive: Archive, bytes: Uint8Array, folders: string[], depth: number): void {
     if (depth > MAX_NESTING) throw new Damage(`it is nested more than ${MAX_NESTING} deep`);
-    const entries = readZip(bytes, this.budget);
+    const entries = readZip(bytes, this.budget).filter(({ name }) => !APPLE_DOUBLE.test(name));
     const plain = entries.filter(({ name }) => !ARCHIVE.test(name));
     this.fill(archive, plain, folders);
     for (const entry of entries.filter(({ name }) => ARCHIVE.test(name))) {
@@ -168,5 +170,8 @@ function isCompiled(disk: Disk, path: string): boolean {
   if (/\.(?:dll|exe|json|\w+proj)$/i.test(path)) return false;
   const bytes = bufferOf(disk.read(path));
   const start = bytes.toString("latin1", 0, 2);
-  return isClassFile(bytes) || ((start === "PK" || start === "#!") && bytes.includes(".classPK"));
+  return (
+    isClassFile(bytes) ||
+    ((start === "PK" || start === "#!") && bytes.includes(".class") && bytes.includes("PK\x01\x02"))
+  );
 }

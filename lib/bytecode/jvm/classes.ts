@@ -8,7 +8,7 @@ import type { Method, Type } from "../front-end.ts";
 import { Access, type Annotated, ClassFile, type Member } from "./class-file.ts";
 import { Archive } from "./class-path.ts";
 import { reasonOf } from "./damage.ts";
-import { dotted, OBJECT, packageOf, shapeOf, spelled } from "./descriptors.ts";
+import { dotted, OBJECT, packageOf, type Shape, shapeOf, spelled } from "./descriptors.ts";
 import { type Atom, Pool, type Value, Variable } from "./values.ts";
 import type { Entry } from "./zip.ts";
 
@@ -59,10 +59,13 @@ export class JavaMethod implements Method {
   readonly kind = "method";
   readonly address = 0;
   readonly name: string;
+  readonly shape: Shape;
   /** The receiver, if it has one, and the parameters. Made when it is first called. */
   inputs: Value[] | undefined = undefined;
   result: Value = undefined;
   isOpen = false;
+  /** So is all that overrides it. */
+  isOpenVirtually = false;
 
   constructor(
     readonly type: Copy,
@@ -70,17 +73,25 @@ export class JavaMethod implements Method {
     readonly member: Member,
   ) {
     this.name = member.name;
-    shapeOf(member.descriptor);
+    this.shape = shapeOf(member.descriptor);
   }
 
   get parameters(): string[] {
-    return shapeOf(this.member.descriptor).parameters.map(spelled);
+    return this.shape.parameters.map(spelled);
   }
 
   get source(): Method["source"] {
     const { sourceFile, name } = this.file;
-    const line = this.member.content && this.file.lineAt(this.member, 0);
+    const line = this.file.lineAt(this.member, 0);
     return sourceFile && line ? { file: name.replace(/[^/]*$/, () => sourceFile), line } : undefined;
+  }
+
+  holdsLine(line: number): boolean {
+    let holds = false;
+    this.file.eachLine(this.member, (_, each) => {
+      holds ||= each === line;
+    });
+    return holds;
   }
 
   is(access: number): boolean {
@@ -88,7 +99,7 @@ export class JavaMethod implements Method {
   }
 
   get isVirtual(): boolean {
-    return !this.is(Access.static | Access.private) && !this.name.startsWith("<");
+    return !this.is(Access.static | Access.private) && this.name[0] !== "<";
   }
 }
 
@@ -102,16 +113,17 @@ export interface Targets {
 
 export class JavaClass {
   readonly copies: Copy[] = [];
-  readonly instance: Atom = { kind: "instance", of: this };
-  readonly literal: Atom = { kind: "class", of: this };
+  readonly instance: Atom = { kind: "instance", hasEscaped: false, of: this };
+  readonly literal: Atom = { kind: "class", hasEscaped: false, of: this };
   /** It belongs to Spring Boot's launcher. */
   isLauncher = false;
   private selections: Map<string, { descriptor: string; isVirtual: boolean; targets: Targets }[]> | undefined;
   private overridable: ({ has(name: string): boolean } | undefined)[] | undefined;
+  private declared: readonly JavaMethod[] | undefined;
+  private flags: number | undefined;
   private members: Member[] | undefined;
   private direct: JavaClass[] | undefined;
   private all: Set<JavaClass> | undefined;
-  private byName: Map<string, JavaMethod[]> | undefined;
   private place: Archive | null | undefined;
   private heirs: Pool<JavaClass> | undefined;
   private created: Variable | undefined;
@@ -146,7 +158,8 @@ export class JavaClass {
   }
 
   get isOwn(): boolean {
-    return this.copies.some(({ container }) => container.isOwn);
+    for (const { container } of this.copies) if (container.isOwn) return true;
+    return false;
   }
 
   get value(): Variable {
@@ -161,7 +174,9 @@ export class JavaClass {
   }
 
   get methods(): readonly JavaMethod[] {
-    return this.copies.length === 1 ? (this.copies[0] as Copy).methods : this.copies.flatMap(({ methods }) => methods);
+    this.declared ??=
+      this.copies.length === 1 ? (this.copies[0] as Copy).methods : this.copies.flatMap(({ methods }) => methods);
+    return this.declared;
   }
 
   get fields(): Member[] {
@@ -184,7 +199,8 @@ export class JavaClass {
   }
 
   is(access: number): boolean {
-    return this.copies.some(({ file }) => ((file?.access ?? 0) & access) !== 0);
+    this.flags ??= this.copies.reduce((all, { file }) => all | (file?.access ?? 0), 0);
+    return (this.flags & access) !== 0;
   }
 
   get supertypes(): JavaClass[] {
@@ -205,6 +221,7 @@ export class JavaClass {
 
   mayBe(type: JavaClass): boolean {
     if (this.ancestors.has(type)) return true;
+    if (!type.outside) return false;
     for (const { isOpaque, outside } of this.ancestors)
       if (isOpaque && (type.outside === PLATFORM || (outside === MISSING && type.outside))) return true;
     return false;
@@ -240,8 +257,7 @@ export class JavaClass {
   }
 
   called(name: string): readonly JavaMethod[] {
-    this.byName ??= Map.groupBy(this.methods, (method) => method.name);
-    return this.byName.get(name) ?? [];
+    return this.methods.filter((method) => method.name === name);
   }
 
   /** JVMS 5.4.3.3, or with `isVirtual` 5.4.6: up the superclasses, and then the most specific default methods. */
@@ -257,8 +273,23 @@ export class JavaClass {
   }
 
   private select(name: string, descriptor: string, isVirtual: boolean): Targets {
-    const declared = (type: JavaClass): JavaMethod[] =>
-      type.called(name).filter((each) => each.member.descriptor === descriptor && (!isVirtual || each.isVirtual));
+    const declared = (type: JavaClass): JavaMethod[] => {
+      const found: JavaMethod[] = [];
+      for (const each of type.methods)
+        if (each.name === name && each.member.descriptor === descriptor && (!isVirtual || each.isVirtual))
+          found.push(each);
+      return found;
+    };
+    // Most often one class, not far up, has it.
+    for (
+      let type: JavaClass | undefined = this, left = 16;
+      type?.copies.length === 1 && !type.outside && left > 0;
+      left--
+    ) {
+      const methods = declared(type);
+      if (methods.length > 0) return { methods, outside: undefined, beyond: undefined };
+      type = type.supertypes[0];
+    }
     const targets: Targets = { methods: [], outside: undefined, beyond: undefined };
     const chain = new Set<JavaClass>([this]);
     for (const type of chain) {

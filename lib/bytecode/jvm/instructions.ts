@@ -62,6 +62,8 @@ const TABLE = [
 const column = (index: number): Uint8Array => Uint8Array.from(TABLE, (row) => Number(row[index]));
 export const [POPS, PUSHES, LENGTHS] = [column(0), column(1), column(2)];
 
+const NOWHERE: readonly number[] = [];
+
 export const endsBlock = (op: number): boolean =>
   op === Op.goto || (op >= Op.ret && op <= 177) || op === Op.athrow || op === Op.gotoWide;
 
@@ -98,11 +100,11 @@ export class Code {
   }
 
   /** Where it may branch to. */
-  targets(op: number, offset: number): number[] | undefined {
+  targets(op: number, offset: number): readonly number[] {
     if ((op >= 153 && op <= Op.jsr) || op === 198 || op === 199)
       return [offset + ((this.pool.u2(this.start + offset + 1) << 16) >> 16)];
     if (op === Op.gotoWide || op === Op.jsrWide) return [offset + this.integer(offset + 1)];
-    if (op !== Op.tableswitch && op !== Op.lookupswitch) return undefined;
+    if (op !== Op.tableswitch && op !== Op.lookupswitch) return NOWHERE;
     const { first, count, stride } = this.cases(op, offset);
     const targets = [offset + this.integer(first - 12)];
     for (let index = 0; index < count; index++) targets.push(offset + this.integer(first + index * stride));

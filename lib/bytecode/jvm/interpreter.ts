@@ -43,10 +43,12 @@ export class Interpreter {
   run(): void {
     const { code, method } = this;
     const stored = this.survey();
-    const types = shapeOf(method.member.descriptor).parameters;
+    const types = method.shape.parameters;
     const isStatic = method.is(Access.static);
     let slot = 0;
-    for (const [index, input] of this.world.inputsOf(method).entries()) {
+    const inputs = this.world.inputsOf(method);
+    for (let index = 0; index < inputs.length; index++) {
+      const input = inputs[index];
       if (stored.has(slot)) this.store(slot, input);
       else this.fixed[slot] = input;
       slot += slotsOf(types[isStatic ? index : index - 1] ?? "this");
@@ -74,7 +76,7 @@ export class Interpreter {
       if (op === Op.astore) stored.add(pool.u1(at + 1));
       else if (op >= Op.astore0 && op < Op.astore0 + 4) stored.add(op - Op.astore0);
       else if (op === Op.wide && pool.u1(at + 1) === Op.astore) stored.add(pool.u2(at + 2));
-      else if (op >= 153) for (const target of code.targets(op, offset) ?? []) joins.set(target, undefined);
+      else if (op >= 153) for (const target of code.targets(op, offset)) joins.set(target, undefined);
     }
     return stored;
   }
@@ -87,7 +89,7 @@ export class Interpreter {
       const next = code.after(offset);
       if (op === Op.wide) op = this.wide(code.start + offset);
       else this.step(op, offset);
-      if (op >= 153) for (const target of code.targets(op, offset) ?? []) this.join(target, this.stack);
+      if (op >= 153) for (const target of code.targets(op, offset)) this.join(target, this.stack);
       if (op === Op.jsr || op === Op.jsrWide) {
         this.pop();
         this.recent = [];

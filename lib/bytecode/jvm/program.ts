@@ -12,7 +12,7 @@ import { Access } from "./class-file.ts";
 import { ClassPath } from "./class-path.ts";
 import { Classes, Copy, JavaMethod } from "./classes.ts";
 import { reasonOf } from "./damage.ts";
-import { slashed } from "./descriptors.ts";
+import { dotted, slashed } from "./descriptors.ts";
 import { Entries } from "./entries.ts";
 import { Interpreter } from "./interpreter.ts";
 import { Linker } from "./linker.ts";
@@ -63,11 +63,11 @@ class Solution {
     graph.edge(method, method.type, Steps.link);
     if (method.type.of.isLauncher) return;
     // A bridge that differs only in its result cannot be told from its method by name and parameters.
-    for (const other of method.type.of.called(method.name))
+    for (const other of method.type.methods)
       if (
         other.is(Access.bridge) &&
-        other.type === method.type &&
-        other.member.descriptor.startsWith(method.member.descriptor.slice(0, method.member.descriptor.indexOf(")") + 1))
+        other.name === method.name &&
+        `${other.shape.parameters}` === `${method.shape.parameters}`
       )
         graph.edge(method, other, Steps.reference);
     if (method.is(Access.native)) {
@@ -89,6 +89,10 @@ class Solution {
     const { file, damage } = copy;
     graph.edge(copy, copy.container, Steps.link);
     if (damage) graph.blindSpot(copy, damage);
+    if (file && file.name !== copy.of.name && graph.current !== Strength.blind) {
+      const message = `${copy.name} in ${copy.container.name} cannot be read: its file holds ${dotted(file.name)}`;
+      graph.blindSpot(copy, { code: "damaged-class", message });
+    }
     world.loaded.add(copy.of);
     for (const above of copy.of.supertypes) world.load(copy, above);
     for (const name of copy.of.mentions) {
@@ -155,6 +159,7 @@ class JavaProgram implements Program {
   assumptions(): Assumption[] {
     const unseen = this.solution?.unseen;
     unseen?.assumed.add("class-path").add("platform");
+    if (JVM_FACTS.inliningRuntimes.some((name) => this.classes.find(name))) unseen?.assumed.add("no-inlined-copies");
     return distinctReasons(unseen?.assumptions() ?? []);
   }
 }

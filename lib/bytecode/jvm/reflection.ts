@@ -5,10 +5,11 @@
 import { type Effect, effectsNamed, isInert, JVM_FACTS } from "../../facts/jvm.ts";
 import { type Node, Steps } from "../graph.ts";
 import { Access } from "./class-file.ts";
-import { type JavaClass, type JavaMethod, MISSING } from "./classes.ts";
+import { type JavaClass, type JavaMethod, MISSING, PLATFORM } from "./classes.ts";
 import { type Act, ComputedClass } from "./computed.ts";
 import type { Reference } from "./constant-pool.ts";
-import { classesIn, dotted, elementOf, fits, shapeOf, slashed } from "./descriptors.ts";
+import { dotted, elementOf, fits, shapeOf, slashed } from "./descriptors.ts";
+import { Related } from "./related.ts";
 import type { Services } from "./services.ts";
 import type { Unseen } from "./unseen.ts";
 import { ANY, type Atom, GIVEN, UNKNOWN, type Value, Variable } from "./values.ts";
@@ -30,14 +31,16 @@ interface Use {
 export class Reflection {
   /** The classes that load by a name which is computed, or is not on the class path. */
   private readonly loadsUnknown = new Set<JavaClass>();
-
-  private readonly considered = new Set<JavaMethod>();
+  /** The classes that have been searched by convention: for public methods, and for all. */
+  private readonly searched = [new Set<JavaClass>(), new Set<JavaClass>()] as const;
+  private readonly related: Related;
 
   constructor(
     private readonly world: World,
     private readonly unseen: Unseen,
     private readonly services: Services,
   ) {
+    this.related = new Related(world, unseen);
     world.escapes.each((atom) => {
       if (atom.kind === "computed-class") (atom.by as ComputedClass).expose();
       if (atom.kind === "computed-instance") (atom.by as ComputedClass).keepUncast();
@@ -54,6 +57,7 @@ export class Reflection {
       const types = values.length > parameters.length ? [`L${callee.owner};`, ...parameters] : parameters;
       const first = (wanted: string): Value => (types.includes(wanted) ? values[types.indexOf(wanted)] : UNKNOWN);
       const use = { site, callee, values, type: first(`L${CLASS};`), name: first("Ljava/lang/String;") };
+      if (effect === "method" || effect === "field" || effect === "constructor") this.related.inspect(use.type);
       if (type === undefined) result = this.apply(effect, use) ?? result;
       else this.plugIns(site, type);
     }
@@ -90,7 +94,7 @@ export class Reflection {
           use,
           JVM_FACTS.beanPrefixes.map((prefix) => [prefix, ""]),
         );
-        this.eachClass(site, type, "beans", (_, each) => this.memberTypes(each));
+        this.eachClass(site, type, "beans", (_, each) => this.related.memberTypes(each));
         return UNKNOWN;
       case "field":
         this.names(use.name, (parts) => this.fields(use, parts));
@@ -102,9 +106,23 @@ export class Reflection {
         this.eachClass(site, type, "classes", (from, each) => world.initialise(from, each, Steps.reflection), true);
         return undefined;
       case "member-types":
-        unseen.at(site, "computed-reflection", "asks for the types of members", () => {
-          unseen.within(site, effect, (each) => this.memberTypes(each));
-        });
+        this.related.askForTypes(site, use.callee.owner === CLASS ? type : undefined);
+        return undefined;
+      case "lookup":
+        this.related.lookups.add(site.method.type.of);
+        return undefined;
+      case "lookup-class":
+        this.related.lookups.once(effect, (each) => world.flow.release(each.literal));
+        return undefined;
+      case "caller":
+        if (unseen.isDeliberate(site))
+          world.loaded.once(effect, (each) => each.isOwn && world.flow.release(each.literal));
+        return undefined;
+      case "rethrow":
+        this.related.rebuildExceptions(site);
+        return undefined;
+      case "stylesheet":
+        this.related.runStylesheets(site);
         return undefined;
       case "supertypes":
         world.flow.pipe(type, (atom) => {
@@ -112,8 +130,7 @@ export class Reflection {
         });
         return undefined;
       case "annotations":
-        if (unseen.isFirst(effect))
-          for (const types of [world.loaded, unseen.exposed]) types.each((each) => this.annotations(site.node, each));
+        this.related.readAnnotations(site);
         return undefined;
       case "bundle":
         if (use.callee.name !== "getLogger" || values.length > 1) this.bundle(use);
@@ -182,7 +199,9 @@ export class Reflection {
       const parts = atom.kind === "text" ? atom.parts : ANY_NAME;
       const type = parts.length === 1 ? world.classes.named(elementOf(slashed(parts.join("")))) : undefined;
       if (!type || type.outside === MISSING) this.loadsUnknown.add(site.method.type.of);
-      if (type?.outside === MISSING) this.unseen.optional(site, type);
+      // The class may be in the library that is not there.
+      if (type?.outside === MISSING)
+        this.unseen[site.method.type.container.lacksLibrary ? "missing" : "optional"](site, type);
       if (type) {
         world.initialise(site.node, type, Steps.reflection);
         return [type.literal];
@@ -248,12 +267,16 @@ export class Reflection {
       for (const method of found(isDeclared && from === site.node ? [each] : each.ancestors)) open(from, method);
     };
     const conventional: Act = (from, each) => {
-      for (const method of [...each.ancestors].flatMap(({ methods }) => methods))
-        if (!isPublic || method.is(Access.public)) this.ifConventional(method, () => open(from, method));
+      const searched = this.searched[isPublic ? 0 : 1];
+      for (const above of each.ancestors)
+        for (const method of searched.size < searched.add(above).size ? above.methods : [])
+          if (!isPublic || method.is(Access.public)) this.ifConventional(method, () => open(from, method));
     };
     const isFree = patterns.some((parts) => parts.join("") === "");
     const search = (node: Node): void =>
       world.flow.pipe(type, (atom) => {
+        if (atom.kind === "class" && atom.of.outside === PLATFORM && exact !== undefined)
+          this.reflected(site, atom.of, exact);
         if (atom.kind === "class") all(node, atom.of);
         else if (atom.kind === "computed-class") (atom.by as ComputedClass).use(what, all, isFree ? conventional : all);
         else if (atom === ANY)
@@ -272,12 +295,20 @@ export class Reflection {
     else unseen.at(site, "computed-reflection", "finds methods by a computed name", search);
   }
 
+  /** One of the platform's own reflective methods is looked up, and so may be called with anything. */
+  private reflected(site: Site, owner: JavaClass, name: string): void {
+    if (effectsNamed(name).length === 0) return;
+    this.world.flow.escape(this.model(site, owner, { owner: owner.name, name, descriptor: "()V" }, [UNKNOWN]));
+  }
+
   /** A library finds its own methods by an annotation, by a convention, or by a name or prefix that live code spells. */
   private ifConventional(method: JavaMethod, act: () => void): void {
     const { name, member } = method;
-    if (this.considered.size === this.considered.add(method).size) return;
     if (member.annotations.some((each) => !isInert(each)) || CONVENTION.test(name)) act();
-    else for (const text of new Set([name, name.replace(/_.*/, "_")])) this.world.whenSpelled(text, act);
+    else {
+      this.world.whenSpelled(name, act);
+      if (name.includes("_")) this.world.whenSpelled(name.replace(/_.*/, "_"), act);
+    }
   }
 
   private fields({ site, type }: Use, parts: readonly string[]): void {
@@ -298,28 +329,6 @@ export class Reflection {
       },
       true,
     );
-  }
-
-  /** Reading an annotation makes a proxy of its type, and looks up the constants that it names. */
-  private annotations(from: Node, { annotations, mentions }: JavaClass): void {
-    const { world } = this;
-    for (const name of [...annotations, ...mentions]) {
-      const type = world.classes.find(name);
-      if (type?.is(Access.annotation | Access.enum)) world.initialise(from, type, Steps.reflection);
-    }
-  }
-
-  /** As a data binder goes from a class to those of its properties. */
-  private memberTypes(type: JavaClass): void {
-    const { classes } = this.world;
-    if (!this.unseen.isFirst(`member types ${type.name}`)) return;
-    for (const { file } of [...type.ancestors].flatMap(({ copies }) => copies))
-      for (const name of file?.propertyTypes().flatMap(classesIn) ?? []) {
-        const found = classes.find(name);
-        if (!found) continue;
-        this.unseen.exposed.add(found);
-        if (type.isOwn) this.unseen.shared.add(found);
-      }
   }
 
   private bundle({ site, values, name, callee }: Use): void {

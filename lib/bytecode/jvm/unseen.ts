@@ -11,7 +11,7 @@ import { Access } from "./class-file.ts";
 import type { Archive } from "./class-path.ts";
 import { type JavaClass, type JavaMethod, MISSING } from "./classes.ts";
 import { reasonOf } from "./damage.ts";
-import { dotted, fits, slashed } from "./descriptors.ts";
+import { dotted, fits, packageOf, slashed } from "./descriptors.ts";
 import { Pool } from "./values.ts";
 import type { Site, World } from "./world.ts";
 import { bufferOf, type Entry } from "./zip.ts";
@@ -19,7 +19,7 @@ import { bufferOf, type Entry } from "./zip.ts";
 const SERIALIZABLE = "java/io/Serializable";
 /** Files in which no class is named for loading. */
 const NOT_CONFIGURATION =
-  /\.(?:png|gif|jpe?g|ico|[ot]tf|woff2?|icc|html?|css|java|md|so|dll|gz|zip)$|\/(?:pom\.xml|MANIFEST\.MF|INDEX\.LIST)$/i;
+  /\.(?:png|gif|jpe?g|ico|[ot]tf|woff2?|icc|html?|css|java|md|so|dll|gz|zip|res|icu|nrm|brk|dict|spp|cfu|cnv)$|\/(?:pom\.xml|MANIFEST\.MF|INDEX\.LIST)$/i;
 const QUALIFIED_NAME = /(?<![\w$.])[\w$]{1,200}(?:\.[\w$]{1,200}){1,30}/g;
 const GETTER = /^get\w+\(\)L/;
 const PACKAGE_PREFIX = /^\w+\.\w+\./;
@@ -268,8 +268,9 @@ export class Unseen {
     const { classes, graph } = this.world;
     try {
       const names = new Set(bufferOf(entry.read()).toString("latin1").match(QUALIFIED_NAME));
-      // In a binary file, a length may stand just before the name.
-      return [...names].flatMap((name) => classes.find(slashed(name)) ?? classes.find(slashed(name.slice(1))) ?? []);
+      // In a binary file a length may stand just before the name, and in any a member's name may follow it.
+      const forms = (name: string): string[] => [name, name.slice(1), packageOf(name)];
+      return [...names].flatMap((name) => forms(slashed(name)).flatMap((each) => classes.find(each) ?? []));
     } catch (error) {
       graph.blindSpot(undefined, reasonOf(error, "damaged-archive", `${entry.name} in ${archive.name}`));
       return [];

@@ -73,14 +73,19 @@ export class Flow {
     const { atoms } = variable;
     const atom = variable.isShared && "by" in given ? (given.onward ?? ANY) : given;
     if (atom === ANY) this.release(given);
-    if (atoms.includes(atom)) return;
+    let hasAny = false;
+    for (let index = 0; index < atoms.length; index++) {
+      if (atoms[index] === atom) return;
+      if (atoms[index] === ANY) hasAny = true;
+    }
+    if (hasAny && atom.hasEscaped && atom.kind === "instance") return;
     if (atoms.length >= CAPACITY && atom !== ANY && atom !== GIVEN && !("by" in atom)) {
       this.release(atom);
-      this.add(variable, ANY);
+      if (!hasAny) this.add(variable, ANY);
       return;
     }
     if (atoms.length === variable.passed) this.pending.push(variable);
-    variable.atoms = atoms.length > 0 ? atoms.concat(atom) : atom === ANY ? ONLY_ANY : [atom];
+    variable.atoms = atoms.length > 0 ? [...atoms, atom] : atom === ANY ? ONLY_ANY : [atom];
   }
 
   /** The reader gets all that the value holds, now and later. */
@@ -121,7 +126,8 @@ export class Flow {
   private pass(variable: Variable): void {
     while (variable.passed < variable.atoms.length) {
       const atom = variable.atoms[variable.passed++] as Atom;
-      const { readers = [] } = variable;
+      const { readers } = variable;
+      if (!readers) continue;
       for (let index = 0, count = readers.length; index < count; index++)
         this.give(readers[index] as Variable | Watcher, atom);
     }

@@ -21,6 +21,8 @@ export const PROSE = new Variable({ kind: "text", parts: [" "] });
 const TAKES_ANYTHING =
   /Ljava\/(?:lang\/(?:Object|Class|Iterable|reflect\/Type)|util\/(?:Collection|List|Set|Map));.*\)/;
 
+const isFixed = (method: JavaMethod): boolean => !method.isVirtual;
+
 /** A place in live code. `node` is its method, or the lambda that stands there. */
 export interface Site {
   node: Node;
@@ -206,7 +208,7 @@ export class World {
 
   inputsOf(method: JavaMethod): Value[] {
     if (method.inputs) return method.inputs;
-    const { parameters, result } = shapeOf(method.member.descriptor);
+    const { parameters, result } = method.shape;
     method.inputs = parameters.map((type) => (isReference(type) ? shared() : undefined));
     if (!method.is(Access.static)) method.inputs.unshift(shared());
     if (isReference(result)) method.result = shared();
@@ -229,14 +231,19 @@ export class World {
 
   /** Something unseen calls this method, or what overrides it in an object that has escaped. */
   openVirtual(from: Node | undefined, method: JavaMethod, step: Step): void {
+    if (method.isOpenVirtually) return;
+    method.isOpenVirtually = true;
     this.open(from, method, step);
-    if (!method.isVirtual || method.is(Access.final)) return;
     const { of } = method.type;
-    this.enter(
-      from,
-      this.junction(of, { owner: of.name, name: method.name, descriptor: method.member.descriptor }),
-      step,
-    );
+    if (!method.isVirtual || method.is(Access.final) || of.is(Access.final)) return;
+    const { name, descriptor } = method.member;
+    if (of.is(Access.interface) || !method.is(Access.public | Access.protected))
+      this.enter(from, this.junction(of, { owner: of.name, name, descriptor }), step);
+    else
+      of.escaped.each((heir) => {
+        if (heir === of) return;
+        for (const each of heir.find(name, descriptor, true).methods) if (each !== method) this.open(from, each, step);
+      });
   }
 
   invoke(site: Site, op: number, callee: Reference, values: Value[]): Value {
@@ -244,8 +251,7 @@ export class World {
     const owner = this.classes.named(callee.owner.startsWith("[") ? OBJECT : callee.owner);
     const declared = owner.find(name, descriptor, false);
     const returns = isReference(shapeOf(descriptor).result);
-    const isDirect =
-      op === Op.invokestatic || op === Op.invokespecial || declared.methods.some((each) => !each.isVirtual);
+    const isDirect = op === Op.invokestatic || op === Op.invokespecial || declared.methods.some(isFixed);
     const line = this.lineOf(site);
     const call: Call = { from: site.node, line, values, result: undefined, linked: undefined };
     if (declared.outside) {

@@ -139,6 +139,17 @@ export const EXACT: Record<string, JavaProgram> = {
         static final AtomicReferenceFieldUpdater<Lib, Piece> UPDATER = AtomicReferenceFieldUpdater.newUpdater(Lib.class, Piece.class, "piece"); }
       class Part { void hit() {} } class Piece { void hit() {} }`,
   },
+  streamClass: {
+    main: "ObjectStreamClass.lookup(Lib.class);",
+    types:
+      "class Lib implements Serializable { static final long serialVersionUID = 1; static { hit(); } static void hit() {} void dead() {} }",
+  },
+  rebuiltException: {
+    main: `var task = java.util.concurrent.ForkJoinTask.adapt((Runnable) () -> { throw new Lib.Failure(1); });
+      Thread worker = new Thread(task::quietlyInvoke); worker.start(); worker.join(); task.getException();`,
+    types: `class Lib { static void hit() {} static void dead() {} public static class Failure extends RuntimeException {
+      Failure(int code) {} public Failure(Throwable cause) { hit(); } public Failure(String text) { dead(); } } }`,
+  },
   bundles: {
     main: `ResourceBundle.getBundle("PACKAGE.Lib$Texts", Locale.FRENCH).keySet();`,
     types: `class Lib { static Object[][] hit() { return new Object[0][]; }
@@ -211,6 +222,52 @@ export const BLIND: Record<string, JavaProgram> = {
   abstractHeir: {
     main: "LibChild.class.getSuperclass().getDeclaredConstructors()[0].newInstance();",
     types: "class Lib { Lib() { hit(); } void hit() {} void dead() {} } abstract class LibChild extends Lib {}",
+  },
+  memberTypes: {
+    main: `Lib.class.getDeclaredField("part").getType().getDeclaredConstructor().newInstance();
+      Lib.class.getDeclaredMethod("result").getReturnType().getDeclaredConstructor().newInstance();
+      LibSealed.class.getPermittedSubclasses()[0].getDeclaredConstructor().newInstance();
+      Lib.Middle.class.getDeclaredClasses()[0].getDeclaredConstructor().newInstance();
+      OtherOuter.Inner.class.getEnclosingClass().getDeclaredConstructor().newInstance();`,
+    types: `class Lib { OtherPart part; OtherResult result() { return null; } static class Middle { static class Inner { Inner() { hit(); } void hit() {} } } }
+      class OtherPart { OtherPart() { hit(); } void hit() {} } class OtherResult { OtherResult() { hit(); } void hit() {} }
+      sealed interface LibSealed {} final class LibCase implements LibSealed { LibCase() { hit(); } void hit() {} }
+      class OtherOuter { OtherOuter() { hit(); } void hit() {} static class Inner {} } class OtherDead {}`,
+  },
+  modelInAnotherLibrary: {
+    main: "Lib.read(OtherOrder.class);",
+    types: `class Lib { static void read(Class<?> type) throws Exception { type.getDeclaredConstructor().newInstance();
+        for (Field field : type.getDeclaredFields()) read(field.getType()); } } class OtherDead {}
+      class OtherOrder { OtherCustomer customer; } class OtherCustomer { OtherAddress address; } class OtherAddress { OtherAddress() { hit(); } void hit() {} }`,
+  },
+  callerClass: {
+    main: "Lib.start(); Caller.start();",
+    types: `class Lib { static void start() throws Exception { MethodHandles.lookup().lookupClass().getDeclaredMethod("hit").invoke(null); }
+        static void hit() {} static void dead() {} }
+      class Caller { static void start() throws Exception { Callee.back(); } static void hit() {} }
+      class Callee { static void back() throws Exception {
+        StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE).getCallerClass().getDeclaredMethod("hit").invoke(null); } }`,
+  },
+  reflectedReflection: {
+    main: `Class.class.getMethod("forName", String.class).invoke(null, args[0]);`,
+    argument: "PACKAGE.Lib",
+    types: "class Lib { static { hit(); } static void hit() {} static void dead() {} }",
+  },
+  namingFactory: {
+    main: "new javax.naming.InitialContext();",
+    files: { "jndi.properties": "java.naming.factory.initial=PACKAGE.Lib$Names" },
+    types: `class Lib { public static class Names implements javax.naming.spi.InitialContextFactory { void dead() {}
+      public javax.naming.Context getInitialContext(Hashtable<?, ?> settings) { return hit(); } javax.naming.Context hit() { return null; } } }`,
+  },
+  stylesheet: {
+    main: `javax.xml.transform.TransformerFactory.newInstance().newTransformer(new javax.xml.transform.stream.StreamSource(
+      Main.class.getResourceAsStream("/a.xsl"))).transform(new javax.xml.transform.dom.DOMSource(), new javax.xml.transform.dom.DOMResult());`,
+    files: {
+      "a.xsl": `<stylesheet version="1.0" xmlns="http://www.w3.org/1999/XSL/Transform" xmlns:lib="xalan://PACKAGE.Lib$Functions">
+        <template match="/"><if test="lib:hit()"><comment/></if></template></stylesheet>`,
+    },
+    types:
+      "class Lib { public static class Functions { public static boolean hit() { return false; } } } class LibDead {}",
   },
   methodName: {
     main: "Lib.class.getDeclaredMethod(args[0]).invoke(new Lib());",
