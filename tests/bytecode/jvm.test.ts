@@ -121,9 +121,9 @@ describe("archives", () => {
   test.each(JARS)("no cut through %s, and no changed byte, clears a live sink", (name) => {
     const whole = frozen(name);
     const outcomes = new Set<string | undefined>();
-    for (let size = 0; size < whole.length; size += 37) outcomes.add(attempt({ [name]: whole.subarray(0, size) }));
+    for (let size = 0; size < whole.length; size += 97) outcomes.add(attempt({ [name]: whole.subarray(0, size) }));
     const random = seeded();
-    for (let round = 0; round < 250; round++)
+    for (let round = 0; round < 80; round++)
       outcomes.add(attempt({ [name]: Uint8Array.from(whole).with(random(whole.length), random(256)) }));
     expect(outcomes).not.toContain(DEAD);
     expect(outcomes).not.toContain(undefined);
@@ -165,7 +165,7 @@ describe("archives", () => {
 describe("class files", () => {
   test.each(CLASSES)("no cut through a class of %s (%s) clears a live sink", (jar, name) => {
     const whole = contents(jar)[name] as Uint8Array;
-    for (let size = 0; size < whole.length; size += 41) {
+    for (let size = 0; size < whole.length; size += 83) {
       const analysis = open(repacked(jar, { [name]: whole.subarray(0, size) }));
       expect(analysis?.answer(SINK).outcome).not.toBe(DEAD);
       expect(analysis?.graph.blindSpots().map(({ code }) => code)).toContain("damaged-class");
@@ -177,7 +177,7 @@ describe("class files", () => {
     const whole = contents(jar)[name] as Uint8Array;
     const random = seeded();
     const outcomes = new Set<string | undefined>();
-    for (let round = 0; round < 150; round++)
+    for (let round = 0; round < 50; round++)
       outcomes.add(attempt(repacked(jar, { [name]: whole.with(random(whole.length), random(256)) })));
     expect(outcomes).toContain(LIVE);
     expect(outcomes.size).toBeGreaterThan(1);

@@ -49,7 +49,10 @@ export class ComputedClass implements Computed {
   }
 
   expose(): void {
-    if (!this.isExposed) this.each("expose", (_, type) => this.unseen.exposed.add(type));
+    if (!this.isExposed)
+      this.each(`expose in ${this.site.method.type.container.name}`, (_, type) =>
+        this.unseen.exposeAt(this.site, type),
+      );
     this.isExposed = true;
   }
 

@@ -199,9 +199,7 @@ export class Reflection {
       const parts = atom.kind === "text" ? atom.parts : ANY_NAME;
       const type = parts.length === 1 ? world.classes.named(elementOf(slashed(parts.join("")))) : undefined;
       if (!type || type.outside === MISSING) this.loadsUnknown.add(site.method.type.of);
-      // The class may be in the library that is not there.
-      if (type?.outside === MISSING)
-        this.unseen[site.method.type.container.lacksLibrary ? "missing" : "optional"](site, type);
+      if (type?.outside === MISSING) this.unseen.notFound(site, type);
       if (type) {
         world.initialise(site.node, type, Steps.reflection);
         return [type.literal];

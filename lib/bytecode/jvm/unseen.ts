@@ -130,6 +130,12 @@ export class Unseen {
     return named(name);
   }
 
+  /** A class that a library has loaded by name counts as that library's own. */
+  exposeAt({ method }: Site, type: JavaClass): void {
+    this.exposed.add(type);
+    this.exposedIn(method.type.container).add(type);
+  }
+
   private exposedIn(container: Archive): Pool<JavaClass> {
     return this.byContainer.getOrInsertComputed(container, () => new Pool());
   }
@@ -160,7 +166,15 @@ export class Unseen {
     else this.optional(site, type);
   }
 
-  optional(site: Site, { name }: JavaClass): void {
+  /** A lookup by name finds nothing. If the site's own class spells the name, it may be in a library that is not there. */
+  notFound(site: Site, type: JavaClass): void {
+    const { file, type: copy } = site.method;
+    const isSpelled = type.name.includes("/") && file.pool.bytes.includes(dotted(type.name));
+    if (copy.container.lacksLibrary && isSpelled) this.missing(site, type);
+    else this.optional(site, type);
+  }
+
+  private optional(site: Site, { name }: JavaClass): void {
     this.at(site, "missing-class", `may use the missing class ${dotted(name)}`, () =>
       this.assumed.add("missing-classes"),
     );
@@ -173,6 +187,8 @@ export class Unseen {
       if (above.copies.length === 0 || !this.isFirst(`everything ${above.name}`)) continue;
       world.initialise(from, above);
       if (!above.is(Access.interface | Access.abstract)) world.construct(from, above, Steps.reflection);
+      // A generated subclass calls these.
+      else for (const method of above.called("<init>")) world.open(from, method, Steps.reflection);
       for (const method of above.methods)
         if (!method.name.startsWith("<")) world.openVirtual(from, method, Steps.reflection);
       world.fieldsOf(above).each(({ held }) => world.openField(held));

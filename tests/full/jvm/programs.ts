@@ -257,7 +257,8 @@ export const BLIND: Record<string, JavaProgram> = {
     main: "new javax.naming.InitialContext();",
     files: { "jndi.properties": "java.naming.factory.initial=PACKAGE.Lib$Names" },
     types: `class Lib { public static class Names implements javax.naming.spi.InitialContextFactory { void dead() {}
-      public javax.naming.Context getInitialContext(Hashtable<?, ?> settings) { return hit(); } javax.naming.Context hit() { return null; } } }`,
+      public javax.naming.Context getInitialContext(Hashtable<?, ?> settings) { return hit(); }
+      javax.naming.Context hit() { try { return new javax.naming.InitialContext(true) {}; } catch (Exception error) { return null; } } } }`,
   },
   stylesheet: {
     main: `javax.xml.transform.TransformerFactory.newInstance().newTransformer(new javax.xml.transform.stream.StreamSource(
