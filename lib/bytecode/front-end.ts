@@ -69,6 +69,8 @@ export interface Method {
   /** Its token in an assembly, and otherwise 0. */
   address: number;
   readonly source?: { file: string; line: number } | undefined;
+  /** Whether any of its code comes from that line of `source`. */
+  holdsLine?(line: number): boolean;
 }
 
 export interface EntryPoint {

@@ -1,9 +1,10 @@
 /**
- * Finds what a sink names: `[OBJECT:]Type.method[(parameters)]`, a whole type, `package.*` or `OBJECT:*`.
- * Outer names may be left out, and then all that fits counts.
+ * Finds what a sink names: `[OBJECT:]Type.method[(parameters)]`, a whole type, `package.*`, `OBJECT:*` or
+ * `FILE:LINE`. Outer names may be left out, and then all that fits counts.
  */
 import type { Reason } from "../trace/vocabulary.ts";
 import type { Container, Method, Program, Type } from "./front-end.ts";
+import { dotted, parseSink } from "./sink-syntax.ts";
 
 export interface Located {
   /** Any of them counts. */
@@ -15,13 +16,6 @@ export interface Located {
 }
 
 const CONSTRUCTORS = ["<init>", ".ctor"];
-
-/** However nesting and members are marked, and without type parameters. */
-function dotted(name: string): string {
-  let plain = name.trim().replace(/`+\d+|\[[^\]]+\]/g, "");
-  for (let shorter = ""; shorter !== plain; ) [shorter, plain] = [plain, plain.replace(/(?<=\w)<[^<>]*>/g, "")];
-  return plain.replace(/::|[#/+$]/g, ".");
-}
 
 const endsWith = (name: string, tail: string): boolean => name === tail || name.endsWith(`.${tail}`);
 const lastPart = (name: string): string => name.slice(name.lastIndexOf(".") + 1);
@@ -46,42 +40,58 @@ export class Locator {
 
   /** `within` narrows the search to those containers. */
   locate(sink: string, within?: readonly Container[]): Located {
-    const [, object, what = "", list] = /^(?:([^(]*[^:(]):(?!:))?([^(]*)(?:\((.*)\).*)?$/s.exec(sink.trim()) ?? [];
+    const [, file, line] = /^([^()]+):(\d+)$/.exec(sink.trim()) ?? [];
+    if (file) return this.atLine(file, Number(line), new Set(within ?? this.program.containers));
+    const { object, name, parameters } = parseSink(sink);
     const all = within ?? this.program.containers;
     const containers = object === undefined ? all : all.filter((each) => isCalled(each, object));
-    if (what === "*" && (object !== undefined || within))
+    if (name === "*" && (object !== undefined || within))
       return { nodes: [...containers], nearby: all.map(({ name }) => `${name}:*`) };
+
+    if (containers.length === 0)
+      return { nodes: [], nearby: all.map((each) => sink.replace(`${object}:`, () => `${each.name}:`)) };
 
     const scope = new Set(containers);
     const typesNamed = (tail: string): Type[] =>
       (this.index().get(lastPart(tail)) ?? []).flatMap(({ type, name }) =>
         scope.has(type.container) && endsWith(name, tail) ? type : [],
       );
-    const name = dotted(what);
     if (name.endsWith(".*")) return this.whole(this.below(name.slice(0, -2), scope));
-    const [, owner = "", member = name] = /^(.*?)\.(\.?[^.]+)$/.exec(name) ?? [];
-    const parameters =
-      list === undefined
-        ? undefined
-        : dotted(list)
-            .split(",")
-            .map((each) => each.trim())
-            .filter(Boolean);
+    const typesOf = (owner: string): Type[] =>
+      owner === "" ? [...this.program.types()].filter((type) => scope.has(type.container)) : typesNamed(owner);
+    // What a compiler makes, such as `lambda$main$0`, has in its name what otherwise marks nesting.
+    const made = /(?:^|[.#:])((?:[a-z_]\w*\$+)+\w*):?(?:\(|$)/.exec(sink.trim())?.[1];
+    const isMade = (tail: string): boolean =>
+      this.members(typesOf(name.slice(0, -tail.length - 1)), tail, false).methods.length > 0;
+    const [, owner = "", member = name] =
+      made && isMade(dotted(made))
+        ? [name, name.slice(0, -made.length - 1), dotted(made)]
+        : (/^(.*?)\.(\.?[^.]+)$/.exec(name) ?? []);
     const fits = (method: Method): boolean => !parameters || hasParameters(method, parameters);
 
-    const types =
-      owner === "" ? [...this.program.types()].filter((type) => scope.has(type.container)) : typesNamed(owner);
+    const types = typesOf(owner);
     const found = this.members(types, member, owner !== "");
     const outside = object === undefined && !within ? [...this.program.outside()] : [];
     const methods = [...found.methods, ...outside.filter((each) => endsWith(dotted(nameOf(each)), name))].filter(fits);
     const named = parameters ? [] : typesNamed(name).flatMap((type) => this.below(dotted(type.name), scope));
     const whole = this.whole(named);
+    if (whole.nodes.length === 0 && methods.length === 0 && this.below(name, scope).length > 0)
+      return { nodes: [], nearby: [`${sink}.*`] };
     const nearby = types.length > 0 ? found.names : [...this.index().keys()].map((each) => `${each}.${member}`);
     return {
       nodes: [...methods, ...whole.nodes],
       doubt: found.doubt ?? whole.doubt,
       nearby: nearby.map((each) => (types.length > 0 && owner !== "" ? `${owner}.${each}` : each)),
     };
+  }
+
+  /** `file` may have more or fewer folders than the compiler recorded. */
+  private atLine(file: string, line: number, scope: ReadonlySet<Container>): Located {
+    const { methods, doubt } = this.read([...this.program.types()].filter((type) => scope.has(type.container)));
+    const asked = `/${file.replaceAll("\\", "/")}`;
+    const isIn = ({ source }: Method): boolean =>
+      source !== undefined && (asked.endsWith(`/${source.file}`) || `/${source.file}`.endsWith(asked));
+    return { nodes: methods.filter((method) => isIn(method) && method.holdsLine?.(line)), doubt, nearby: [] };
   }
 
   private index(): Map<string, { type: Type; name: string }[]> {
@@ -126,6 +136,6 @@ export class Locator {
 function hasParameters({ parameters }: Method, wanted: readonly string[]): boolean {
   return (
     parameters.length === wanted.length &&
-    parameters.every((each, index) => endsWith(dotted(each), (wanted[index] as string).replace("...", "[]")))
+    parameters.every((each, index) => endsWith(dotted(each), wanted[index] as string))
   );
 }
