@@ -22,7 +22,7 @@ import type { ReachRequest } from "./request.ts";
 import { sliceAnswers } from "./slices.ts";
 import { toResult } from "./verdict.ts";
 
-const WHAT_IS_SUPPORTED = "Assay analyses ELF, PE32+ and Mach-O programs and shared libraries";
+const WHAT_IS_SUPPORTED = "Assay analyses ELF, PE32+, Mach-O, JVM and .NET programs and libraries";
 
 type Request = Omit<ReachRequest, "sinks" | "all">;
 

@@ -18,9 +18,11 @@ const MANAGED_NAME = /\.(jar|war|ear|class|dll|exe|json|[cf]sproj|vbproj)$/i;
 /** A library path may hold jars, which only the JVM takes. */
 const NO_PROGRAM = ["not-a-program", "no-entry", "unknown-entry", "bad-library-path"];
 
+const isZip = (bytes: Uint8Array): boolean => bytes[0] === 0x50 && bytes[1] === 0x4b;
+
 /** Such a file is offered to the managed platforms first, and any other once it has proved to be no native program. */
 export const seemsManaged = (name: string, bytes: Uint8Array | undefined): boolean =>
-  MANAGED_NAME.test(name) || (bytes !== undefined && bundleOffset(bytes) !== undefined);
+  MANAGED_NAME.test(name) || (bytes !== undefined && (isZip(bytes) || bundleOffset(bytes) !== undefined));
 
 /** Reads a target that is a file, once for the choice and the analysis. */
 function preread({ target, root }: TargetRequest, view: FileView): { bytes?: Uint8Array; files: FileView } {

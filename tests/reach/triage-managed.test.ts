@@ -27,6 +27,7 @@ const folder = tempFolder({
   [`root${MUSL}`]: sample("basic/gt-0013/librecord.so"),
   ...Object.fromEntries(["usr/bin/java", "usr/bin/dotnet", "net/App"].map((path) => [`root/${path}`, PROGRAM])),
   "root/java/app.jar": jar("app.jar"),
+  "root/java/app.zip": jar("app.jar"),
   "root/java/lib/forms.jar": packaged("forms", unzipSync(jar("lib/forms.jar"))),
   "root/java/lib/records.jar": packaged("records", unzipSync(jar("lib/records.jar"))),
   "root/java/lib/styles.jar": packaged("styles", { "META-INF/resources/site.js": Buffer.from("run()") }),
@@ -63,6 +64,7 @@ const DOTNET = { "N-called": "affected", "N-idle": "not_affected" };
 
 test.concurrent.each([
   ["root/java/app.jar", JAVA],
+  ["root/java/app.zip", JAVA],
   ["root/net/App.dll", DOTNET],
   ["root/net", DOTNET],
 ])("%s", async (target, expected) => {
@@ -76,6 +78,11 @@ test.concurrent.each([
   ["/net/App", DOTNET],
   ["java -javaagent:/java/lib/records.jar -jar /java/app.jar", {}],
   ["java -Djava.util.logging.manager=records.Store -jar /java/app.jar", {}],
+  ["java -Djava.util.logging.manager=Manager -jar /java/app.jar", {}],
+  ["java -Djava.util.logging.config.file=/etc/logging.properties -jar /java/app.jar", {}],
+  ["java -Dlog4j.configurationFile=/etc/log4j2.xml -jar /java/app.jar", {}],
+  ["java -Djava.protocol.handler.pkgs=records -jar /java/app.jar", {}],
+  ["java -Djava.security.egd=file:/dev/./urandom -Dfile.encoding=UTF-8 -jar /java/app.jar", JAVA],
   ["java @options -jar /java/app.jar", {}],
 ])("a root that runs %s", async (command, expected) => {
   const { statuses, unlisted } = await triage("root", "--entry", command);

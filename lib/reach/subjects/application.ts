@@ -12,8 +12,15 @@ import type { Subject, SubjectRequest } from "../subject.ts";
 import { runtimeOf, type Started, startedBy } from "./launches.ts";
 
 /** The folder in which a language's packages are installed, by a file that is or describes one. */
-const INSTALLED =
-  /^(.*?\/node_modules)\/.+\/package\.json$|^(.*\/(?:site|dist)-packages)\/[^/]+\.(?:dist|egg)-info(?:\/|$)|^(.*)\/(?!jrt-fs\.jar)[^/]+\.(?:[jwe]ar|deps\.json)$/;
+const INSTALLED = new RegExp(
+  [
+    /^(.*?\/node_modules)\/.+\/package\.json$/,
+    /^(.*\/(?:site|dist)-packages)\/[^/]+\.(?:dist|egg)-info(?:\/|$)/,
+    /^(.*)\/(?!jrt-fs\.jar)[^/]+\.(?:[jwe]ar|JAR|deps\.json)$/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+);
 
 export interface Application {
   subject?: Subject;

@@ -24,6 +24,24 @@ interface Runtime {
   loaders: string[];
 }
 
+/** Each may make the platform or a library load a class that no code names. */
+const LOADING_PROPERTIES = [
+  /loader\.|java\.(?:class|ext|endorsed)\./,
+  // The value is a class, or a package in which one is looked up.
+  /[^=]*=.*\b[a-z]\w*\.[A-Z]/,
+  /[^=]*(?:\.pkgs|[cC]lass|[lL]oader|[mM]anager|[fF]actory|[pP]rovider|factory\.initial)=/,
+  // The value is a configuration file, which is not read, and whose appenders or providers are classes.
+  /java\.security\.properties=|[^=]*[cC]onfig(?:uration)?(?:\.?[fF]ile|\.(?:additional-)?location)?=/,
+];
+
+const JAVA_OPTIONS = [
+  /-X(?:m[snx]|ss|log|share|int|rs|verify)\S*/,
+  /-XX:(?!\w*(?:File|Flags|On\w+Error)=)\S+/,
+  /-(?:server|client|[ed]s?a|verbose\S*|noverify)/,
+  /--(?:add-opens|add-exports|enable-native-access)=\S+|--enable-preview/,
+  new RegExp(`-D(?!${LOADING_PROPERTIES.map(({ source }) => source).join("|")}).*`),
+];
+
 const RUNTIMES: Record<Started["runtime"], Runtime> = {
   node: {
     name: /^node(?:js)?$/,
@@ -33,9 +51,7 @@ const RUNTIMES: Record<Started["runtime"], Runtime> = {
   python: { name: /^python[\d.]*$/, options: /^-[uBOqb]+$/, loaders: ["PYTHONPATH", "PYTHONHOME"] },
   java: {
     name: /^java$/,
-    // A property whose value looks like a class may well name one that the platform loads.
-    options:
-      /^(?:-X(?:m[snx]|ss|log|share|int|rs|verify)\S*|-XX:(?!\w*(?:File|Flags|On\w+Error)=)\S+|-(?:server|client|[ed]s?a|verbose\S*|noverify)|--(?:add-opens|add-exports|enable-native-access)=\S+|--enable-preview|-D(?!loader\.|java\.(?:class|ext|endorsed)\.)(?![^=]*=.*\b[a-z]\w*\.[A-Z]).*)$/,
+    options: new RegExp(`^(?:${JAVA_OPTIONS.map(({ source }) => source).join("|")})$`),
     loaders: ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS", "LOADER_PATH", "LOADER_MAIN"],
   },
   dotnet: {
