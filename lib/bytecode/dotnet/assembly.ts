@@ -112,6 +112,18 @@ export class Assembly implements Container {
     return rows?.map((row) => this.metadata.string(Table.GenericParam, row, 3)) ?? [];
   }
 
+  /** The types that constrain the parameters of a generic type or method. */
+  constraints(owner: number): Shape[] {
+    const { metadata } = this;
+    const table = Table.GenericParamConstraint;
+    const ownerOf = (row: number): number => metadata.token(Table.GenericParam, metadata.cell(table, row, 0), 2);
+    return (
+      this.grouped(table, ownerOf)
+        .get(owner)
+        ?.map((row) => this.shape(metadata.token(table, row, 1))) ?? []
+    );
+  }
+
   /** The name of the property or event that the method is an accessor of. */
   accessed(method: number): string | undefined {
     const { metadata } = this;

@@ -54,6 +54,11 @@ export class Deployment {
     this.isSelfContained = fileIn(disk, folder, "System.Private.CoreLib.dll") !== undefined;
     this.own = target.own.map((path) => {
       const metadata = readMetadata(path, disk.read(path));
+      if (metadata?.isReference)
+        throw new AssayError("reference-assembly", {
+          message: `${path} is a reference assembly, which holds no code`,
+          hint: "Name the assembly of that name in the folder that the project was built to.",
+        });
       if (metadata)
         return this.add({ name: basename(path), path, metadata, packages: this.packagesOf(basename(path)) });
       throw new AssayError("damaged-file", { message: `${path} is not an assembly`, hint: "Build the project again." });
@@ -130,7 +135,9 @@ export class Deployment {
       const packages = this.packagesOf(name);
       if (kind === "native") this.unread.push({ kind: "container", name, path: undefined, packages });
       else if (path ? !this.read(name, path) : kind === "code") {
-        const problem = path ? { code: "damaged-assembly", message: `${name} is not an assembly` } : missing(name);
+        const problem = path
+          ? { code: "damaged-assembly", message: `${name} is not an assembly with code` }
+          : missing(name);
         this.add({ name, path, packages, problem });
       }
     }
@@ -144,13 +151,16 @@ export class Deployment {
       if (each !== "native") this.readRuntimes(`${name}/${each}`, depth + 1);
   }
 
-  /** Undefined for a file that is no assembly. */
+  /** Undefined for a file that is no assembly, or only a reference assembly. */
   private read(name: string, path: string): Assembly | undefined {
     if (this.seen.has(path)) return this.seen.get(path);
     const origin = { name, path, packages: this.packagesOf(name) };
     try {
       const metadata = readMetadata(name, this.target.disk.read(path));
-      return this.seen.getOrInsert(path, metadata && this.add({ ...origin, metadata }));
+      return this.seen.getOrInsert(
+        path,
+        metadata && !metadata.isReference ? this.add({ ...origin, metadata }) : undefined,
+      );
     } catch (error) {
       return this.add({ ...origin, problem: asReason(error) });
     }

@@ -152,6 +152,24 @@ export class Metadata {
     this.readTables();
   }
 
+  /** It only declares what another assembly of its name implements. */
+  get isReference(): boolean {
+    const { CustomAttribute, MemberRef, TypeRef } = Table;
+    const mark = this.rows(TypeRef).find((row) => this.string(TypeRef, row, 1) === "ReferenceAssemblyAttribute");
+    return (
+      mark !== undefined &&
+      this.rows(CustomAttribute).some((row) => {
+        const maker = this.token(CustomAttribute, row, 1);
+        return tableOf(maker) === MemberRef && this.token(MemberRef, rowOf(maker), 0) === tokenOf(TypeRef, mark);
+      })
+    );
+  }
+
+  /** Some of its code is in other files, as .NET Framework allows. */
+  get hasModules(): boolean {
+    return this.rows(Table.File).some((row) => (this.cell(Table.File, row, 0) & 1) === 0);
+  }
+
   offsetOf(address: number): number {
     const section = this.sections.find((each) => address >= each.address && address < each.address + each.size);
     if (!section) throw this.file.damaged(`the address 0x${address.toString(16)} lies in no section`);

@@ -134,6 +134,11 @@ export class Outsiders {
     }
     flow.initialise(assembly, module);
     this.uses.apply(assembly, module, "expose");
+    if (assembly.metadata.hasModules)
+      flow.graph.blindSpot(assembly, {
+        code: "unreadable-assembly",
+        message: `${assembly.name} has code in further modules`,
+      });
     if (assembly.metadata.isMixed)
       flow.blind(assembly, { code: "native-code", message: `${assembly.name} holds machine code` }, (spot) => {
         for (const type of assembly.classes) this.uses.apply(spot, type, "members");

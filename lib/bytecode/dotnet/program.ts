@@ -25,7 +25,7 @@ const ALWAYS: Assumption[] = [
     message:
       "these are the assemblies that run: no startup hook, profiler or debugger adds code, and none overwrites memory",
   },
-  { code: "no-other-programs", message: "other programs that this one starts are not covered" },
+  { code: "own-process", message: "the proof covers this process, and not the programs that it starts" },
 ];
 
 /** By the blind spots whose reach they bound. */

@@ -8,6 +8,7 @@ import type { Assembly } from "./assembly.ts";
 import { attributesIn, stringsIn } from "./attributes.ts";
 import { Feed, type Flow, type Scope, Task } from "./flow.ts";
 import type { Class, Routine } from "./members.ts";
+import { Table, tokenOf } from "./metadata.ts";
 import { type Shape, shapeOf } from "./signatures.ts";
 
 /** A use, or the lookup of the members of one name, in lower case. */
@@ -134,8 +135,11 @@ export class Uses {
         return;
       case "navigate":
         for (const each of [type.outer ?? [], type.nested].flat()) this.apply(self, each, "expose");
-        for (const shape of type.fields) flow.mention(self, shape, type);
-        for (const method of type.methods) for (const shape of method.shapes) flow.mention(self, shape, method);
+        for (const shape of [...type.fields, ...type.container.constraints(tokenOf(Table.TypeDef, type.row))])
+          flow.mention(self, shape, type);
+        for (const method of type.methods)
+          for (const shape of [...method.shapes, ...type.container.constraints(method.address)])
+            flow.mention(self, shape, method);
         return;
       case "serialise":
         this.serialise(self, type);

@@ -153,3 +153,36 @@ test("what is handed to the framework's container, logging or routing is not cle
     await expectOutcomes(library, expected, "--entry", `Uses.${entry}`);
   }
 });
+
+test("a reference assembly does not stand for its code, and nor does an assembly for its modules", async () => {
+  using folder = tempFolder();
+  const library = await build(folder, "Library.dll", LIBRARY);
+  const caller = "public class Middle { public static void Go() => Api.Used(); }";
+  const middle = await build(folder, "Middle.dll", caller, `-r:${library}`, "-refonly");
+  const main = "class P { static void Main() => Middle.Go(); static void Never() { } }";
+  await expectOutcomes(await build(folder, "App.dll", main, `-r:${middle}`), { "Api.Used": OPEN, "P.Never": DEAD });
+  await expect(reach(middle)).rejects.toThrow("reference-assembly");
+
+  const part = await build(folder, "Part.netmodule", caller, `-r:${library}`, "-target:module");
+  await expectOutcomes(await build(folder, "Whole.dll", main, `-addmodule:${part}`, `-r:${library}`), {
+    "Api.Used": OPEN,
+  });
+});
+
+test("a plug-in in a folder of its own agrees with its run", async () => {
+  using folder = tempFolder();
+  const contract = await build(folder, "Contract.dll", "public interface IPlugIn { void Start(); }");
+  const source =
+    "class Mine : IPlugIn { void IPlugIn.Start() => Help(); static void Help() { } static void Never() { } }";
+  const plugIn = await build(folder, "plugins/Mine.dll", source, `-r:${contract}`);
+  copyFileSync(contract, folder.join("plugins/Contract.dll"));
+  const host = `using System; using System.Linq; class P { static void Main(string[] a) {
+    var types = new System.Runtime.Loader.AssemblyLoadContext("").LoadFromAssemblyPath(a[0]).GetTypes();
+    ((IPlugIn)Activator.CreateInstance(types.Single(typeof(IPlugIn).IsAssignableFrom))).Start(); } }`;
+  const app = await build(folder, "App.dll", host, `-r:${contract}`);
+  expect(await methodsRun(app, plugIn)).toContain("Mine:Mine.Help/0");
+  await expectOutcomes(app, { "Mine.Help": "no_analysis" });
+  const path = ["--library-path", folder.join("plugins")];
+  await expectOutcomes(app, { "Mine.Help": OPEN, "Mine.Never": DEAD }, ...path);
+  await expectOutcomes(app, { "Mine.Help": OPEN }, ...path, "--mode", "imports");
+});

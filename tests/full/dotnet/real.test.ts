@@ -1,4 +1,4 @@
-/** The SDK's C# compiler, held to the methods that run while it compiles. */
+/** The SDK's own programs, held to the methods that they run, and the fact pack, held to the framework. */
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,7 +8,7 @@ import type { Routine } from "../../../lib/bytecode/dotnet/members.ts";
 import { readMetadata, rowOf, Table, tableOf } from "../../../lib/bytecode/dotnet/metadata.ts";
 import { DOTNET } from "../../../lib/facts/dotnet.ts";
 import { tempFolder } from "../../support/temp.ts";
-import { CSC, compilerFlags, keyOf, methodsRun, REFERENCES, reach, WEB_REFERENCES } from "./sdk.ts";
+import { CSC, compilerFlags, keyOf, methodsRun, REFERENCES, reach, SDK, WEB_REFERENCES } from "./sdk.ts";
 
 test("every method that the C# compiler runs has a witness", async () => {
   using folder = tempFolder();
@@ -22,6 +22,18 @@ test("every method that the C# compiler runs has a witness", async () => {
   expect(ran.length).toBeGreaterThan(10_000);
   expect(ran.flatMap(([key, all]) => (all.some(({ outcome }) => outcome === "reachable") ? [] : key))).toEqual([]);
   expect(blindSpots.filter(({ code }) => code === "damaged-assembly")).toEqual([]);
+});
+
+test("nothing that the certificate tool runs is cleared, and some of the rest is", async () => {
+  const [tool = ""] = new Bun.Glob("DotnetTools/**/dotnet-dev-certs.dll").scanSync({ cwd: SDK, absolute: true });
+  const [run, { functions }] = await Promise.all([methodsRun(tool, "https", "--help"), reach(tool)]);
+  const groups = [...Map.groupBy(functions, keyOf)];
+  const cleared = groups.flatMap(([key, all]) =>
+    all.every(({ outcome }) => outcome === "present_unreached") ? key : [],
+  );
+  expect(groups.filter(([key]) => run.has(key)).length).toBeGreaterThan(30);
+  expect(cleared.length).toBeGreaterThan(30);
+  expect(cleared.filter((key) => run.has(key))).toEqual([]);
 });
 
 test("the fact pack lists every method of its interfaces", () => {

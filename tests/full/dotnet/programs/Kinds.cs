@@ -18,6 +18,8 @@ using System.Security.Cryptography;
 using System.Text.Json;
 using System.Text.Json.Serialization;
 
+[assembly: AssemblyAttributes.Job([typeof(AssemblyAttributes.Job)])]
+
 static class Program
 {
     static void Main()
@@ -337,4 +339,84 @@ namespace Lists
 {
     class Row : INotifyPropertyChanged { public event PropertyChangedEventHandler PropertyChanged; }
     static class Case { static void Dead() { } public static void Run() => new BindingList<Row>().AddNew(); }
+}
+namespace DynamicGenerics
+{
+    class Order { public static void Check() { } public void Dead() { } }
+    static class Case
+    {
+        static void Visit<T>(List<T> items) => typeof(T).GetMethod("Check").Invoke(null, null);
+        public static void Run() => Visit((dynamic)new List<Order>());
+    }
+}
+namespace DynamicOverloads
+{
+    struct Celsius { public static implicit operator double(Celsius value) => 0; public void Dead() { } }
+    static class Case { public static void Run() => Math.Abs((dynamic)default(Celsius)); }
+}
+namespace AssemblyAttributes
+{
+    class Job { public void Dead() { } }
+    class JobAttribute(Type[] types) : Attribute { public object Make() => Activator.CreateInstance(types[0]); }
+    static class Case { public static void Run() => typeof(Case).Assembly.GetCustomAttribute<JobAttribute>().Make(); }
+}
+namespace StateMachines
+{
+    static class Case
+    {
+        static IEnumerable<int> Count() { yield return 1; }
+        static void Dead() { }
+        public static void Run() => Activator.CreateInstance(typeof(Case).GetNestedTypes(BindingFlags.NonPublic)[0], 0);
+    }
+}
+namespace Callers
+{
+    class AuditAttribute : Attribute { }
+    static class Audit { public static void Note() => new System.Diagnostics.StackFrame(1).GetMethod().GetCustomAttribute<AuditAttribute>(); }
+    static class Case { static void Dead() { } [Audit, MethodImpl(MethodImplOptions.NoOptimization)] public static void Run() => Audit.Note(); }
+}
+namespace DeclaredValues
+{
+    class Engine { public void Start() { } public void Dead() { } }
+    class Car { public static Engine Spare = new(); }
+    static class Case { public static void Run() { var part = typeof(Car).GetField("Spare").GetValue(null); part.GetType().GetMethod("Start").Invoke(part, null); } }
+}
+namespace BaseTypes
+{
+    class Order { public void Dead() { } }
+    class Handler<T> { }
+    class Orders : Handler<Order> { }
+    static class Case { public static void Run() => Activator.CreateInstance(typeof(Orders).BaseType.GenericTypeArguments[0]); }
+}
+namespace Constraints
+{
+    class Entity { public void Dead() { } }
+    class Table<T> where T : Entity { }
+    static class Case { public static void Run() => Activator.CreateInstance(typeof(Table<>).GetGenericArguments()[0].GetGenericParameterConstraints()[0]); }
+}
+namespace InterfaceMaps
+{
+    interface ISeed { static abstract void Sow(); }
+    class Wheat : ISeed { static void ISeed.Sow() { } public void Dead() { } }
+    static class Case
+    {
+        static void Plant<T>() where T : ISeed => T.Sow();
+        public static void Run() => typeof(Case).GetMethod("Plant", BindingFlags.NonPublic | BindingFlags.Static).MakeGenericMethod(typeof(Wheat)).Invoke(null, null);
+    }
+}
+namespace Untyped
+{
+    class Row { public int Id => 1; public void Dead() { } }
+    static class Case { public static void Run() => JsonSerializer.Serialize(new Dictionary<string, IEnumerable> { ["a"] = new[] { new Row() } }); }
+}
+namespace Nodes
+{
+    class Row { public int Id => 1; public void Dead() { } }
+    static class Case { public static void Run() { var list = new System.Text.Json.Nodes.JsonArray(); list.Add(new Row()); list.ToJsonString(); } }
+}
+namespace Faults
+{
+    class Refusal : Exception { public int Code => 1; public void Dead() { } }
+    record Reply(Tuple<Exception> Error);
+    static class Case { public static void Run() => JsonSerializer.Serialize(new Reply(new(new Refusal()))); }
 }
