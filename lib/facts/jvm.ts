@@ -8,7 +8,7 @@ const Effect = z.enum([
   ...(["describe", "name", "class-of", "load", "constructor", "create", "narrow", "method", "bean", "field"] as const),
   ...(["service", "initialise", "member-types", "bundle", "proxy", "serialise", "deserialise", "everything"] as const),
   ...(["loader", "define", "native", "supertypes", "annotations"] as const),
-  ...(["lookup", "lookup-class", "caller", "rethrow", "stylesheet"] as const),
+  ...(["lookup", "lookup-class", "caller", "rethrow", "stylesheet", "descriptor"] as const),
 ]);
 export type Effect = z.infer<typeof Effect>;
 

@@ -147,6 +147,14 @@ describe("archives", () => {
     expect(attempt(claiming(size))).toBe(OPEN);
   });
 
+  test("a cut archive is not taken for one that is stored in it", () => {
+    const outer = zipSync({ "inner.jar": [frozen("lib/forms.jar"), { level: 0 }] });
+    for (const front of ["", "#!/bin/sh\n"])
+      expect(attempt({ "app.jar": Buffer.concat([Buffer.from(front), outer.subarray(0, -40)]) })).toBe(
+        "damaged-archive",
+      );
+  });
+
   test("many entries share one budget", () => {
     const budget = new Budget();
     for (let left = 8; left > 0; left--) budget.spend(2 ** 28);

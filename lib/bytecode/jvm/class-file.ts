@@ -64,6 +64,8 @@ export class ClassFile implements Annotated {
   private signature = "";
   /** The classes that are nested in it, and those that may extend it if it is sealed. */
   private readonly related: string[] = [];
+  /** What its methods declare that they throw. */
+  private readonly thrown: string[] = [];
   private at: number;
 
   constructor(bytes: Uint8Array) {
@@ -140,6 +142,7 @@ export class ClassFile implements Annotated {
   allTypes(): string[] {
     return [
       ...this.propertyTypes(),
+      ...this.thrown.map((name) => `L${name};`),
       ...[...this.fields, ...this.methods].flatMap(({ signature, descriptor }) => [signature ?? "", descriptor]),
       ...Array.from(this.name.matchAll(/\$/g), ({ index }) => `L${this.name.slice(0, index)};`),
     ];
@@ -175,6 +178,8 @@ export class ClassFile implements Annotated {
     this.attributes(member, (name) => {
       if (name === "Code" || name === "ConstantValue") member.content = this.at;
       else if (name === "Signature") member.signature = this.pool.text(this.next());
+      else if (name === "Exceptions")
+        for (let left = this.next(); left > 0; left--) this.thrown.push(this.pool.className(this.next()));
     });
     return member;
   }

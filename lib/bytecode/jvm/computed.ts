@@ -26,6 +26,8 @@ export class ComputedClass implements Computed {
   private readonly patterns = new Map<string, readonly string[]>();
   /** The application computed the name, and gave it to a library. */
   isGiven = false;
+  /** Live code looks up its methods, which needs no cast. */
+  isSearched = false;
   private readonly uses = new Set<string>();
   private isAlwaysCast = false;
   private isKeptUncast = false;
@@ -72,9 +74,9 @@ export class ComputedClass implements Computed {
     if (!isTelling) for (const name of this.casts) this.admit(name);
     this.behind(() => {
       const { present } = this.world.classes;
-      const isBounded = this.isAlwaysCast || (this.casts.size > 0 && !this.isKeptUncast);
-      this.isOpen ||=
-        !isBounded && (this.unseen.isDeliberate(this.site) || (this.isGiven && this.unseen.isPlain(this.site)));
+      const isCast = this.isAlwaysCast || (this.casts.size > 0 && !this.isKeptUncast);
+      const isBounded = isCast && !this.isSearched;
+      this.isOpen ||= !isBounded && this.unseen.isLive(this.site) && (this.isGiven || this.site.method.type.of.isOwn);
       if (isTelling || this.isOpen) {
         const wanted = isTelling ? parts.map(slashed) : ["", ""];
         for (const type of present) if (fits(type.name, wanted)) this.candidates.add(type);

@@ -182,15 +182,22 @@ export class Interpreter {
       stack.push(world.cast(site, this.pop(), pool.className(index), this.tested?.includes(index)));
     } else if (op === Op.multianewarray) {
       for (let left = pool.u1(at + 2); left > 0; left--) this.pop();
-      world.mention(site.node, pool.className(pool.u2(at)));
+      this.array(site, pool.className(pool.u2(at)));
       stack.push(UNKNOWN);
     } else {
       if (op === Op.instanceof) this.tested = [...(this.tested ?? []), pool.u2(at)];
       if (op === Op.athrow) world.flow.escape(stack.at(-1));
-      if (op === Op.instanceof || op === Op.anewarray) world.mention(site.node, pool.className(pool.u2(at)));
+      if (op === Op.instanceof) world.mention(site.node, pool.className(pool.u2(at)));
+      if (op === Op.anewarray) this.array(site, pool.className(pool.u2(at)));
       this.plain(op);
       if (op === Op.anewarray || op === Op.anewarray - 1) stack[stack.length - 1] = UNKNOWN;
     }
+  }
+
+  /** An array gives away the class of its elements. */
+  private array({ node, method }: Site, name: string): void {
+    const element = this.world.mention(node, name);
+    if (method.type.of.isOwn) this.world.flow.release(element.literal);
   }
 
   /** Follows `new StringBuilder().append(…)….toString()`, which is how older compilers concatenate. */

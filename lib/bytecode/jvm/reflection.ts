@@ -8,7 +8,7 @@ import { Access } from "./class-file.ts";
 import { type JavaClass, type JavaMethod, MISSING, PLATFORM } from "./classes.ts";
 import { type Act, ComputedClass } from "./computed.ts";
 import type { Reference } from "./constant-pool.ts";
-import { dotted, elementOf, fits, shapeOf, slashed } from "./descriptors.ts";
+import { classesIn, dotted, elementOf, fits, shapeOf, slashed } from "./descriptors.ts";
 import { Related } from "./related.ts";
 import type { Services } from "./services.ts";
 import type { Unseen } from "./unseen.ts";
@@ -107,6 +107,11 @@ export class Reflection {
         return undefined;
       case "member-types":
         this.related.askForTypes(site, use.callee.owner === CLASS ? type : undefined);
+        return undefined;
+      case "descriptor":
+        this.names(use.name, (parts) => {
+          for (const name of parts.flatMap(classesIn)) world.flow.release(world.mention(site.node, name).literal);
+        });
         return undefined;
       case "lookup":
         this.related.lookups.add(site.method.type.of);
@@ -276,8 +281,11 @@ export class Reflection {
         if (atom.kind === "class" && atom.of.outside === PLATFORM && exact !== undefined)
           this.reflected(site, atom.of, exact);
         if (atom.kind === "class") all(node, atom.of);
-        else if (atom.kind === "computed-class") (atom.by as ComputedClass).use(what, all, isFree ? conventional : all);
-        else if (atom === ANY)
+        else if (atom.kind === "computed-class") {
+          const computed = atom.by as ComputedClass;
+          computed.isSearched = true;
+          computed.use(what, all, isFree ? conventional : all);
+        } else if (atom === ANY)
           unseen.at({ ...site, node }, "computed-reflection", "reflects on a computed class", (spot) => {
             if (exact !== undefined) unseen.exposedMethods(exact).once(what, (method) => open(spot, method));
             else

@@ -81,19 +81,24 @@ export class Unseen {
     this.spot(site.node, code, `${nameOf(site.method)} ${what}`, spread, this.world.lineOf(site));
   }
 
-  /** It is in the application's own code, and more than a blind spot leads there. */
-  isDeliberate({ method }: Site): boolean {
-    return method.type.of.isOwn && this.world.graph.strengthOf(method) !== Strength.blind;
+  /** More than a blind spot leads there. */
+  isLive({ method }: Site): boolean {
+    return this.world.graph.strengthOf(method) !== Strength.blind;
+  }
+
+  isDeliberate(site: Site): boolean {
+    return site.method.type.of.isOwn && this.isLive(site);
   }
 
   /** Plain calls lead there from an entry. */
-  isPlain({ method }: Site): boolean {
+  private isPlain({ method }: Site): boolean {
     return this.world.graph.strengthOf(method) === Strength.exact;
   }
 
   /**
-   * The exposed classes that reflection at this site is taken to meet: those of the application and of the site's own
-   * container, those that the application's code handles, and if the site is deliberate, all that live code exposes.
+   * The exposed classes that reflection at this site is taken to meet: those of the application,
+   * those that the application's code handles, and if the site is deliberate, all that live code exposes.
+   * `inside` acts on the less likely ones: those of its container, of that container's users, and of other live code.
    */
   within(site: Site, what: string, act: (type: JavaClass) => void, inside = act): void {
     const { container } = site.method.type;
@@ -103,9 +108,8 @@ export class Unseen {
     this.exposedIn(container).once(what, later(inside));
     if (what !== "everything")
       this.world.usersOf(container).once(what, (user) => this.exposedIn(user).once(what, later(inside)));
-    if (this.isDeliberate(site) && this.isPlain(site)) this.certain.once(what, later(act));
-    else if (this.world.graph.strengthOf(site.method) !== Strength.blind)
-      this.certain.once(`near ${what}`, later(inside));
+    if (this.isDeliberate(site)) this.certain.once(what, later(act));
+    else if (this.isLive(site)) this.certain.once(`near ${what}`, later(inside));
   }
 
   /** Reflection that calls a getter of a class which live code exposes goes on to what that gives. */
@@ -144,7 +148,9 @@ export class Unseen {
     this.at(site, code, what, (spot) => {
       if (isUnbounded()) {
         const message = `${nameOf(site.method)} ${what}, which may call anything`;
-        this.world.graph.blindSpot(spot, { code, message });
+        // One missing package may be used in a thousand places, and the first says enough.
+        if (this.isFirst(`unbounded ${what.replace(/\.[^.]*$/, "")}`))
+          this.world.graph.blindSpot(spot, { code, message });
         return;
       }
       this.assumed.add("foreign-code");
@@ -243,7 +249,7 @@ export class Unseen {
     if (JVM_FACTS.readHooks.includes(site.method.name) && site.method.is(Access.private)) return;
     if (site.method.name === "readExternal") return;
     this.at(site, "deserialisation", "deserialises objects", (spot) => {
-      const isFull = world.graph.strengthOf(site.method) !== Strength.blind;
+      const isFull = this.isLive(site);
       const { container } = site.method.type;
       if (!this.isFirst(isFull ? "deserialise" : `deserialise in ${container.name}`)) return;
       const isNear = this.nearness(site);

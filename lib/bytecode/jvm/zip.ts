@@ -40,7 +40,7 @@ function findDirectory(file: Buffer): { start: number; end: number; shift: numbe
     }
     const start = end - size;
     // A truncated archive may end in one that was stored in it.
-    const isWhole = start === offset || file.readUInt32LE(0) !== LOCAL;
+    const isWhole = start === offset || !file.subarray(0, start - offset).includes("PK\x03\x04");
     if (start >= offset && isWhole && (size === 0 ? offset === 0 : file.readUInt32LE(start) === CENTRAL))
       return { start, end, shift: start - offset };
   }

@@ -6,8 +6,9 @@ import { createHost } from "../../../lib/host/host.ts";
 import { analyseBytecode } from "../../../lib/reach/bytecode.ts";
 import { DEAD, LIVE } from "../../support/bytecode.ts";
 import { tempFolder } from "../../support/temp.ts";
+import { BLIND } from "./blind-programs.ts";
 import { javac, keyOf, methodsRun } from "./jdk.ts";
-import { BLIND, behindLongChain, EXACT, type JavaProgram } from "./programs.ts";
+import { behindLongChain, EXACT, type JavaProgram } from "./programs.ts";
 
 const PACKAGES = "io lang.annotation lang.invoke lang.reflect util util.concurrent.atomic util.function util.stream";
 const IMPORTS = PACKAGES.replace(/\S+/g, "import java.$&.*;");
