@@ -1,5 +1,5 @@
 /** What the compiler needs help with. */
-import { join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { corpusFiles } from "../corpus-files.ts";
 
 const embedCorpus: Bun.BunPlugin = {
@@ -14,14 +14,16 @@ const embedCorpus: Bun.BunPlugin = {
 
 /** oxc chooses its native module at run time, by the machine and by a variable. An executable holds just the one. */
 function embedParser(binding: string): Bun.BunPlugin {
-  const contents = `
+  // The source map holds this text, so an absolute path would make builds differ by their folder.
+  const contents = (path: string): string => `
     import { wrap } from "./wrap.js";
     export { default as visitorKeys } from "./generated/visit/keys.js";
-    const native = require(${JSON.stringify(binding)});
+    const native = require(${JSON.stringify(relative(dirname(path), binding))});
     export const parseSync = (name, text, options) => wrap(native.parseSync(name, text, options));`;
   return {
     name: "embed-parser",
-    setup: (build) => void build.onLoad({ filter: /oxc-parser\/src-js\/index\.js$/ }, () => ({ contents })),
+    setup: (build) =>
+      void build.onLoad({ filter: /oxc-parser\/src-js\/index\.js$/ }, ({ path }) => ({ contents: contents(path) })),
   };
 }
 

@@ -49,24 +49,21 @@ describe("a compiled script", () => {
   sandboxSuite([folder.join("probe")]);
 });
 
-test("a build in another folder gives the same bytes", async () => {
+test.each(["linux-x64", "linux-arm64"])("a build for %s gives the same bytes in another folder", async (target) => {
   using folder = tempFolder();
-  const parts = [
-    "container",
-    "corpus",
-    "lib",
-    "node_modules",
-    "npm",
-    "scripts",
-    "trusted",
-    "package.json",
-    "tsconfig.json",
+  const runtime = `out/runtimes/${target}`;
+  expect(await execute(["make", `${runtime}/node_modules/.package-lock.json`])).toMatchObject({ status: 0 });
+  const parts = ["container", "corpus", "lib", "node_modules", "scripts", "trusted", "package.json", "tsconfig.json"];
+  await execute(["cp", "--archive", "--parents", ...parts, runtime, folder.path]);
+  const build = `const { compile } = await import("./scripts/dev/dist.ts");
+    await compile("scripts/assay.ts", process.argv[1], null, "${target}");`;
+  const [here, there] = [folder.join("here/assay"), folder.join("there/assay")];
+  const built = [
+    execute([...BUN, "--eval", build, here]),
+    execute([...BUN, "--eval", build, there], { cwd: folder.path }),
   ];
-  await execute(["cp", "--archive", ...parts, folder.path]);
-  const commit = (await distAssay(["--source-commit"])).stdout.trim();
-  const build = `await (await import("./scripts/dev/dist.ts")).compile(process.cwd() + "/scripts/assay.ts", "again/assay", ${commit === "unknown" ? null : `"${commit}"`})`;
-  expect(await execute([...BUN, "--eval", build], { cwd: folder.path })).toMatchObject({ status: 0 });
-  expect(await execute(["cmp", DIST, folder.join("again/assay")])).toMatchObject({ status: 0, stdout: "" });
+  expect(await Promise.all(built)).toMatchObject([{ status: 0 }, { status: 0 }]);
+  expect(await execute(["cmp", here, there])).toMatchObject({ status: 0, stdout: "" });
 });
 
 test("make uses a prebuilt executable, and then installs nothing", async () => {
