@@ -3,6 +3,7 @@
  * variable that could load other code leaves the application unknown.
  */
 import { posix } from "node:path";
+import { bundleOffset } from "../../bytecode/dotnet/launcher.ts";
 import type { Word } from "../../image/command.ts";
 import type { Contents } from "../../image/contents.ts";
 import type { Launch } from "../../image/starts.ts";
@@ -68,9 +69,12 @@ const RUNTIMES: Record<Started["runtime"], Runtime> = {
 
 const CLASS_PATH_OPTIONS = ["-cp", "-classpath", "--class-path"];
 
-/** A .NET application's own executable runs the assembly of its name. */
-const hostedBy = (path: string, contents: Contents): string | undefined =>
-  contents.fileAt(`${path}.runtimeconfig.json`) && contents.fileAt(`${path}.dll`);
+/** A .NET application's own executable runs the assembly of its name, or one that is packed into it. */
+function hostedBy(path: string, contents: Contents): string | undefined {
+  const beside = contents.fileAt(`${path}.runtimeconfig.json`) && contents.fileAt(`${path}.dll`);
+  const own = contents.fileAt(path);
+  return own && bundleOffset(contents.files.read(own)) ? own : beside;
+}
 
 export function runtimeOf({ path }: Launch, contents: Contents): Started["runtime"] | undefined {
   const names = Object.keys(RUNTIMES) as Started["runtime"][];

@@ -137,7 +137,8 @@ test("what is handed to the framework's container, logging or routing is not cle
     class TagAttribute : Attribute { } static class Pages { [Tag] public static void Home() { } }
     public static class Uses {
       static void Provider() => new Maker().GetRequiredService<Clock>();
-      static void Generic(IServiceCollection all, IServiceProvider made) { all.AddSingleton(typeof(IStore<>), typeof(Store<>)); made.GetService<Consumer>().Use(); }
+      static void Generic(IServiceCollection all, IServiceProvider made) {
+        all.AddSingleton(typeof(IStore<>), typeof(Store<>)); made.GetService<Consumer>().Use(); }
       static void Logging(ILoggingBuilder logging) => logging.AddConsoleFormatter<Terse, ConsoleFormatterOptions>();
       static void Routing(WebApplication app) => app.MapGet("/", Pages.Home); }
     struct Consumer(IStore<Order> store) { public void Use() => store.Load(); }`;

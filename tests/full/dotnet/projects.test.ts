@@ -71,6 +71,17 @@ test.each(LAUNCHERS)("%s runs, and its unused package is cleared", async (name) 
   expect([status, JSON.parse(stdout).findings]).toMatchObject([0, [{ status: "not_affected" }]]);
 });
 
+test("a single file is the application of a root that runs it", async () => {
+  folder.write("root/etc/os-release", "");
+  folder.write("root/app/Shop", readFileSync(folder.join("single/Shop")));
+  const words = ["reach", "root", "--entry", "/app/Shop", "--advisories", "feed", "--format", "json"];
+  const { stdout } = await assay(words, { cwd: folder.path });
+  // Only the C libraries, which this root lacks, keep the unused package open.
+  const [finding] = JSON.parse(stdout).findings;
+  expect(finding.package.name).toBe("Spare");
+  expect(new Set(finding.reasons.map(({ code }: { code: string }) => code))).toEqual(new Set(["missing-library"]));
+});
+
 test("a launcher without its program, or with a damaged one, is an error", async () => {
   const whole = readFileSync(folder.join("single/Shop"));
   const cases = [

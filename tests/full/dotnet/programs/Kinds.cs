@@ -141,7 +141,8 @@ namespace AlgorithmByName
 namespace Providers
 {
     public class Factory : DbProviderFactory { public static readonly Factory Instance = new(); public void Dead() { } }
-    static class Case { public static void Run() { DbProviderFactories.RegisterFactory("mine", "Providers.Factory, Kinds"); DbProviderFactories.GetFactory("mine"); } }
+    static class Case { public static void Run() { DbProviderFactories.RegisterFactory("mine", "Providers.Factory, Kinds");
+        DbProviderFactories.GetFactory("mine"); } }
 }
 namespace ArrayInitialise
 {
@@ -216,7 +217,8 @@ namespace Polymorphic
 }
 namespace Contracts
 {
-    [DataContract, KnownType(nameof(Known))] class Note { [DataMember] object Body { get; set; } = new Text(); static Type[] Known() => [typeof(Text)]; [OnSerializing] void Before(StreamingContext context) { } }
+    [DataContract, KnownType(nameof(Known))] class Note { [DataMember] object Body { get; set; } = new Text(); static Type[] Known() => [typeof(Text)];
+        [OnSerializing] void Before(StreamingContext context) { } }
     [DataContract] class Text { [DataMember] int Size { get; set; } public void Dead() { } }
     static class Case { public static void Run() => new DataContractSerializer(typeof(Note)).WriteObject(System.IO.Stream.Null, new Note()); }
 }
@@ -225,28 +227,33 @@ namespace Validation
     class EvenAttribute : ValidationAttribute { public override bool IsValid(object value) => false; }
     public class Rules { public static ValidationResult Check(int value) => null; }
     public class Messages { public static string Odd => "odd"; }
-    class Form { [Even(ErrorMessageResourceType = typeof(Messages), ErrorMessageResourceName = "Odd"), CustomValidation(typeof(Rules), "Check")] public int Age { get; set; } }
+    class Form { [Even(ErrorMessageResourceType = typeof(Messages), ErrorMessageResourceName = "Odd"), CustomValidation(typeof(Rules), "Check")]
+        public int Age { get; set; } }
     static class Case { static void Dead() { } public static void Run() { var form = new Form(); Validator.TryValidateObject(form, new(form), [], true); } }
 }
 namespace Converters
 {
     [TypeConverter(typeof(Parser))] class Colour { }
-    class Parser : TypeConverter { public override object ConvertFrom(ITypeDescriptorContext context, System.Globalization.CultureInfo culture, object value) => null; }
+    class Parser : TypeConverter {
+        public override object ConvertFrom(ITypeDescriptorContext context, System.Globalization.CultureInfo culture, object value) => null; }
     static class Case { static void Dead() { } public static void Run() => TypeDescriptor.GetConverter(typeof(Colour)).ConvertFromString(""); }
 }
 namespace DefaultValues
 {
     [TypeConverter(typeof(Parser))] class Colour { }
-    class Parser : TypeConverter { public override object ConvertFrom(ITypeDescriptorContext context, System.Globalization.CultureInfo culture, object value) => null; }
+    class Parser : TypeConverter {
+        public override object ConvertFrom(ITypeDescriptorContext context, System.Globalization.CultureInfo culture, object value) => null; }
     class Theme { [DefaultValue(typeof(Colour), "red")] public int Ink; }
     static class Case { static void Dead() { } public static void Run() => typeof(Theme).GetField("Ink").GetCustomAttributes(true); }
 }
 namespace Events
 {
     [EventData] class Payload { public int Size => 1; public void Dead() { } }
-    class Log : EventSource { public Log() : base(EventSourceSettings.EtwSelfDescribingEventFormat) { } [Event(1)] public void Sent(Payload payload) => WriteEvent(1, payload); }
+    class Log : EventSource { public Log() : base(EventSourceSettings.EtwSelfDescribingEventFormat) { } [Event(1)] public void Sent(Payload payload)
+        => WriteEvent(1, payload); }
     class Listener : EventListener { protected override void OnEventWritten(EventWrittenEventArgs written) { } }
-    static class Case { public static void Run() { using var listener = new Listener(); using var log = new Log(); listener.EnableEvents(log, EventLevel.Verbose); log.Sent(new()); } }
+    static class Case { public static void Run() { using var listener = new Listener(); using
+        var log = new Log(); listener.EnableEvents(log, EventLevel.Verbose); log.Sent(new()); } }
 }
 namespace Interop
 {
@@ -275,7 +282,8 @@ namespace InteropByPointer
     static class Case
     {
         static void Dead() { }
-        public static void Run() => Marshal.GetDelegateForFunctionPointer<Allocate>(NativeLibrary.GetExport(NativeLibrary.Load("libc.so.6"), "malloc"))(1).Dispose();
+        public static void Run()
+            => Marshal.GetDelegateForFunctionPointer<Allocate>(NativeLibrary.GetExport(NativeLibrary.Load("libc.so.6"), "malloc"))(1).Dispose();
     }
 }
 namespace Structures
@@ -332,7 +340,8 @@ namespace LateBinding
     static class Case
     {
         static void Dead() { }
-        public static void Run() => Microsoft.VisualBasic.CompilerServices.NewLateBinding.LateCall(new Greeter(), null, "Greet", ["a"], null, null, null, true);
+        public static void Run()
+            => Microsoft.VisualBasic.CompilerServices.NewLateBinding.LateCall(new Greeter(), null, "Greet", ["a"], null, null, null, true);
     }
 }
 namespace Lists
@@ -379,7 +388,8 @@ namespace DeclaredValues
 {
     class Engine { public void Start() { } public void Dead() { } }
     class Car { public static Engine Spare = new(); }
-    static class Case { public static void Run() { var part = typeof(Car).GetField("Spare").GetValue(null); part.GetType().GetMethod("Start").Invoke(part, null); } }
+    static class Case { public static void Run() { var part = typeof(Car).GetField("Spare").GetValue(null);
+        part.GetType().GetMethod("Start").Invoke(part, null); } }
 }
 namespace BaseTypes
 {
@@ -401,7 +411,8 @@ namespace InterfaceMaps
     static class Case
     {
         static void Plant<T>() where T : ISeed => T.Sow();
-        public static void Run() => typeof(Case).GetMethod("Plant", BindingFlags.NonPublic | BindingFlags.Static).MakeGenericMethod(typeof(Wheat)).Invoke(null, null);
+        public static void Run()
+            => typeof(Case).GetMethod("Plant", BindingFlags.NonPublic | BindingFlags.Static).MakeGenericMethod(typeof(Wheat)).Invoke(null, null);
     }
 }
 namespace Untyped
