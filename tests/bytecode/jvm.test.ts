@@ -3,6 +3,8 @@ import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { unzipSync, type Zippable, zipSync } from "fflate";
+import { ClassFile } from "../../lib/bytecode/jvm/class-file.ts";
+import { Tag } from "../../lib/bytecode/jvm/constant-pool.ts";
 import { Budget } from "../../lib/bytecode/jvm/zip.ts";
 import { AssayError } from "../../lib/error.ts";
 import { memoryView } from "../../lib/memory-view.ts";
@@ -170,6 +172,19 @@ describe("archives", () => {
   });
 });
 
+/** Puts a `SourceDebugExtension` in place of the `SourceFile` attribute. */
+function withSourceMap(bytes: Uint8Array, map: string): Buffer {
+  const { pool } = new ClassFile(bytes);
+  const number = (value: number, size: number) =>
+    Buffer.from(value.toString(16).padStart(2 * size, "0"), "hex").toString("latin1");
+  let index = 1;
+  while (pool.tag(index) !== Tag.text || pool.text(index) !== "SourceFile") index++;
+  const text = pool.bytes.toString("latin1");
+  const at = text.lastIndexOf(number(index, 2) + number(2, 4));
+  const changed = text.slice(0, at + 2) + number(map.length, 4) + map + text.slice(at + 8);
+  return Buffer.from(changed.replace("\0\x0aSourceFile", "\0\x14SourceDebugExtension"), "latin1");
+}
+
 describe("class files", () => {
   test.each(CLASSES)("no cut through a class of %s (%s) clears a live sink", (jar, name) => {
     const whole = contents(jar)[name] as Uint8Array;
@@ -189,6 +204,16 @@ describe("class files", () => {
       outcomes.add(attempt(repacked(jar, { [name]: whole.with(random(whole.length), random(256)) })));
     expect(outcomes).toContain(LIVE);
     expect(outcomes.size).toBeGreaterThan(1);
+  });
+
+  test("a function that a loaded class holds a copy of is not cleared", () => {
+    const copying = (lines: string) => {
+      const map = `SMAP\nMain.kt\nKotlin\n*S Kotlin\n*F\n+ 1 Main.kt\napp/Main\n+ 2 Store.kt\nrecords/Store\n*L\n1#1,90:1\n${lines}:91\n*E\n`;
+      const main = withSourceMap(contents("app.jar")["app/Main.class"] as Uint8Array, map);
+      return open(repacked("app.jar", { "app/Main.class": main }), "app.jar", ["app.Main.<init>"])?.answer(SINK);
+    };
+    expect(copying("1#2,200")).toMatchObject({ outcome: OPEN, reasons: [{ code: "may-be-inlined" }] });
+    expect(copying("500#2")?.outcome).toBe(DEAD);
   });
 
   test("a class under another's name is damage", () => {

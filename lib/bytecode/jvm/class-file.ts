@@ -59,6 +59,7 @@ export class ClassFile implements Annotated {
   annotations = NOTHING;
   mentions = NOTHING;
   sourceFile: string | undefined;
+  sourceMap: string | undefined;
   /** It, or one of its members, has annotations or a default value. */
   isAnnotated = false;
   private signature = "";
@@ -85,6 +86,8 @@ export class ClassFile implements Annotated {
       else if (name === "Signature") this.signature = pool.text(this.next());
       else if (name === "PermittedSubclasses") this.list(() => this.related.push(pool.className(this.next())));
       else if (name === "InnerClasses") this.list(() => this.innerClass());
+      else if (name === "SourceDebugExtension")
+        this.sourceMap = pool.bytes.toString("utf8", this.at, this.at + pool.u4(this.at - 4));
       else if (name === "Module") this.module();
       else if (name === "BootstrapMethods")
         this.list(() => this.bootstraps.push({ handle: this.next(), constants: this.list(() => this.next()) }));

@@ -14,6 +14,7 @@ import { Classes, Copy, JavaMethod } from "./classes.ts";
 import { reasonOf } from "./damage.ts";
 import { dotted, slashed } from "./descriptors.ts";
 import { Entries } from "./entries.ts";
+import { followInlined } from "./inlining.ts";
 import { Interpreter } from "./interpreter.ts";
 import { Linker } from "./linker.ts";
 import { Reflection } from "./reflection.ts";
@@ -94,6 +95,7 @@ class Solution {
       graph.blindSpot(copy, { code: "damaged-class", message });
     }
     world.loaded.add(copy.of);
+    followInlined(world, this.unseen, copy);
     for (const above of copy.of.supertypes) world.load(copy, above);
     for (const name of copy.of.mentions) {
       const type = world.classes.find(slashed(name));
