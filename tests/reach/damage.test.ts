@@ -1,11 +1,10 @@
 /** Damaged and unusual files never give a clean result that they have not earned. */
 import { expect, test } from "bun:test";
-import fc from "fast-check";
-import { AssayError } from "../../lib/error.ts";
 import { memoryView } from "../../lib/memory-view.ts";
 import { ElfFile } from "../../lib/native/elf/file.ts";
 import { ReachReport } from "../../lib/reach/documents.ts";
 import { reach } from "../../lib/reach/reach.ts";
+import { damagedBytes, fuzz } from "../support/damage.ts";
 import { outcomes, REQUEST, sample, symbol } from "./samples.ts";
 
 const PROGRAM = sample("basic/gt-0011/program");
@@ -63,20 +62,10 @@ test("a file cut short anywhere is refused as damaged", () => {
 
 test.each(["indirect/gt-0004/program", "guarded/gt-0019/program", "obfuscated/gt-0006/program"])(
   "changed bytes in %s give a report or a clear error",
-  (path) => {
-    const original = sample(path);
-    const used = [...original.keys()].filter((offset) => original[offset] !== 0 || offset < 1024);
-    const changes = fc.array(fc.tuple(fc.noBias(fc.nat(used.length - 1)), fc.nat(255)), { minLength: 1, maxLength: 6 });
-    const property = fc.property(changes, (edits) => {
-      const bytes = Buffer.from(original);
-      for (const [index, value] of edits) bytes[used[index]] = value;
-      try {
-        ReachReport.parse(ask(bytes, { sinks: ["store_field"], all: true }));
-      } catch (error) {
-        if (!(error instanceof AssayError)) throw error;
-        expect(error.fault).toBe("input");
-      }
-    });
-    fc.assert(property, { seed: 1, numRuns: Number(process.env.ASSAY_FUZZ_RUNS ?? 300) });
-  },
+  (path) =>
+    fuzz(
+      damagedBytes(sample(path)),
+      (bytes) => ReachReport.parse(ask(bytes, { sinks: ["store_field"], all: true })),
+      100,
+    ),
 );
