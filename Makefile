@@ -21,7 +21,8 @@ determinism: $(PROVIDED)
 	@$(ASSAY) determinism --inputs examples/determinism --output out/bench-determinism
 
 test: $(INSTALLED)
-	$(BUN) test --timeout 60000 --path-ignore-patterns 'tests/{full,engine}/**' ./tests
+	$(RUN) scripts/dev/test-build.ts out/test/assay
+	ASSAY_TEST_BIN="$$PWD/out/test/assay" $(BUN) test --parallel --timeout 60000 --path-ignore-patterns 'tests/{full,engine}/**' ./tests
 
 test-full: dist $(FOREIGN_ROOTS)
 	$(BUN) test --timeout 900000 ./tests/full

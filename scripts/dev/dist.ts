@@ -32,31 +32,34 @@ function crossCompilation(target: string, modules: string): Bun.CompileBuildOpti
   return { target: `bun-${target}` as Bun.Build.CompileTarget, executablePath: runtime };
 }
 
+interface Build {
+  commit?: string | null;
+  /** Such as `windows-x64`. This machine, by default. */
+  target?: string;
+  /** Stops at bytecode, which takes a tenth of the time to build. */
+  isQuick?: boolean;
+}
+
 /**
  * For this machine the executable is machine code, so a short run spends nothing on warming up.
  * It reads no configuration from its working directory.
  */
-export async function compile(
-  entry: string,
-  outfile: string,
-  commit: string | null = null,
-  target?: string,
-): Promise<void> {
+export async function compile(entry: string, outfile: string, { commit, target, isQuick }: Build = {}): Promise<void> {
   const platform = target?.replace("windows", "win32") ?? HOST;
   const modules = join(ROOT, platform === HOST ? "" : `out/runtimes/${target}`, "node_modules");
   await Bun.build({
     entrypoints: [entry],
-    define: { ASSAY_SOURCE_COMMIT: JSON.stringify(commit) },
+    define: { ASSAY_SOURCE_COMMIT: JSON.stringify(commit ?? null) },
     format: "esm",
     plugins: plugins(platform, modules),
-    bytecode: platform !== HOST,
+    bytecode: platform !== HOST || isQuick === true,
     // Keeps what is imported dynamically out of start-up.
     splitting: true,
     minify: { syntax: true, whitespace: true },
     sourcemap: "linked",
     compile: {
       outfile,
-      ...(platform === HOST ? AHEAD_OF_TIME : crossCompilation(target ?? "", modules)),
+      ...(platform !== HOST ? crossCompilation(target ?? "", modules) : isQuick ? {} : AHEAD_OF_TIME),
       autoloadBunfig: false,
       autoloadDotenv: false,
       autoloadPackageJson: false,
@@ -82,7 +85,7 @@ if (import.meta.main) {
   try {
     for (const [name, entry] of Object.entries(EXECUTABLES)) {
       const file = isWindows ? `${name}.exe` : name;
-      await compile(join(ROOT, entry), join(staging, file), commit, target);
+      await compile(join(ROOT, entry), join(staging, file), { commit, target });
       renameSync(join(staging, file), join(ROOT, folder, file));
       writeStderr(`built ${folder}/${file}\n`);
     }

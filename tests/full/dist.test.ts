@@ -56,7 +56,7 @@ test.each(["linux-x64", "linux-arm64"])("a build for %s gives the same bytes in 
   const parts = ["container", "corpus", "lib", "node_modules", "scripts", "trusted", "package.json", "tsconfig.json"];
   await execute(["cp", "--archive", "--parents", ...parts, runtime, folder.path]);
   const build = `const { compile } = await import("./scripts/dev/dist.ts");
-    await compile("scripts/assay.ts", process.argv[1], null, "${target}");`;
+    await compile("scripts/assay.ts", process.argv[1], { target: "${target}" });`;
   const [here, there] = [folder.join("here/assay"), folder.join("there/assay")];
   const built = [
     execute([...BUN, "--eval", build, here]),

@@ -7,6 +7,11 @@ export const DIST = join(ROOT, "dist/assay");
 /** The pinned Bun, deaf to the working directory's configuration. */
 export const BUN = [process.execPath, "--no-env-file", "--config=/dev/null"] as const;
 
+/** `make test` builds an executable, since it starts in half the time. Any other run of a test uses the source. */
+export const ASSAY = process.env.ASSAY_TEST_BIN
+  ? [process.env.ASSAY_TEST_BIN]
+  : [...BUN, join(ROOT, "scripts/assay.ts")];
+
 export interface CommandOptions {
   /** The checkout, by default. */
   cwd?: string;
@@ -31,9 +36,8 @@ export async function execute(argv: readonly string[], options: CommandOptions =
   return { status, stdout, stderr };
 }
 
-/** `assay`, from source. */
 export function assay(args: readonly string[], options?: CommandOptions): Promise<CommandResult> {
-  return execute([...BUN, join(ROOT, "scripts/assay.ts"), ...args], options);
+  return execute([...ASSAY, ...args], options);
 }
 
 /** The compiled `dist/assay`, which `make test-full` builds first. */

@@ -2,24 +2,23 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { PROFILE_SCHEMA } from "../../lib/selection/driver/profile.ts";
-import { BUN, type CommandResult, execute, ROOT } from "./assay.ts";
+import { ASSAY, BUN, type CommandResult, execute, ROOT } from "./assay.ts";
 import { scratchRepository } from "./repository.ts";
 import { tempFolder } from "./temp.ts";
 
 type Contents = Record<string, string>;
 
-const FROM_SOURCE = [...BUN, join(ROOT, "scripts/assay.ts")];
 const shellWords = (words: readonly string[]): string => words.map((word) => `'${word}'`).join(" ");
 
 export const readJson = (path: string) => JSON.parse(readFileSync(path, "utf8"));
 
 export const codesOf = (reasons: { code: string }[]): string[] => reasons.map(({ code }) => code);
 
-/** `compiled` uses the executables of `dist/`; otherwise all three run from source. Declare it with `using`. */
+/** `compiled` uses the executables of `dist/`; otherwise `assay` stands for all three. Declare it with `using`. */
 export function driverProject(files: Contents, profile: object, { compiled = false, flags = [] as string[] } = {}) {
   const repository = scratchRepository(files);
   const work = tempFolder({ "profile.json": JSON.stringify({ schema: PROFILE_SCHEMA, ...profile }) });
-  const assay = compiled ? [join(ROOT, "dist/assay")] : FROM_SOURCE;
+  const assay = compiled ? [join(ROOT, "dist/assay")] : ASSAY;
   const program = (name: string, body: string): string => work.write(`bin/${name}`, `#!/bin/sh\n${body}\n`, 0o755);
   const passOn = `exec ${shellWords(assay)} "$@"`;
   const driver = compiled
