@@ -35,7 +35,7 @@ function replayOnly(load: Job["load"]): Job {
   };
 }
 
-const JOBS = new Map<unknown, Job>([
+export const JOBS = new Map<unknown, Job>([
   [
     "bench",
     {

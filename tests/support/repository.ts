@@ -42,3 +42,12 @@ export function scratchRepository(files?: Contents): ScratchRepository {
   if (files) commit(files, "Start");
   return { ...folder, git, commit };
 }
+
+/** A checkout of the `main` that `git fast-export` wrote to this file, with the same commit ids. */
+export function restoredRepository(exported: string): ScratchRepository {
+  const repository = scratchRepository();
+  const env = { PATH: process.env.PATH, ...GIT_ENVIRONMENT };
+  Bun.spawnSync(["git", "fast-import", "--quiet"], { cwd: repository.path, env, stdin: Bun.file(exported) });
+  repository.git("reset", "--quiet", "--hard");
+  return repository;
+}

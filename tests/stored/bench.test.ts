@@ -6,7 +6,7 @@ import { assay, ROOT } from "../support/assay.ts";
 import { NOT_HOSTED } from "../support/bench-project.ts";
 import { tempFolder } from "../support/temp.ts";
 
-const STORED = join(ROOT, "tests/fixtures/bench-0.1.0");
+const STORED = join(ROOT, "tests/fixtures/stored/bench-0.1.0");
 const UNCHANGED = { shared: 2, new: [], changed: [], removed: [] };
 
 async function inCopy(...args: string[]) {
