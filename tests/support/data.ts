@@ -14,13 +14,19 @@ export function testData(...names: string[]): string {
 }
 
 /** Runs the first `sh` block under a heading of a page, with `dist/assay` on the path. */
-export async function runExample(page: string, heading: string, cwd: string, env: Record<string, string> = {}) {
+export async function runExample(
+  page: string,
+  heading: string,
+  cwd: string,
+  env: Record<string, string> = {},
+  stopsAtFailure = true,
+) {
   const section = readFileSync(join(ROOT, page), "utf8").split(`# ${heading}\n`)[1];
   const script = section?.match(/```sh\n(.*?)```/s)?.[1];
   if (!script) throw new Error(`${page} has no example under ${heading}`);
   using bin = tempFolder();
   symlinkSync(DIST, bin.join("assay"));
-  return await execute(["sh", "-ec", script], {
+  return await execute(["sh", stopsAtFailure ? "-ec" : "-c", script], {
     cwd,
     env: { ...NOT_HOSTED, PATH: `${bin.path}:${process.env.PATH}`, ...env },
   });
