@@ -55,11 +55,11 @@ function report(host: Host, out: string, { driver }: Session, { usage, incidents
   host.stderr(driver?.stderr ?? "");
   host.stdout(driver?.stdout ?? "");
   for (const { code, message } of [...incidents, ...errors])
-    if (code !== "optional-missing") host.progress(`${code}: ${message}`);
+    if (code !== "optional-missing") host.note(`${code}: ${message}`);
   const peaks = `${megabytes(usage.memoryBytes)} of memory and ${megabytes(usage.tmpfsBytes)} on its tmpfs`;
-  host.progress(`The container ran for ${usage.seconds.toFixed(0)} s, with at most ${peaks}, and was removed.`);
+  host.note(`The container ran for ${usage.seconds.toFixed(0)} s, with at most ${peaks}, and was removed.`);
   const place = files[0]?.path.startsWith(`${CONTAINED}/`) ? join(out, CONTAINED) : out;
-  host.progress(
+  host.note(
     files.length > 0 ? `What it had in ${EXPORT} is in ${place}.` : `Only the launcher's own records are in ${out}.`,
   );
 }

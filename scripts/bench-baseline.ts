@@ -40,7 +40,7 @@ async function updateFile(
   const previous = host.files.kind(realPath(output)) && readRun(host.files, output);
   const card = proposeBaseline(readRun(host.files, results), previous, reason);
   if (card.decision === "held") writeScorecard(host.files, output, card);
-  host.stderr(`${card.decision === "held" ? "wrote" : "did not write"} the baseline ${output}\n`);
+  host.note(`${card.decision === "held" ? "wrote" : "did not write"} the baseline ${output}`);
   host.stdout((await import("../lib/report/bench.ts")).renderScorecard(card, format));
   return (await import("../lib/bench/scorecard.ts")).statusOf(card);
 }
@@ -57,9 +57,7 @@ async function updateCheckpoint(
   const bundle = results === undefined ? await measureProject(host) : realPath(results);
   const { report, written } = updateCheckpoint(host.files, openRun(host.files, bundle), realPath(output), reason);
   host.stdout((await import("../lib/report/lifecycle.ts")).renderPublication({ ...report, bundle }, format));
-  host.stderr(
-    written ? `wrote the baseline ${output}; commit it on its own\n` : `did not write the baseline ${output}\n`,
-  );
+  host.note(written ? `wrote the baseline ${output}; commit it on its own` : `did not write the baseline ${output}`);
   return written ? Exit.clean : statusOf(report);
 }
 

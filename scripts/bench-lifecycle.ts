@@ -70,7 +70,7 @@ export async function runBench({ format }: { format: BenchFormat }, host: Host):
   const envelope = host.env(ENVELOPE_VARIABLE);
   if (!project) {
     requireDiagnostic(host);
-    host.stderr(`there is no ${PROJECT_FILE} here, so this measures Assay's own analyzer on its embedded corpus\n`);
+    host.note(`there is no ${PROJECT_FILE} here, so this measures Assay's own analyzer on its embedded corpus`);
   }
   const route =
     envelope && project

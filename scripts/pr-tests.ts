@@ -154,7 +154,7 @@ export default defineScript<Request | LaunchRequest, "markdown">({
       case "run": {
         const { run } = await import("../lib/selection/driver/run.ts");
         const result = await run(host, request, {
-          decided: (decision) => host.progress(report.describeDecision(decision)),
+          decided: (decision) => host.note(report.describeDecision(decision)),
           tested: (stdout, stderr) => host.stderr(report.previewOutput(stdout, stderr)),
         });
         host.stdout(report.renderRun(result, out, format));
@@ -167,7 +167,7 @@ export default defineScript<Request | LaunchRequest, "markdown">({
       }
       case "shadow": {
         const { shadow } = await import("../lib/selection/driver/shadow.ts");
-        const campaign = await shadow(host, request, (progress) => host.progress(report.describeProgress(progress)));
+        const campaign = await shadow(host, request, (progress) => host.note(report.describeProgress(progress)));
         host.stdout(report.renderShadow(campaign, out, format));
         return shadowStatus(campaign);
       }

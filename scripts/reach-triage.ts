@@ -76,8 +76,8 @@ export async function runTriage(
         "but a scanner applies it to whatever holds the same packages",
     );
   if (format === "openvex" && findings.length === 0) notes.push("there is no finding, so the VEX has no statement");
-  for (const note of notes) host.progress(`warning: ${note}`);
-  if (output !== undefined) host.progress(`Bundle: ${output}`);
+  for (const note of notes) host.note(`warning: ${note}`);
+  if (output !== undefined) host.note(`Bundle: ${output}`);
   if (summary.affected > 0) return Exit.finding;
   return summary.under_investigation + unlisted.length > 0 && failOn === "undecided" ? Exit.undecided : Exit.clean;
 }

@@ -154,7 +154,9 @@ async function analyse(options: Options, host: Host) {
       isSource ? INSTALL_VARIABLES.map((name) => [name, host.env(name) || undefined]) : [],
     ),
   };
-  return (await import("../lib/reach/target.ts")).reachTarget(request, isSource, host.files);
+  const { countingReads } = await import("../lib/host/terminal.ts");
+  const files = countingReads(host.files, host.progress, `Analysing ${target}`);
+  return (await import("../lib/reach/target.ts")).reachTarget(request, isSource, files);
 }
 
 /** commander collects choices only for a variadic flag, which would swallow a target that follows it. */

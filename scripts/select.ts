@@ -24,7 +24,7 @@ export default defineScript<{ root: string; base: string; plan: string }>({
     const { select } = await import("../lib/selection/audit.ts");
     const { renderSelection } = await import("../lib/report/selection.ts");
     const selection = await select(host, request);
-    for (const { message } of selection.reasons) host.progress(`Every unit is selected: ${message}`);
+    for (const { message } of selection.reasons) host.note(`Every unit is selected: ${message}`);
     host.stdout(renderSelection(selection, request.format));
     return Exit.clean;
   },

@@ -85,7 +85,7 @@ export default defineScript<Flags, "sarif">({
     const { describeReply, renderTrace } = await import("../lib/report/trace.ts");
     const { report, timing, gate } = await trace(host, flags, started);
     host.stdout(renderTrace(report, flags));
-    for (const line of describeReply(report, timing, gate)) host.progress(line);
+    for (const line of describeReply(report, timing, gate)) host.note(line);
     // Last, so that a folder that cannot be written costs the hook no verdict.
     if (flags.record) (await import("../lib/detect/records.ts")).recordTiming(host.files, flags.record, timing);
     return worstStatus([statusOf(report, flags.failOn), gate && blocks(gate) ? Exit.finding : Exit.clean]);

@@ -33,10 +33,14 @@ export async function capture(
   analyzer: Analyzer,
   passes: number,
   monotonic: () => number,
+  progress: (done: number, total: number) => void,
 ): Promise<Capture[][]> {
   const cells = questions.map((question) => ({ question, captures: [] as Capture[] }));
   for (let pass = 0; pass < passes; pass++) {
-    for (const { question, captures } of cells) captures.push(await captureOne(question, analyzer, monotonic));
+    for (const [at, { question, captures }] of cells.entries()) {
+      progress(pass * cells.length + at, passes * cells.length);
+      captures.push(await captureOne(question, analyzer, monotonic));
+    }
   }
   return cells.map(({ captures }) => captures);
 }

@@ -49,11 +49,13 @@ export function rowOf(subject: Labelled, captures: readonly Capture[]): Row {
 export async function runCorpus(
   { version, cases }: Corpus,
   analyzer: Analyzer,
-  host: Pick<Host, "clock" | "hardware">,
+  host: Pick<Host, "clock" | "hardware" | "progress">,
 ): Promise<Run> {
   const timestamp = host.clock.now().toISOString();
   const questions = cases.map(({ question }) => question);
-  const captures = await capture(questions, analyzer, PASSES, host.clock.monotonic);
+  const captures = await capture(questions, analyzer, PASSES, host.clock.monotonic, (done, total) =>
+    host.progress("Asking about sinks", done, total),
+  );
   return {
     schema: BENCH_SCHEMA,
     runId: `bench-${timestamp.replace(/[-:.Z]/g, "").replace("T", "-")}`,

@@ -105,7 +105,7 @@ async function ask<Reply extends z.ZodType>(
   const portable = (text: string): string => text.replaceAll(folder, ".");
   if (ending.kind !== "exited" || ending.code !== 0) {
     for (const line of Buffer.from(stderr).toString().split("\n").filter(Boolean).slice(-10))
-      host.progress(`${declared.name}: ${line}`);
+      host.note(`${declared.name}: ${line}`);
     return { failure: portable(`it ${describeEnding(ending)}`) };
   }
   try {

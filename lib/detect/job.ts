@@ -41,6 +41,7 @@ export async function trace(
     name === undefined ? undefined : requireDerived(parseDocument(Budget, files.read(realPath(name)), { name }), name);
   if (output !== undefined) requireFreeOutput(files, output);
 
+  host.progress(`Tracing ${head}`);
   const run = await runTrace(repository, { head, base, ...chosen }, host.clock);
   const timing = timingOf(run.report, describeHardware(host), roundMs(host.clock.monotonic() - startedMs));
   const added = await consult(host, top, run.report, extensions);

@@ -83,6 +83,10 @@ export async function experiment(host: Host, request: Request, { folder, jobs, c
         each.adapter === "reference" ? referenceScanner(each.name, feed) : new ExternalScanner(host, each, feed, root),
     }));
     const laboratory = new Laboratory(host, root, jobs, feed);
+    const probing = settings.filter(({ database }) => database === undefined);
+    const total = given.length * settings.length + (subjects.length - given.length) * probing.length;
+    let scanned = 0;
+    host.progress("Scanning", scanned, total);
     const measureSubject = (subject: Subject, at: number) =>
       laboratory.withOrders(subject, (order) => {
         // A vendor's database has no advisory about a probe.
@@ -103,10 +107,10 @@ export async function experiment(host: Host, request: Request, { folder, jobs, c
       const [subject, baseline] = [subjects[at] as Subject, baselines[at] as Baseline];
       const classified = classify(measured, baseline, await scanner.identity);
       const shrinks = request.shrink && ["flaky", "order-dependent", "suspiciously-empty"].includes(classified.status);
-      host.progress(`${name} on ${baseline.sbom}: ${classified.status}${shrinks ? "; shrinking" : ""}`);
       const reproducer = shrinks
         ? await shrink(laboratory, { scanner, subject, baseline, measured, classified })
         : undefined;
+      host.progress("Scanning", ++scanned, total);
       const unreadVex = subject.vex.filter((each) => !scanner.takes(subject, each)).map((each) => each.name);
       const cell: ObservedCell = {
         scanner: name,

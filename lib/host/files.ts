@@ -7,7 +7,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { AssayError } from "../error.ts";
 import type { FileKind, FileView } from "../file-view.ts";
-import { deferCleanUp } from "./cleanup.ts";
+import { deferCleanUp, deferRemoval } from "./cleanup.ts";
 import type { Gatekeeper } from "./grants.ts";
 import { writeStderr } from "./output.ts";
 import { inspect, realPath } from "./paths.ts";
@@ -111,8 +111,10 @@ function replaceAtomically(path: string, content: Uint8Array | string, mode: num
   if (existing && !existing.isFile()) throw new Error("it is not a regular file");
   fs.mkdirSync(dirname(path), { recursive: true });
   const staged = join(dirname(path), `.assay-${crypto.randomUUID()}`);
-  const descriptor = fs.openSync(staged, "wx", mode);
+  // Holds an interruption back until the file is whole.
+  const release = deferRemoval(staged, () => removeTree(staged));
   try {
+    const descriptor = fs.openSync(staged, "wx", mode);
     try {
       fs.writeFileSync(descriptor, content);
       fs.fsyncSync(descriptor);
@@ -120,9 +122,8 @@ function replaceAtomically(path: string, content: Uint8Array | string, mode: num
       fs.closeSync(descriptor);
     }
     fs.renameSync(staged, path);
-  } catch (error) {
-    fs.unlinkSync(staged);
-    throw error;
+  } finally {
+    void release();
   }
 }
 
@@ -175,7 +176,7 @@ export function createFiles(gatekeeper: Gatekeeper, platform: Platform): Files {
 
   async function lend<Result>(folder: string, use: (folder: string) => Result | Promise<Result>): Promise<Result> {
     gatekeeper.temporaryFolders.add(folder);
-    const remove = deferCleanUp(() => removeTree(folder));
+    const remove = deferRemoval(folder, () => removeTree(folder));
     try {
       return await use(folder);
     } finally {

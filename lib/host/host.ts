@@ -1,7 +1,7 @@
 /** The outside world as a job sees it. Every request is checked against the script's grants. */
 import { availableParallelism, cpus } from "node:os";
 import type { Enforcement } from "../evidence/manifest.ts";
-import { printable } from "../printable.ts";
+import { printable, printableLines } from "../printable.ts";
 import type { Grants, Hardware } from "./documents.ts";
 import { createFiles, type Files } from "./files.ts";
 import { Gatekeeper, grantedEnvironment, type Permissions, resolveGrants } from "./grants.ts";
@@ -10,6 +10,7 @@ import { writeStderr, writeStdout } from "./output.ts";
 import { type Platform, portable } from "./platform.ts";
 import { inSecondStage } from "./sandbox.ts";
 import { type RunRequest, type RunResult, supervise } from "./supervisor.ts";
+import type { Paint, Progress } from "./terminal.ts";
 
 export interface Clock {
   now(): Date;
@@ -27,9 +28,14 @@ export interface Host {
   hardware(): Hardware;
   enforcement(): Enforcement;
   stdout(content: Uint8Array | string): void;
+  /** Another program's log, which stays text. */
   stderr(content: Uint8Array | string): void;
   /** A line on standard error. It may hold users' names, which stay text. */
-  progress(line: string): void;
+  note(line: string): void;
+  /** Shown only to someone who is watching. It is cheap enough to call for each item. */
+  readonly progress: Progress;
+  /** Colours a word of standard output, where colour is wanted. */
+  readonly paint: Paint;
 }
 
 /**
@@ -55,8 +61,10 @@ export function createHost(permissions: Permissions, platform: Platform = native
     }),
     enforcement: () => (inSecondStage() ? platform : portable).enforcement(grants),
     stdout: writeStdout,
-    stderr: writeStderr,
-    progress: (line) => writeStderr(`${printable(line)}\n`),
+    stderr: (log) => writeStderr(printableLines(Buffer.from(log).toString())),
+    note: (line) => writeStderr(`${printable(line)}\n`),
+    progress() {},
+    paint: (_, text) => text,
   };
 }
 

@@ -27,6 +27,8 @@ export interface Platform {
   canConfine(): boolean;
   /** Starts this program afresh, in this process, under the grants. `scratch` is its private temporary folder. */
   restartConfined(grants: Grants, env: Record<string, string>, scratch: string | undefined): never;
+  /** Has the kernel kill this process, whatever it executes later, when its parent dies. */
+  dieWithParent(): void;
   confined(target: Invocation, grants: Grants): Launch;
   enforcement(grants: Grants): Enforcement;
   /** Renames, unless something lies at `to`, even an empty folder. Says whether it did. */
@@ -43,6 +45,7 @@ function cannotConfine(): never {
 export const portable: Platform = {
   canConfine: () => false,
   restartConfined: cannotConfine,
+  dieWithParent: cannotConfine,
   confined: cannotConfine,
   enforcement: () => ({ level: "host", landlock: null, seccomp: false }),
   renameToNew(from, to) {

@@ -4,19 +4,26 @@
  *
  * A variable tells the second stage apart. It holds the process id, so an inherited copy means nothing, and it is
  * never evidence: `Host.enforcement` asks the kernel.
+ *
+ * A command with a temporary folder runs both stages in a child, the worker, while the first process only watches.
+ * The watcher removes the folder, so the worker needs no signal handler, which a long computation would keep waiting.
  */
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { AssayError } from "../error.ts";
-import { deferCleanUp } from "./cleanup.ts";
+import { dieOf, leaveToWatcher, SIGNALS } from "./cleanup.ts";
 import type { Grants } from "./documents.ts";
 import { makeTemporaryFolder, removeTree } from "./files.ts";
 import { grantedEnvironment } from "./grants.ts";
+import { ownInvocation } from "./machine.ts";
 import { inspect } from "./paths.ts";
 import type { Platform } from "./platform.ts";
+import { TERMINAL_VARIABLES } from "./terminal.ts";
 
 const STAGE = "ASSAY_SANDBOX";
-/** The private temporary folder, which the first stage makes and the second removes. */
+/** The watcher's process id. */
+const WATCHER = "ASSAY_SANDBOX_WATCHER";
+/** The private temporary folder. */
 const SCRATCH = "ASSAY_SANDBOX_SCRATCH";
 
 export function inSecondStage(): boolean {
@@ -36,23 +43,52 @@ export function userTemporaryFolder(): string {
   });
 }
 
+/** Runs this command line again with a temporary folder, removes that, and ends as the command did. */
+async function watch(): Promise<never> {
+  let received: NodeJS.Signals | undefined;
+  for (const signal of SIGNALS) {
+    process.on(signal, () => {
+      received ??= signal;
+      worker.kill(signal);
+    });
+  }
+  const scratch = makeTemporaryFolder();
+  // Also when the worker cannot be started.
+  process.on("exit", () => removeTree(scratch));
+  const own = { ...(process.env as Record<string, string>), [WATCHER]: `${process.pid}`, [SCRATCH]: scratch };
+  const { argv, env } = ownInvocation(process.argv.slice(2), own);
+  const worker = Bun.spawn(argv, { env, stdio: ["inherit", "inherit", "inherit"] });
+  const status = await worker.exited;
+  removeTree(scratch);
+  // Bun would report any other signal as a crash of this process too.
+  const ending = received ?? [...SIGNALS, "SIGKILL" as const].find((signal) => signal === worker.signalCode);
+  if (ending) dieOf(ending);
+  process.exit(status);
+}
+
+/** In a worker, the folder that its watcher made. Any other process becomes a watcher. */
+async function scratchFolder(platform: Platform): Promise<string> {
+  const scratch = process.env[SCRATCH];
+  if (process.env[WATCHER] === undefined || !scratch) return watch();
+  platform.dieWithParent();
+  // The watcher was killed before that took effect.
+  if (process.env[WATCHER] !== `${process.ppid}`) dieOf("SIGKILL");
+  return scratch;
+}
+
 /** Returns in the second stage, or at once where the kernel cannot help. */
-export function enterSandbox(grants: Grants, platform: Platform): void {
+export async function enterSandbox(grants: Grants, platform: Platform): Promise<void> {
   if (inSecondStage()) {
     const scratch = process.env[SCRATCH];
-    if (scratch) deferCleanUp(() => removeTree(scratch));
+    if (scratch) leaveToWatcher(scratch);
     return;
   }
   if (!platform.canConfine()) return;
 
-  const scratch = grants.temp ? makeTemporaryFolder() : undefined;
+  const scratch = grants.temp ? await scratchFolder(platform) : undefined;
   // PATH stays, so that a program's name means the same in both stages.
-  const visible = grantedEnvironment({ ...grants, env: [...grants.env, "PATH"] });
+  const visible = grantedEnvironment({ ...grants, env: [...grants.env, "PATH", ...TERMINAL_VARIABLES] });
+  delete visible[WATCHER];
   const env = { ...visible, [STAGE]: `${process.pid}`, [SCRATCH]: scratch ?? "" };
-  try {
-    platform.restartConfined(grants, scratch ? { ...env, TMPDIR: scratch } : env, scratch);
-  } catch (error) {
-    if (scratch) removeTree(scratch);
-    throw error;
-  }
+  platform.restartConfined(grants, scratch ? { ...env, TMPDIR: scratch } : env, scratch);
 }

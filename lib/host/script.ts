@@ -6,15 +6,17 @@
  */
 import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import { AssayError } from "../error.ts";
+import { printable, printableJson, printableLines } from "../printable.ts";
 import { SOURCE_COMMIT } from "../version.ts";
 import { deliverSignals } from "./cleanup.ts";
 import type { Grants } from "./documents.ts";
 import { combine, type Permissions, resolveGrants } from "./grants.ts";
 import { createHost, type Host } from "./host.ts";
 import { nativePlatform } from "./native.ts";
-import { writeStderr, writeStdout } from "./output.ts";
+import { eraseStatus, writeError, writeStderr, writeStdout } from "./output.ts";
 import { enterSandbox } from "./sandbox.ts";
 import { Exit, type ExitStatus } from "./status.ts";
+import { choosePaint, chooseProgress } from "./terminal.ts";
 
 export { Exit, type ExitStatus, worstStatus } from "./status.ts";
 
@@ -42,7 +44,8 @@ export interface Script {
   configure(command: Command, finish: (status: ExitStatus) => void): void;
 }
 
-interface SandboxFlags {
+interface CommonFlags {
+  progress?: boolean;
   permissions?: true;
   allowRead?: string[];
   allowWrite?: string[];
@@ -65,6 +68,8 @@ export function collect(value: string, earlier: readonly string[] = []): string[
 function addCommonFlags(command: Command, formats: readonly string[]): void {
   command
     .addOption(new Option("--format <format>", "output format").choices(["text", "json", ...formats]).default("text"))
+    .option("--progress", "show progress on standard error (default: on a terminal)")
+    .option("--no-progress", "show none")
     .optionsGroup("Sandbox:")
     .option("--permissions", "print what the command may do, and do nothing else")
     .option("--allow-read <path>", "also read this file or folder (repeatable)", collect)
@@ -76,7 +81,7 @@ function addCommonFlags(command: Command, formats: readonly string[]): void {
 
 function widen(
   declared: Permissions,
-  { allowRead, allowWrite, allowRun, allowEnv, allowNet }: SandboxFlags,
+  { allowRead, allowWrite, allowRun, allowEnv, allowNet }: CommonFlags,
 ): Permissions {
   return combine(declared, { read: allowRead, write: allowWrite, run: allowRun, env: allowEnv, net: allowNet });
 }
@@ -89,11 +94,13 @@ async function describeGrants(command: Command, grants: Grants, format: string):
   if (format === "json") {
     const { formatDocument } = await import("../evidence/document.ts");
     const { PERMISSIONS_SCHEMA, PermissionsReport } = await import("./documents.ts");
-    return formatDocument(PermissionsReport, { schema: PERMISSIONS_SCHEMA, command: fullName(command), ...grants });
+    return printableJson(
+      formatDocument(PermissionsReport, { schema: PERMISSIONS_SCHEMA, command: fullName(command), ...grants }),
+    );
   }
   const lines = Object.entries(grants).flatMap(([kind, granted]) => {
     const values = Array.isArray(granted) ? granted : granted ? ["yes"] : [];
-    return (values.length > 0 ? values : ["none"]).map((value) => `${kind.padEnd(5)}  ${value}\n`);
+    return (values.length > 0 ? values : ["none"]).map((value) => `${kind.padEnd(5)}  ${printable(value)}\n`);
   });
   return lines.join("");
 }
@@ -112,7 +119,7 @@ async function perform<Options, Format extends string>(
   command: Command,
 ): Promise<ExitStatus> {
   // commander has checked the flags; only the script knows their types.
-  const options = parsedOptions(command) as Invoked<Options, Format> & SandboxFlags;
+  const options = parsedOptions(command) as Invoked<Options, Format> & CommonFlags;
   const permissions = widen(await action.permissions(options), options);
   const grants = resolveGrants(permissions);
   if (options.permissions) {
@@ -120,8 +127,15 @@ async function perform<Options, Format extends string>(
     return Exit.clean;
   }
   const platform = nativePlatform();
-  enterSandbox(grants, platform);
-  return action.run(options, createHost(permissions, platform));
+  await enterSandbox(grants, platform);
+  const isJson = !["text", "markdown"].includes(options.format);
+  return action.run(options, {
+    ...createHost(permissions, platform),
+    // Bytes are for signing, and stay exact.
+    stdout: (content) => writeStdout(isJson && typeof content === "string" ? printableJson(content) : content),
+    progress: chooseProgress(options.progress),
+    paint: choosePaint(),
+  });
 }
 
 /** A flag before a subcommand would belong to the parent, whose action does not run. Ignoring it would mislead. */
@@ -155,10 +169,10 @@ export function defineScript<Options = object, Format extends string = never>(
 function reportFailure(error: unknown): ExitStatus {
   if (error instanceof CommanderError) return error.exitCode === 0 ? Exit.clean : Exit.usage;
   if (error instanceof AssayError) {
-    writeStderr(`error: ${error.message} [${error.code}]\n${error.hint}\n`);
+    writeError(error);
     return error.fault === "input" ? Exit.usage : Exit.instrument;
   }
-  writeStderr(`internal error: ${error instanceof Error ? (error.stack ?? error.message) : error}\n`);
+  writeStderr(printableLines(`internal error: ${error instanceof Error ? (error.stack ?? error.message) : error}\n`));
   return Exit.instrument;
 }
 
@@ -171,7 +185,7 @@ export async function main(script: Script, version: string, word?: string): Prom
   let status: ExitStatus = Exit.clean;
   const program = new Command(script.name)
     .exitOverride()
-    .configureOutput({ writeOut: writeStdout, writeErr: writeStderr })
+    .configureOutput({ writeOut: writeStdout, writeErr: (text) => writeStderr(printableLines(text)) })
     .showHelpAfterError("Add --help to see the usage.")
     .version(version)
     .option("--source-commit", "output the commit that this executable was built from")
@@ -189,6 +203,7 @@ export async function main(script: Script, version: string, word?: string): Prom
   } catch (error) {
     status = reportFailure(error);
   }
+  eraseStatus();
   await deliverSignals();
   process.exit(status);
 }

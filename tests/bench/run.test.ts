@@ -22,6 +22,7 @@ async function measure(analyzer: Analyzer, folder = sample("gt-0001").folder): P
   const host = {
     clock: { now: () => new Date("2030-01-02T03:04:05.678Z"), monotonic: () => (readings++) ** 2 },
     hardware: () => ({ cpu: "Chip", cores: 2, platform: "linux-x64" }),
+    progress() {},
   };
   const run = await runCorpus(loadCorpus(files, folder), analyzer, host);
   return scorecard(run, { thresholds: TARGETS, enforceTargets: false });

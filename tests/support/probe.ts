@@ -3,8 +3,10 @@
  * The `raw-` attempts go around `host/`, which leaves only the kernel to stop them.
  */
 import { execFileSync } from "node:child_process";
+import { once } from "node:events";
 import * as fs from "node:fs";
 import { AssayError } from "../../lib/error.ts";
+import { withInterruption } from "../../lib/host/cleanup.ts";
 import type { Host } from "../../lib/host/host.ts";
 import { defineScript, Exit, main } from "../../lib/host/script.ts";
 import type { RunRequest } from "../../lib/host/supervisor.ts";
@@ -41,6 +43,30 @@ const ATTEMPTS: Record<string, (subject: string, host: Host) => unknown> = {
   run: (request, host) => supervised(host, JSON.parse(request)),
   "run-in-temp": (request, host) =>
     host.files.withTemporaryFolder((cwd) => supervised(host, { ...JSON.parse(request), cwd })),
+  spin: (_, host) =>
+    host.files.withTemporaryFolder((folder) => {
+      host.files.write(`${folder}/file`, "written");
+      host.stdout(`${process.pid}`);
+      for (;;);
+    }),
+  patient: (_, host) =>
+    withInterruption(async (signal) => {
+      host.stdout("waiting");
+      await Promise.race([once(signal, "abort"), Bun.sleep(600_000)]);
+      await Bun.sleep(100);
+      host.stdout(", cleaned up");
+    }),
+  watch: (name, host) => {
+    host.progress(name, 0, 2);
+    host.progress(name, 2, 2);
+    host.stdout(host.paint("red", "verdict"));
+  },
+  say: (name, host) => {
+    host.note(name);
+    host.stderr(Buffer.from(`${name}\n`));
+    host.stdout(JSON.stringify(name));
+    throw new AssayError("probe", { message: name, hint: name });
+  },
   enforcement: (_, host) => host.enforcement(),
   hardware: (_, host) => host.hardware(),
   flood: (megabytes, host) => host.stdout(Buffer.alloc(Number(megabytes) * 2 ** 20, "x")),

@@ -3,7 +3,7 @@ import { afterAll, describe, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { type CommandOptions, execute, ROOT } from "./assay.ts";
-import { bunCommand, detachSleeper, isAlive, recordedPid } from "./processes.ts";
+import { bunCommand, detachSleeper, isAlive, recordedPid, until } from "./processes.ts";
 import { tempFolder } from "./temp.ts";
 
 export const PROBE = join(ROOT, "tests/support/probe.ts");
@@ -128,6 +128,50 @@ export function sandboxSuite(probe: readonly string[]): void {
       expect(isAlive(sleeper)).toBe(false);
       expect(readdirSync(folder.join("tmp"))).toEqual(["kept"]);
     });
+  });
+
+  describe("a computation that never yields", () => {
+    async function spin(tmp: string) {
+      const script = Bun.spawn([...probe, "attempt", "spin", "--temp"], { env: { TMPDIR: tmp } });
+      const worker = Number(Buffer.from((await script.stdout.getReader().read()).value ?? []).toString());
+      expect(readdirSync(tmp)).toHaveLength(1);
+      return { script, worker };
+    }
+
+    test.each(["SIGINT", "SIGTERM", "SIGHUP"] as const)("dies of %s, and leaves no folder", async (signal) => {
+      using folder = tempFolder();
+      const { script, worker } = await spin(folder.path);
+      script.kill(signal);
+      await script.exited;
+      expect([script.signalCode, isAlive(worker), readdirSync(folder.path)]).toEqual([signal, false, []]);
+    });
+
+    test("leaves no folder when the kernel kills it, as for lack of memory", async () => {
+      using folder = tempFolder();
+      const { script, worker } = await spin(folder.path);
+      process.kill(worker, "SIGKILL");
+      await script.exited;
+      expect([script.signalCode, readdirSync(folder.path)]).toEqual(["SIGKILL", []]);
+    });
+
+    test("does not outlive a command that was killed", async () => {
+      using folder = tempFolder();
+      const { script, worker } = await spin(folder.path);
+      expect(isAlive(worker)).toBe(true);
+      script.kill("SIGKILL");
+      await until(() => !isAlive(worker));
+    });
+  });
+
+  test("a signal to the whole process group counts once, so an awaited clean-up finishes", async () => {
+    const script = Bun.spawn([...probe, "attempt", "patient", "--temp"], { detached: true });
+    let said = "";
+    for await (const chunk of script.stdout) {
+      if (said === "") process.kill(-script.pid, "SIGINT");
+      said += Buffer.from(chunk).toString();
+    }
+    await script.exited;
+    expect([said, script.signalCode]).toEqual(["waiting, cleaned up", "SIGINT"]);
   });
 
   describe("the network", () => {

@@ -42,7 +42,7 @@ export function observe(host: Host, { folder, settings, corpus }: Source, option
       const own = cohorts.get(prepared.settings.name) ?? [];
       return { prepared, cohorts: own, cases: corpus.cases.filter(({ cohort }) => own.includes(cohort)) };
     });
-    const pass = async (): Promise<{ observation: Observation; elapsedMs: number }[]> => {
+    const pass = async (number: number): Promise<{ observation: Observation; elapsedMs: number }[]> => {
       const seen = [];
       for (const { prepared, cases } of work) {
         const captures = await capture(
@@ -50,13 +50,14 @@ export function observe(host: Host, { folder, settings, corpus }: Source, option
           prepared.analyzer,
           1,
           host.clock.monotonic,
+          (done, total) => host.progress(`Pass ${number} of 2, asking ${prepared.settings.name}`, done, total),
         );
         for (const [at, subject] of cases.entries())
           seen.push(observed(prepared, subject, captures[at]?.[0] as Capture));
       }
       return seen;
     };
-    const [first, second] = [await pass(), await pass()];
+    const [first, second] = [await pass(1), await pass(2)];
     // Parsing drops what the format does not keep, so the report rests on what is published.
     const document = (seen: typeof first): Observations =>
       Observations.parse({

@@ -111,7 +111,7 @@ export async function admit(host: Host, request: Request, output: string): Promi
 
   const ledger = realPath(request.ledger);
   const spending = await spend(host.files, ledger, stakeOf(subject), digestJson(manifest), host.clock.now());
-  host.progress(`spent the population, as admission ${spending.number} of ${ledger}`);
+  host.note(`spent the population, as admission ${spending.number} of ${ledger}`);
   const labels = frozenLabels(workspace, subject.population, manifest.frozen);
 
   const spent = new Set(

@@ -35,13 +35,13 @@ export async function observe(
   const tasks = plannedTasks(manifest.claims, subject);
   const analyses: Analysis[] = [];
   for (const task of tasks) {
-    host.progress(`[${analyses.length + 1}/${tasks.length}] ${task.id}: ${task.step}`);
+    host.progress("Analysing commits", analyses.length, tasks.length);
     analyses.push({ id: task.id, step: task.step, result: await analyse(workspace, task, packs) });
   }
   const trials: Trial[] = [];
   for (const [at, component] of (manifest.fitted ?? []).entries()) {
     const inputs = subject.fitted[at];
-    host.progress(`running ${component.name}`);
+    host.progress(`Running ${component.name}`);
     for (const planned of inputs ? plannedTrials(inputs, subject) : []) {
       trials.push(await runTrial(workspace, component, planned));
     }

@@ -30,7 +30,6 @@ const RIGHTS = {
   execute: EXECUTE | READ_FILE,
   write:
     WRITE_FILE | TRUNCATE | REFER | REMOVE_DIR | REMOVE_FILE | MAKE_DIR | MAKE_REG | MAKE_SOCK | MAKE_FIFO | MAKE_SYM,
-  "remove-empty-folder": REMOVE_DIR,
 };
 
 /** Access to a path and to all beneath it. */

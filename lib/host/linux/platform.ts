@@ -10,6 +10,8 @@ import { Reaper } from "./reaper.ts";
 import { needsFilter, seccompAvailable, seccompInForce } from "./seccomp.ts";
 
 const RENAME_NOREPLACE = 1;
+const PR_SET_PDEATHSIG = 1;
+const SIGKILL = 9;
 
 export function linuxPlatform(kernel: Kernel): Platform {
   const reaper = new Reaper(kernel);
@@ -23,6 +25,8 @@ export function linuxPlatform(kernel: Kernel): Platform {
       process.execve?.(argv[0], argv, env);
       throw new Error("this Bun has no execve");
     },
+
+    dieWithParent: () => void kernel.insist("prctl", PR_SET_PDEATHSIG, SIGKILL),
 
     confined(target, grants) {
       using confinement = prepareConfinement(kernel, policyFor(grants));

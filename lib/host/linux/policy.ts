@@ -94,7 +94,7 @@ export function scriptPolicyFor(grants: Grants, scratch: string | undefined): Po
   const policy = policyFor(grants);
   policy.rules.push(["execute", process.execPath], ...each("read", loadedLibraries()));
   if (OWN_SOURCE !== undefined) policy.rules.push(...sourceRules(OWN_SOURCE));
-  if (scratch) policy.rules.push(["read", scratch], ["write", scratch], ["remove-empty-folder", dirname(scratch)]);
+  if (scratch) policy.rules.push(["read", scratch], ["write", scratch]);
   if (scratch && policy.processes) policy.rules.push(["execute", scratch]);
   return policy;
 }

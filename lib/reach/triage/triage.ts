@@ -5,6 +5,7 @@ import type { Rerun } from "../../evidence/verification.ts";
 import type { Host } from "../../host/host.ts";
 import { publishOutput } from "../../host/output-folder.ts";
 import { absolute } from "../../host/paths.ts";
+import { countingReads } from "../../host/terminal.ts";
 import { INSTALL_VARIABLES } from "../request.ts";
 import { openSubject } from "../subjects/open.ts";
 import { contentsOf, OBSERVATIONS_FILE, REQUEST_FILE, SCORING, triageBundle } from "./bundle.ts";
@@ -19,6 +20,7 @@ export async function triage(host: Host, request: TriageRequest, folder?: string
   const placed = (path: string): string => absolute(typed(path));
   const { target, root, libraryPath, entries, assume, mode, tags } = request;
   // These are quick to refuse, and the target is slow to analyse.
+  host.progress("Reading advisories and findings");
   const knowledge = readKnowledge(
     {
       advisories: request.advisories.map(typed),
@@ -29,7 +31,8 @@ export async function triage(host: Host, request: TriageRequest, folder?: string
   );
   const environment = Object.fromEntries(INSTALL_VARIABLES.map((name) => [name, host.env(name) || undefined]));
   const places = { target: placed(target), root: placed(root), libraryPath: libraryPath.map(placed) };
-  return observe(await openSubject({ ...places, entries, assume, mode, tags, environment }, host.files), knowledge);
+  const files = countingReads(host.files, host.progress, `Analysing ${target}`);
+  return observe(await openSubject({ ...places, entries, assume, mode, tags, environment }, files), knowledge);
 }
 
 export function publishTriage(host: Host, output: string, publication: Publication, observations: Observations) {

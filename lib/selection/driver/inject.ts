@@ -85,7 +85,7 @@ export async function injectFaults(
     if (!value) continue;
     chosen.push(value);
     turns.push(turn);
-    runtime.host.progress(`Fault ${chosen.length} of ${asked}: ${value.fault?.path}:${value.fault?.line}`);
+    runtime.host.progress("Injecting faults", chosen.length, asked);
   }
   const rows = chosen.sort((a, b) => a.row - b.row).map((pair, at) => ({ ...pair, row: pairs.length + at + 1 }));
   return { rows, discarded };

@@ -153,6 +153,6 @@ export async function withRuntime<Result>(
       files.write(runtime.path(`tools/${helper}`), text, { scratch: true });
     return checkout === root ? use(runtime) : files.withOwnedFolder(checkout, () => use(runtime));
   });
-  host.progress(`Removed ${places.runtime}.`);
+  host.note(`Removed ${places.runtime}.`);
   return result;
 }

@@ -80,11 +80,12 @@ export async function shadow(host: Host, request: Request, report: (progress: Pr
     refuseDrift(await drifted(), DRIFT_HINT);
     const waiting = chosen.filter((pair) => !files.kind(folderOf(pair)));
     const rows = chosen.filter((pair) => !waiting.includes(pair)).map((pair) => readRow(folderOf(pair), pair));
-    if (rows.length > 0) host.progress(`Revalidated ${rows.length} of ${chosen.length} rows.`);
+    if (rows.length > 0) host.note(`Revalidated ${rows.length} of ${chosen.length} rows.`);
 
     const stage = new Stage(runtime, repository);
     const started = clock.monotonic();
     for (const [at, pair] of waiting.entries()) {
+      host.progress("Running rows", at, waiting.length);
       refuseDrift(changedPrograms(), DRIFT_HINT);
       const trial = new Trial(runtime, identity);
       const observed = await observeRow(stage, trial, corpus, pair);

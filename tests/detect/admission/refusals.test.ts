@@ -210,12 +210,13 @@ test("the labels are read once, after the analysis and the spending, which a cha
     if (path === s.join("labels.tsv")) events.push(`labels, with ${s.spendings()} spent`);
     return s.host.files.read(path);
   };
-  const host = { ...s.host, files: { ...s.host.files, read }, progress: (line: string) => events.push(line) };
+  const say = (...words: unknown[]) => events.push(words.join(" "));
+  const host = { ...s.host, files: { ...s.host.files, read }, progress: say, note: say };
   expect((await rejection(admit(host, s.request, s.join("result")))).code).toBe("admission-labels-changed");
   expect(events).toEqual([
-    "[1/3] fix: vulnerable",
-    "[2/3] fix: fixed",
-    "[3/3] sum: commit",
+    "Analysing commits 0 3",
+    "Analysing commits 1 3",
+    "Analysing commits 2 3",
     expect.stringContaining("spent the population"),
     "labels, with 000001 spent",
   ]);
