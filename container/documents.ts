@@ -1,13 +1,12 @@
 /** What the launcher retains beside the driver's own evidence. */
 import { z } from "zod";
 import { Digest } from "../lib/evidence/digest.ts";
+import { Count } from "../lib/measure/count.ts";
 import { Reason } from "../lib/trace/vocabulary.ts";
 
 export const INSPECTION_SCHEMA = "assay.container-inspection/v1";
 export const EXPORT_SCHEMA = "assay.container-export/v1";
 export const CLEANUP_SCHEMA = "assay.container-cleanup/v1";
-
-const Count = z.int().nonnegative();
 
 export const Inspection = z.object({
   schema: z.literal(INSPECTION_SCHEMA),

@@ -6,6 +6,7 @@ import { digestBytes } from "../lib/evidence/digest.ts";
 import { parseDocument } from "../lib/evidence/document.ts";
 import type { Files } from "../lib/host/files.ts";
 import { memoryView } from "../lib/memory-view.ts";
+import { byText } from "../lib/order.ts";
 import { Corpus } from "../lib/selection/driver/documents.ts";
 import type { Reason } from "../lib/trace/vocabulary.ts";
 import { EXPORT_SCHEMA, type Export } from "./documents.ts";
@@ -73,7 +74,7 @@ export async function retain(
     incidents,
     files: kept
       .map(([name, bytes]) => ({ path: prefix + name, bytes: bytes.length, digest: digestBytes(bytes) }))
-      .sort((a, b) => (a.path < b.path ? -1 : 1)),
+      .sort((a, b) => byText(a.path, b.path)),
     errors: [
       ...errors,
       ...missing.map((name) => ({

@@ -1,5 +1,6 @@
 /** Suggestions for a dotted name that was not found. */
 import { distance } from "fastest-levenshtein";
+import { byText } from "./order.ts";
 
 const MAX_SUGGESTIONS = 5;
 const MAX_EDITS = 2;
@@ -10,7 +11,7 @@ export function nearMatches(typed: string, names: Iterable<string>): string[] {
   return [...new Set(names)]
     .map((name) => ({ name, edits: distance(wanted, name.toLowerCase()) }))
     .filter(({ edits }) => edits <= MAX_EDITS && edits < wanted.length)
-    .sort((a, b) => a.edits - b.edits || (a.name < b.name ? -1 : 1))
+    .sort((a, b) => a.edits - b.edits || byText(a.name, b.name))
     .slice(0, MAX_SUGGESTIONS)
     .map(({ name }) => name);
 }

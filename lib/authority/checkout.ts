@@ -13,10 +13,11 @@ import { type Digest, digestBytes, digestJson } from "../evidence/digest.ts";
 import type { FileView } from "../file-view.ts";
 import { findCheckout, openRepository, type Repository, type Revision } from "../host/git.ts";
 import type { Host } from "../host/host.ts";
+import { someOf } from "../some-of.ts";
 import { decode, Review, type Terms } from "./documents.ts";
 import { ASSETS, AUTHORITY_PATH, bytesOf, type Material, REVIEW, screen } from "./inventory.ts";
 import { type Candidate, candidateController } from "./material.ts";
-import { refusal, someOf } from "./refusal.ts";
+import { refusal } from "./refusal.ts";
 
 export interface Checkout {
   top: string;

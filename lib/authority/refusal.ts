@@ -41,9 +41,3 @@ export async function failingClosed<Result>(work: () => Result | Promise<Result>
     throw new AssayError(cause.code, { message: cause.message, hint: cause.hint, fault: "instrument", cause });
   }
 }
-
-const SHOWN = 3;
-
-export function someOf(names: readonly string[]): string {
-  return names.slice(0, SHOWN).join(", ") + (names.length > SHOWN ? ` and ${names.length - SHOWN} more` : "");
-}

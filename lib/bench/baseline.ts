@@ -3,13 +3,12 @@
  * with the baseline before it. Time is not judged, so that a slower machine or analysis can be recorded.
  */
 import { AssayError } from "../error.ts";
+import { someOf } from "../some-of.ts";
 import { compare } from "./compare.ts";
 import { caseName, type Run, type Scorecard } from "./documents.ts";
 import { accuracyGates, safetyGates } from "./gates.ts";
 import { score } from "./score.ts";
 import { decide } from "./scorecard.ts";
-
-const SHOWN_CASES = 5;
 
 /** The document to store, unless its decision is `rejected`. */
 export function proposeBaseline(run: Run, previous: Run | undefined, reason: string | undefined): Scorecard {
@@ -21,10 +20,9 @@ export function proposeBaseline(run: Run, previous: Run | undefined, reason: str
 
   const lost = [...(card.baseline?.changed ?? []), ...(card.baseline?.removed ?? []), ...card.regressions];
   if (card.decision === "held" && lost.length > 0 && !reason?.trim()) {
-    const shown = lost.slice(0, SHOWN_CASES).map((id) => JSON.stringify(caseName(id)));
-    const more = lost.length > SHOWN_CASES ? ` and ${lost.length - SHOWN_CASES} more` : "";
+    const names = lost.map((id) => JSON.stringify(caseName(id)));
     throw new AssayError("reason-required", {
-      message: `cases of the current baseline were changed, removed or got worse: ${shown.join(", ")}${more}`,
+      message: `cases of the current baseline were changed, removed or got worse: ${someOf(names)}`,
       hint: "Say why with --reason TEXT, which the new baseline records.",
     });
   }

@@ -7,6 +7,7 @@ import { AssayError } from "../error.ts";
 import { type Digest, digestJson } from "../evidence/digest.ts";
 import { parseDocument } from "../evidence/document.ts";
 import type { FileView } from "../file-view.ts";
+import { byText } from "../order.ts";
 import { follow, walk } from "../walk.ts";
 import { loadBytecodeFixture } from "./bytecode-fixture.ts";
 import { caseName } from "./documents.ts";
@@ -218,7 +219,6 @@ export function loadCorpus(files: FileView, root: string): Corpus {
     const fixture = loadFolder ? loadFolder(files, path, manifest, cohort) : loadFixture(files, path, manifest, names);
     return casesOf(manifest, fixture, cohort.id);
   });
-  const order = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
-  cases.sort((a, b) => order(a.sampleId, b.sampleId) || order(a.sinkId, b.sinkId));
+  cases.sort((a, b) => byText(a.sampleId, b.sampleId) || byText(a.sinkId, b.sinkId));
   return { ...index, cases };
 }

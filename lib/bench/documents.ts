@@ -4,6 +4,7 @@
  */
 import { z } from "zod";
 import { Digest } from "../evidence/digest.ts";
+import { Count } from "../measure/count.ts";
 import { Gate } from "../measure/gates.ts";
 import { Measurement } from "../measure/measurement.ts";
 import { Rate } from "../measure/rate.ts";
@@ -24,7 +25,7 @@ export function caseName({ sampleId, sinkId }: CaseId): string {
   return `${sampleId}/${sinkId}`;
 }
 
-const Positions = z.array(z.int().nonnegative());
+const Positions = z.array(Count);
 
 /** One sink: its label, and what the analyzer said. */
 export const Row = CaseId.extend({
@@ -104,9 +105,9 @@ export const Score = z.object({
     ttfrp_p95_ms: Figure,
     deterministicReplay: Figure,
   }),
-  verdicts: z.record(Verdict, z.int().nonnegative()),
+  verdicts: z.record(Verdict, Count),
   /** Witnesses that earned credit although their labels could not confirm them. */
-  uncheckedWitnesses: z.int().nonnegative(),
+  uncheckedWitnesses: Count,
   measurement: Measurement.extend({ rates: z.record(RateName, Rate) }),
 });
 export type Score = z.infer<typeof Score>;
@@ -117,7 +118,7 @@ export type Change = z.infer<typeof Change>;
 /** How the cases differ from the baseline's. Only the shared ones are compared. */
 export const Overlap = z.object({
   runId: z.string(),
-  shared: z.int().nonnegative(),
+  shared: Count,
   new: z.array(CaseId),
   changed: z.array(CaseId),
   removed: z.array(CaseId),

@@ -1,11 +1,10 @@
 /** `assay.toml`: a project's corpus, the analyzers to run on it, and what each of them may do. */
-
 import { join } from "node:path";
 import { z } from "zod";
 import { COMMIT_ID } from "../commit-id.ts";
 import { AssayError } from "../error.ts";
 import { Digest } from "../evidence/digest.ts";
-import { checkDocument } from "../evidence/document.ts";
+import { checkDocument, decodeText } from "../evidence/document.ts";
 import type { FileView } from "../file-view.ts";
 import { Identifier } from "./manifest.ts";
 import { DEFAULT_BASELINE, PROJECT_FILE } from "./project-file.ts";
@@ -96,13 +95,14 @@ export interface Project {
 }
 
 export function parseSettings(bytes: Uint8Array, name: string): Settings {
+  const text = decodeText(bytes, { name });
   let value: unknown;
   try {
-    value = Bun.TOML.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    value = Bun.TOML.parse(text);
   } catch (cause) {
     throw new AssayError("malformed-document", {
-      message: `${name} is not UTF-8 TOML: ${(cause as Error).message}`,
-      hint: "Correct the file, and save it as UTF-8.",
+      message: `${name} is not TOML: ${(cause as Error).message}`,
+      hint: "Correct the file.",
       cause,
     });
   }

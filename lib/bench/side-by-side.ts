@@ -8,7 +8,7 @@ import { CaseId, caseKey, type Row, type Run, Score } from "./documents.ts";
 import { score } from "./score.ts";
 import { verdictOf } from "./verdict.ts";
 
-export const SIDE_BY_SIDE_SCHEMA = "assay.bench-comparison/v1";
+const SIDE_BY_SIDE_SCHEMA = "assay.bench-comparison/v1";
 
 /** One binding in one run. */
 export interface Entrant {

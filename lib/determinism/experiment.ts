@@ -6,6 +6,7 @@ import type { Digest } from "../evidence/digest.ts";
 import { describeHardware, type Host } from "../host/host.ts";
 import { covers } from "../host/paths.ts";
 import { Feed, readAdvisories } from "../inventory/feed.ts";
+import { byText } from "../order.ts";
 import { baselineOf } from "./baseline.ts";
 import type { Evidence } from "./bundle.ts";
 import { classify } from "./classify.ts";
@@ -131,7 +132,7 @@ export async function experiment(host: Host, request: Request, { folder, jobs, c
     hashDatabases(after, folder, settings);
     requireUnchanged(databases.digests, after.digests, "when the run began");
     const inOrder = (files: ReadonlyMap<string, Digest>): [string, Digest][] =>
-      [...files].sort(([a], [b]) => (a < b ? -1 : 1));
+      [...files].sort(([a], [b]) => byText(a, b));
     return {
       plan: {
         schema: PLAN_SCHEMA,

@@ -3,6 +3,7 @@ import { z } from "zod";
 import type { Feed } from "../inventory/feed.ts";
 import { packageKey, parsePurl } from "../inventory/purl.ts";
 import { VexStatus } from "../inventory/vex.ts";
+import { byText } from "../order.ts";
 
 export const Policy = z.looseObject({ schema: z.literal("assay.normalisation/v1"), fields: z.array(z.string()) });
 
@@ -53,5 +54,5 @@ export function normalise(reported: readonly Reported[], feed: Feed): Finding[] 
     };
     return { finding, order: JSON.stringify(finding) };
   });
-  return findings.sort((a, b) => (a.order < b.order ? -1 : Number(a.order > b.order))).map(({ finding }) => finding);
+  return findings.sort((a, b) => byText(a.order, b.order)).map(({ finding }) => finding);
 }

@@ -4,10 +4,9 @@ import { AssayError } from "../error.ts";
 import { type Digest, digestBytes } from "../evidence/digest.ts";
 import { decodeText } from "../evidence/document.ts";
 import type { FileView } from "../file-view.ts";
+import { someOf } from "../some-of.ts";
 import { follow, walk } from "../walk.ts";
 import { KIT_CONFIG, type Request } from "./request.ts";
-
-const SHOWN_FILES = 5;
 
 export class Inputs {
   readonly digests = new Map<string, Digest>();
@@ -74,9 +73,8 @@ export function requireUnchanged(
 ): void {
   const changes = changesBetween(expected, actual);
   if (changes.length === 0) return;
-  const more = changes.length > SHOWN_FILES ? `, and ${changes.length - SHOWN_FILES} more` : "";
   throw new AssayError("inputs-changed", {
-    message: `the inputs are not what they were ${since}: ${changes.slice(0, SHOWN_FILES).join(", ")}${more}`,
+    message: `the inputs are not what they were ${since}: ${someOf(changes)}`,
     hint: "Restore them, or record their digests again. Results on other inputs do not compare.",
     fault: "instrument",
   });

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import type { z } from "zod";
 import { AssayError } from "../error.ts";
 import type { FileView } from "../file-view.ts";
+import { byText } from "../order.ts";
 import { SOURCE_COMMIT, VERSION } from "../version.ts";
 import { digestBytes } from "./digest.ts";
 import { formatDocument, parseDocument } from "./document.ts";
@@ -52,7 +53,7 @@ export function checksumList(digests: Iterable<readonly [string, string]>): stri
     return `${escaped === name ? "" : "\\"}${hex.replace("sha256:", "")}  ${escaped}\n`;
   };
   return [...digests]
-    .sort(([a], [b]) => (a < b ? -1 : Number(a > b)))
+    .sort(([a], [b]) => byText(a, b))
     .map(line)
     .join("");
 }

@@ -6,7 +6,7 @@ import { Digest, digestBytes } from "./digest.ts";
 import { BundleManifest } from "./manifest.ts";
 import { fits, formatSeal, type Seal } from "./seal.ts";
 
-export const VERIFICATION_SCHEMA = "assay.verification/v1";
+const VERIFICATION_SCHEMA = "assay.verification/v1";
 
 /** What running a bundle's job again showed. */
 export const Rerun = z.object({

@@ -2,13 +2,14 @@
 import { z } from "zod";
 import { Digest, digestJson } from "../evidence/digest.ts";
 import { Coverage } from "../trace/vocabulary.ts";
+import { Count } from "./count.ts";
 import { Rate } from "./rate.ts";
 import { Runtime } from "./runtime.ts";
 
-export const MEASUREMENT_SCHEMA = "assay.measurement/v1";
+const MEASUREMENT_SCHEMA = "assay.measurement/v1";
 
 /** The cases that were measured, with their inputs and labels. */
-export const Population = z.object({ digest: Digest, size: z.int().nonnegative() });
+const Population = z.object({ digest: Digest, size: Count });
 export type Population = z.infer<typeof Population>;
 
 /** A case on which the tool or the harness broke. It stays in every denominator. */
@@ -24,7 +25,7 @@ export const Measurement = z.object({
   vocabulary: z.string(),
   rates: z.record(z.string(), Rate),
   /** How many cases had each coverage. */
-  coverage: z.record(Coverage, z.int().nonnegative()),
+  coverage: z.record(Coverage, Count),
   instrumentFailures: z.array(InstrumentFailure),
   runtime: Runtime,
 });

@@ -3,6 +3,7 @@
  * The interval treats cases as independent draws, which a curated corpus only approximates.
  */
 import { z } from "zod";
+import { Count } from "./count.ts";
 
 /** The 97.5th percentile of the standard normal distribution. */
 const Z = 1.959963984540054;
@@ -12,8 +13,8 @@ const Proportion = z.number().min(0).max(1);
 /** `value` and `interval` are null when `n` is 0: the rate is then not applicable. */
 export const Rate = z
   .object({
-    k: z.int().nonnegative(),
-    n: z.int().nonnegative(),
+    k: Count,
+    n: Count,
     value: Proportion.nullable(),
     interval: z.tuple([Proportion, Proportion]).nullable(),
   })

@@ -3,13 +3,14 @@
  * Noise is measured between repeats within one process; it does not see a machine that is busier on another day.
  */
 import { z } from "zod";
+import { Count } from "./count.ts";
 
 export const Milliseconds = z.number().nonnegative();
 
 export const Runtime = z.object({
   /** Timings compare only where this is equal. Null when the machine is unknown. */
   hardware: z.string().nullable(),
-  n: z.int().nonnegative(),
+  n: Count,
   p50Ms: Milliseconds.nullable(),
   p95Ms: Milliseconds.nullable(),
   /** How far p95 moved between repeats of the same work. Null when the work was not repeated. */

@@ -3,10 +3,10 @@ import { formatDocument } from "../evidence/document.ts";
 import { percent } from "../measure/gates.ts";
 import type { Decision } from "../selection/driver/decision.ts";
 import { Campaign, Corpus, Qualification, type Row, Run, type Tally } from "../selection/driver/documents.ts";
-import { someOf } from "../selection/driver/outcome.ts";
 import { isReal } from "../selection/driver/qualification.ts";
 import type { Qualified } from "../selection/driver/qualify.ts";
 import type { Progress } from "../selection/driver/shadow.ts";
+import { someOf } from "../some-of.ts";
 import { type Block, type Phrase, quote, rateCell, renderBlocks, table } from "./blocks.ts";
 import { count, printable } from "./text.ts";
 
@@ -19,13 +19,13 @@ const line = (...phrases: Phrase[]): Block => ({ line: phrases });
 /** A bound must not read as lower than it is. */
 const roundedUp = (proportion: number): number => Math.ceil(proportion * 1000) / 1000;
 
-function duration(ms: number): string {
+export function duration(ms: number): string {
   const seconds = Math.abs(ms) / 1000;
   if (seconds < 100) return `${seconds.toFixed(1)} s`;
   return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
 }
 
-function extent({ scope, counts }: Pick<Run, "scope" | "counts">): string {
+export function extent({ scope, counts }: Pick<Run, "scope" | "counts">): string {
   return scope === "full" ? "the full suite" : `${counts.selected} of ${count(counts.tested, "unit")}`;
 }
 
@@ -119,33 +119,41 @@ export function renderShadow(campaign: Campaign, out: string, format: Format): s
   );
 }
 
-export function renderQualification({ qualification, path, digest }: Qualified, format: Format): string {
-  if (format === "json") return formatDocument(Qualification, qualification);
-  const { verdict, gates, real, injected, missRateBound, share, time, misses, missing, measurement } = qualification;
+export function tallyTable({ real, injected }: Qualification): Block[] {
   const tally = (name: string, each: Tally): string[] => [
     name,
     ...[each.frozen, each.valid, each.invalid, each.failing, each.narrowed, each.informative, each.missed].map(String),
   ];
+  return table(
+    ["Rows", "Frozen", "Valid", "Invalid", "Failing", "Narrowed", "Informative", "With a miss"],
+    [tally("Real", real), tally("Injected", injected)],
+  );
+}
+
+export function measureTable({ missRateBound, share, time }: Qualification): Block[] {
   const saved = `${duration(time.savedMs)}${time.savedMs < 0 ? " lost" : ""} of ${duration(time.fullMs)}`;
+  return table(
+    ["Measure", "Value"],
+    [
+      [
+        "Miss rate, at 95% confidence",
+        missRateBound === null ? "no bound" : `at most ${percent(roundedUp(missRateBound))}`,
+      ],
+      ["Units selected in real rows", rateCell(share.selected)],
+      ["By a plain import closure", rateCell(share.importClosure)],
+      ["Time saved, estimated", `${saved}, after ${duration(time.planningMs)} of planning`],
+    ],
+  );
+}
+
+export function renderQualification({ qualification, path, digest }: Qualified, format: Format): string {
+  if (format === "json") return formatDocument(Qualification, qualification);
+  const { verdict, gates, misses, missing, measurement } = qualification;
   return renderBlocks(
     [
       line(`Qualification: ${verdict}`),
-      ...table(
-        ["Rows", "Frozen", "Valid", "Invalid", "Failing", "Narrowed", "Informative", "With a miss"],
-        [tally("Real", real), tally("Injected", injected)],
-      ),
-      ...table(
-        ["Measure", "Value"],
-        [
-          [
-            "Miss rate, at 95% confidence",
-            missRateBound === null ? "no bound" : `at most ${percent(roundedUp(missRateBound))}`,
-          ],
-          ["Units selected in real rows", rateCell(share.selected)],
-          ["By a plain import closure", rateCell(share.importClosure)],
-          ["Time saved, estimated", `${saved}, after ${duration(time.planningMs)} of planning`],
-        ],
-      ),
+      ...tallyTable(qualification),
+      ...measureTable(qualification),
       ...table(
         ["Gate", "Status", "Detail"],
         gates.map(({ name, status, detail }) => [name, status, detail]),

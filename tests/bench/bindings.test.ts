@@ -150,7 +150,7 @@ test.each([
   ["a byte-order mark and CRLF", `\ufeff${SETTINGS.replaceAll("\n", "\r\n")}`, 0, ""],
   ["a mistyped key", `${SETTINGS}timout = 5\n`, 2, "timout"],
   ["a command as one string", SETTINGS.replace(/command.*/, 'command = "./analyzer {target}"'), 2, "expected a list"],
-  ["broken TOML", `${SETTINGS}[[`, 2, "assay.toml is not UTF-8 TOML"],
+  ["broken TOML", `${SETTINGS}[[`, 2, "assay.toml is not TOML"],
   ["an unknown cohort", `${SETTINGS}cohorts = ["cobol"]\n`, 2, "cobol"],
 ])("assay.toml with %s", async (_, settings, status, said) => {
   using project = benchProject(undefined, { "assay.toml": settings });

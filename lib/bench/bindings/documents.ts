@@ -1,6 +1,7 @@
 /** What is recorded of a build and a binding, and the raw capture from which a peer can be replayed. */
 import { z } from "zod";
 import { Digest } from "../../evidence/digest.ts";
+import { Count } from "../../measure/count.ts";
 import { Ending } from "../../measure/runtime.ts";
 
 export const RAW_CAPTURE_SCHEMA = "assay.raw-capture/v1";
@@ -11,7 +12,7 @@ export const BuildRecord = z.object({
   source: Digest,
   /** Of every file that it made or changed, and how many those were. */
   outputs: Digest,
-  outputCount: z.int().nonnegative(),
+  outputCount: Count,
 });
 export type BuildRecord = z.infer<typeof BuildRecord>;
 

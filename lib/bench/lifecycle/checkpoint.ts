@@ -3,7 +3,7 @@ import { z } from "zod";
 import { Cohort } from "../manifest.ts";
 import { Cell, CellId } from "./cells.ts";
 
-export const CHECKPOINT_SCHEMA = "assay.checkpoint/v1";
+const CHECKPOINT_SCHEMA = "assay.checkpoint/v1";
 
 export const Checkpoint = z.object({
   schema: z.literal(CHECKPOINT_SCHEMA),

@@ -4,6 +4,7 @@
  */
 import { z } from "zod";
 import { Digest } from "../../evidence/digest.ts";
+import { Count } from "../../measure/count.ts";
 import { Rate } from "../../measure/rate.ts";
 import { Milliseconds } from "../../measure/runtime.ts";
 import { Reason } from "../../trace/vocabulary.ts";
@@ -149,7 +150,7 @@ export const Report = z.object({
   cohorts: z.array(
     z.object({
       id: z.string(),
-      cells: z.int().nonnegative(),
+      cells: Count,
       captured: z.boolean(),
       recall: Rate,
       controls: z.record(z.enum(CONTROLS), z.enum(["satisfied", "missed", "none"])),
@@ -159,7 +160,7 @@ export const Report = z.object({
     z.object({
       ...binding,
       replayed: z.boolean(),
-      suppressions: z.record(Suppression, z.int().nonnegative()),
+      suppressions: z.record(Suppression, Count),
       ...Score.shape,
     }),
   ),

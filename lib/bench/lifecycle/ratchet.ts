@@ -7,6 +7,7 @@
  */
 import { z } from "zod";
 import { Digest, digestJson } from "../../evidence/digest.ts";
+import { Count } from "../../measure/count.ts";
 import { type Rate, rateOf } from "../../measure/rate.ts";
 import { Coverage, Outcome } from "../../trace/vocabulary.ts";
 import { caseKey, Verdict } from "../documents.ts";
@@ -25,7 +26,7 @@ const State = z.object({ actual: Outcome, coverage: Coverage, verdict: Verdict }
 
 export const Comparison = z.object({
   checkpoint: Digest,
-  shared: z.int().nonnegative(),
+  shared: Count,
   /** Over the shared cells. */
   before: Vector,
   after: Vector,

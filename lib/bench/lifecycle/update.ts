@@ -2,14 +2,13 @@
 import { AssayError } from "../../error.ts";
 import { formatDocument } from "../../evidence/document.ts";
 import type { Files } from "../../host/files.ts";
+import { someOf } from "../../some-of.ts";
 import { cellId, cellName } from "./cells.ts";
 import { Checkpoint, checkpointOf } from "./checkpoint.ts";
 import type { Report } from "./documents.ts";
 import { derive } from "./report.ts";
 import type { Evidence } from "./samples.ts";
 import { readCheckpoint } from "./source.ts";
-
-const SHOWN_CELLS = 5;
 
 /** The run is judged afresh against the checkpoint that it would replace. Its safeguards must hold; progress is not needed. */
 export function updateCheckpoint(
@@ -25,9 +24,8 @@ export function updateCheckpoint(
   const lost = [...changed, ...removed];
   const why = reason?.trim() ?? "";
   if (lost.length > 0 && why === "") {
-    const more = lost.length > SHOWN_CELLS ? ` and ${lost.length - SHOWN_CELLS} more` : "";
     throw new AssayError("reason-required", {
-      message: `cells of the current baseline were changed or removed: ${lost.slice(0, SHOWN_CELLS).map(cellName).join(", ")}${more}`,
+      message: `cells of the current baseline were changed or removed: ${someOf(lost.map(cellName))}`,
       hint: "Say why with --reason TEXT, which the new baseline records.",
     });
   }

@@ -7,6 +7,7 @@ import type { FileView } from "../../file-view.ts";
 import { realPath } from "../../host/paths.ts";
 import { type Advisory, Feed, readAdvisories } from "../../inventory/feed.ts";
 import { readScan, type Scan } from "../../inventory/scan.ts";
+import { walk } from "../../walk.ts";
 import { Overlay, type TriageRequest } from "./documents.ts";
 
 export interface Knowledge {
@@ -23,17 +24,8 @@ type Named = [name: string, bytes: Uint8Array];
 function feedFiles(files: FileView, given: string): Named[] {
   const top = realPath(given);
   if (files.kind(top) !== "directory") return [[given, files.read(top)]];
-  const found: Named[] = [];
-  const folders = new Map([[top, given]]);
-  for (const [folder, shown] of folders) {
-    for (const name of files.list(folder).filter((each) => !each.startsWith("."))) {
-      const isLink = files.kind(join(folder, name)) === "link";
-      const path = isLink ? realPath(join(folder, name)) : join(folder, name);
-      if (/\.(json|zip)$/i.test(name)) found.push([join(shown, name), files.read(path)]);
-      else if (files.kind(path) === "directory") folders.getOrInsert(path, join(shown, name));
-    }
-  }
-  return found;
+  const names = walk(files, top).filter((name) => /\.(json|zip)$/i.test(name));
+  return names.map((name) => [join(given, name), files.read(join(top, name))]);
 }
 
 function readFeed(given: string, named: Named[]): Advisory[] {

@@ -6,11 +6,11 @@ import type { FileView } from "../../file-view.ts";
 import { openRepository } from "../../host/git.ts";
 import type { Host } from "../../host/host.ts";
 import { covers } from "../../host/paths.ts";
+import { someOf } from "../../some-of.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import { isRepository } from "./corpus.ts";
 import { Commit, type Identity, Qualification } from "./documents.ts";
 import { drift } from "./identity.ts";
-import { someOf } from "./outcome.ts";
 import type { Places, Request } from "./request.ts";
 
 function reasonFrom(code: string, error: unknown): Reason[] {

@@ -1,10 +1,11 @@
 /** Which units to run, from what the planner and the selector said. Any doubt gives the full suite, with its reason. */
 import { digestBytes } from "../../evidence/digest.ts";
 import { describeEnding } from "../../host/supervisor.ts";
+import { someOf } from "../../some-of.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import { Selection } from "../audit.ts";
 import type { Listed, Observed, Run, Step } from "./documents.ts";
-import { type RawFiles, someOf } from "./outcome.ts";
+import type { RawFiles } from "./outcome.ts";
 import { jsonOf } from "./runners/runner.ts";
 import { RUNNERS } from "./runners/runners.ts";
 

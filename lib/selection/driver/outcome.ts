@@ -1,5 +1,6 @@
 /** What a start of the runner showed. It is valid only if every expected unit ended, and the exit status agrees. */
 import { describeEnding } from "../../host/supervisor.ts";
+import { someOf } from "../../some-of.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import type { Observed, TestStep, UnitResult } from "./documents.ts";
 import { RUNNERS } from "./runners/runners.ts";
@@ -15,13 +16,6 @@ export interface Outcome {
 }
 
 const FAILURES: readonly UnitResult["result"][] = ["failed", "truncated", "build-failed"];
-const SHOWN_UNITS = 5;
-
-export function someOf(names: readonly (string | number)[]): string {
-  const more = names.length > SHOWN_UNITS ? ` and ${names.length - SHOWN_UNITS} more` : "";
-  return names.slice(0, SHOWN_UNITS).join(", ") + more;
-}
-
 export function outcomeOf(
   { identity, checkout, listed }: Pick<Observed, "identity" | "checkout" | "listed">,
   step: TestStep,

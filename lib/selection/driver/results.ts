@@ -1,5 +1,6 @@
 /** A run's and a row's result, from the observations and the raw files alone. Every replay repeats this. */
 import { roundMs } from "../../measure/runtime.ts";
+import { someOf } from "../../some-of.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import { decide } from "./decision.ts";
 import {
@@ -12,7 +13,7 @@ import {
   type RunExecution,
   type UnitResult,
 } from "./documents.ts";
-import { type Outcome, outcomeOf, type RawFiles, someOf } from "./outcome.ts";
+import { type Outcome, outcomeOf, type RawFiles } from "./outcome.ts";
 
 const NOTHING: Outcome = { results: [], failed: [], problems: [] };
 
