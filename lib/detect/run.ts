@@ -5,6 +5,7 @@ import { BUILT_IN_PACKS, type FactPack } from "../facts/families.ts";
 import type { Repository, Revision } from "../host/git.ts";
 import type { Clock } from "../host/host.ts";
 import { roundMs } from "../measure/runtime.ts";
+import { LINE_END } from "../source/text.ts";
 import { acquire } from "./acquire.ts";
 import { detect, type Snapshot } from "./core/detect.ts";
 import { OBSERVATIONS_SCHEMA, type Observations, type Review, type SourceLine, type TraceReport } from "./documents.ts";
@@ -50,7 +51,7 @@ async function revisionOf(repository: Repository, name: string): Promise<Revisio
 function sourceLines(snapshot: Snapshot, findings: readonly Finding[]): SourceLine[] {
   const places = new Map(findings.flatMap(placesOf).map((place) => [placeKey(place), place]));
   return [...Map.groupBy(places.values(), ({ file }) => file)].flatMap(([file, wanted]) => {
-    const lines = new TextDecoder().decode(snapshot.get(file)).split("\n");
+    const lines = new TextDecoder().decode(snapshot.get(file)).split(LINE_END);
     return wanted.map(({ line }) => {
       const text = lines[line - 1]?.trim() ?? "";
       const cut = text.length > MAX_LINE_LENGTH ? `${text.slice(0, MAX_LINE_LENGTH).toWellFormed()}…` : text;

@@ -79,14 +79,3 @@ export function climbsElsewhere(text: string, understood: readonly (readonly [st
       .some(({ index }) => !understood.some(([start, end]) => start <= index && index < end))
   );
 }
-
-/** The line of each offset in a text, from one. Counted only if it is asked. */
-export function lineFinder(text: string): (offset: number) => number {
-  let [at, line] = [0, 1];
-  return (offset) => {
-    if (offset < at) [at, line] = [0, 1];
-    for (let next = text.indexOf("\n", at); next >= 0 && next < offset; next = text.indexOf("\n", next + 1)) line++;
-    at = offset;
-    return line;
-  };
-}

@@ -4,6 +4,7 @@ import { AssayError } from "../error.ts";
 import type { FileKind, FileView } from "../file-view.ts";
 
 const MAX_LINKS = 40;
+const COMMENT = /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)/g;
 const DECODER = new TextDecoder();
 
 function attempt<Result>(action: () => Result): Result | undefined {
@@ -20,6 +21,8 @@ export class SourceTree {
   private readonly places = new Map<string, { path: string; kind: FileKind | undefined }>();
   private readonly listings = new Map<string, ReadonlySet<string>>();
   private readonly documents = new Map<string, unknown>();
+  /** The files that `settings` was asked for, and that are there but hold no JSON object. */
+  readonly damaged = new Set<string>();
   /** Is told of every file that is read. */
   onRead: ((path: string, bytes: Uint8Array) => void) | undefined;
 
@@ -96,6 +99,20 @@ export class SourceTree {
       }
     });
     return isRecord(value) ? value : undefined;
+  }
+
+  /** As `json`, for a file that decides what is loaded, so that nothing is proven if it is damaged. */
+  settings(path: string): Record<string, unknown> | undefined {
+    const value = this.json(path);
+    if (value || this.locate(path).kind !== "file") return value;
+    // TypeScript takes settings that are all comment for empty ones.
+    if (this.text(path)?.replace(COMMENT, "").trim() !== "") this.damaged.add(path);
+    return undefined;
+  }
+
+  /** Whether a manifest still has the placeholders of a project generator, so that it need not parse. */
+  isTemplate(path: string): boolean {
+    return /\{\{[\w #./|-]+\}\}|\{%.*%\}|<%.*%>/.test(this.text(path) ?? "");
   }
 }
 

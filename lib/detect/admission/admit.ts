@@ -2,7 +2,7 @@
  * An admission, in the order that keeps it honest: review, frozen digests, feasibility and the ledger; then all the
  * analysis; then the spending; and only then the labels. Whatever stops it before the spending costs nothing.
  */
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { AssayError } from "../../error.ts";
 import type { Bundle } from "../../evidence/bundle.ts";
 import { digestBytes, digestJson } from "../../evidence/digest.ts";
@@ -104,7 +104,8 @@ export async function admit(host: Host, request: Request, output: string): Promi
   requireLabelsFile(workspace);
   requireFreeOutput(host.files, output);
   // A place that cannot be written must show before the spending, not after it.
-  await host.files.withOwnedFolder(join(realPath(output), "probe"), async () => {});
+  host.files.remove(realPath(output));
+  host.files.makeFolder(realPath(output));
   const observed = await observe(workspace, subject, packs);
   requireBudgeted(subject.budget, observed.hardware, observed.analyses);
   requireInScope(manifest, observed.analyses);

@@ -35,13 +35,9 @@ export class Change {
         ? file
         : (gone.find((each) => isSame(file, each)) ?? gone.find((each) => stem(each) === stem(file)));
       if (from !== undefined && from !== file) this.moved.set(file, from);
-      this.regions.set(
-        file,
-        this.compare(from === undefined ? [] : linesOf(base.text(from)), linesOf(head.text(file))),
-      );
+      this.regions.set(file, this.compare(from === undefined ? [] : linesOf(base, from), linesOf(head, file)));
     }
-    for (const file of gone)
-      if (![...this.moved.values()].includes(file)) this.lines += linesOf(base.text(file)).length;
+    for (const file of gone) if (![...this.moved.values()].includes(file)) this.lines += linesOf(base, file).length;
   }
 
   summary(): Pick<Scope, "changed" | "changedLines"> {
@@ -129,4 +125,7 @@ export class Change {
   }
 }
 
-const linesOf = (text: string): string[] => (text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/));
+function linesOf(tree: Tree, file: string): string[] {
+  const lines = tree.lines(file);
+  return lines.slice(0, lines.at(-1) === "" ? -1 : undefined);
+}

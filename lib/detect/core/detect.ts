@@ -53,10 +53,7 @@ function detectChange(program: Program, earlier: Program, families: readonly Fam
   const change = new Change(program.tree, earlier.tree);
   const functions = [...change.affected(program)];
   const keysOf = (at: Program, { finding, claims }: Judged): [string, Finding][] => {
-    const line = at.tree
-      .text(finding.file)
-      .split("\n")
-      [finding.line - 1]?.replace(/[\s;'"`,]/g, "");
+    const line = at.tree.lines(finding.file)[finding.line - 1]?.replace(/[\s;'"`,]/g, "");
     return Array.from(claims, ([key, claim]) => [`${finding.family} ${line} ${key}`, claim]);
   };
   const known = new Map<string, string[]>();

@@ -54,6 +54,7 @@ export class Guards {
   /** The facts that mention any of those. */
   private mentioning: Fact[] = [];
   private earliest = 0;
+  private readonly near = new Map<Fn, boolean>();
   private readonly lists = new Map<Fact, Verdict>();
   private readonly standIns = new Map<Term, boolean>();
   /** For failing and for holding. */
@@ -80,6 +81,7 @@ export class Guards {
     const { mentions } = this.setting.program;
     mentions.note(facts);
     this.mentioning = this.subjects.flatMap((each) => mentions.tested.get(each) ?? []);
+    this.near.clear();
     this.earliest = this.mentioning.reduce((least, { serial }) => Math.min(least, serial), Number.POSITIVE_INFINITY);
     return facts?.fn.summary === this.mentioning[0]?.fn.summary ? this.list(facts) : OPEN;
   }
@@ -98,11 +100,13 @@ export class Guards {
     return verdict;
   }
 
+  private readonly isNear = (inner: Fn): boolean =>
+    this.mentioning.some(({ fn }) => fn === inner || isWithin(inner, fn));
+
   /** A test of a flag may stand for the tests that set it. */
   private mayMatter(fact: Fact): boolean {
     if (fact.kind === "weak") return true;
-    if (fact.kind === "test" && fact.test.kind !== "member")
-      return this.mentioning.some(({ fn }) => fn === fact.fn || isWithin(fact.fn, fn));
+    if (fact.kind === "test" && fact.test.kind !== "member") return this.near.getOrInsertComputed(fact.fn, this.isNear);
     const from = fact.kind === "either" ? (fact.before?.serial ?? 0) : fact.serial - 1;
     return this.mentioning.some(({ serial }) => from < serial && serial <= fact.serial);
   }
@@ -134,7 +138,8 @@ export class Guards {
     const method = methodOf(term) ?? "";
     if (FRAMEWORKS.trimming.has(method) && /\s/.test(this.setting.family.special)) return false;
     if (FRAMEWORKS.same.has(method) && term.given.length === 0) return this.isIt(receiverOf(term) as Term);
-    return /^(?:String|str)$/.test(nameOf(term.callee)) && this.isIt(positionalOf(term)[0] ?? NONE);
+    const isNamed = term.callee.kind !== "member" && term.callee.kind !== "call";
+    return isNamed && /^(?:String|str)$/.test(nameOf(term.callee)) && this.isIt(positionalOf(term)[0] ?? NONE);
   };
 
   /** Whether a choice is the value, with a constant in its place only where it is empty. */

@@ -10,6 +10,7 @@ export class Mentions {
   /** For each term, the facts seen so far that mention it. */
   readonly tested = new Map<Term, Fact[]>();
   private readonly known = new Map<Term, ReadonlySet<Term>>();
+  private readonly parts = new Map<Term, Term[]>();
   private readonly seen = new Set<Fact>();
 
   constructor(private readonly resolver: Resolver) {}
@@ -20,7 +21,8 @@ export class Mentions {
     if (known) return known;
     const all = new Set([test]);
     for (const each of all)
-      if (all.size < MAX_MENTIONS && !stops?.(each)) for (const part of this.partsOf(each)) all.add(part);
+      if (all.size < MAX_MENTIONS && !stops?.(each))
+        for (const part of this.parts.getOrInsertComputed(each, this.partsOf)) all.add(part);
     if (!stops) this.known.set(test, all);
     return all;
   }
@@ -43,7 +45,7 @@ export class Mentions {
     return this.resolver.paths(callee).some((path) => FRAMEWORKS.neutral.test(path));
   }
 
-  private partsOf(term: Term): Term[] {
+  private readonly partsOf = (term: Term): Term[] => {
     switch (term.kind) {
       case "member": {
         const { object, name, key } = term;
@@ -71,7 +73,7 @@ export class Mentions {
       default:
         return [];
     }
-  }
+  };
 }
 
 /** As `args.get("name")` is. */

@@ -263,10 +263,7 @@ export function judgeRoute(
 /** Whether some file now puts a check before many routes, where it did not. */
 function hasMoved(name: string, head: Tree, base: Tree): boolean {
   const count = (tree: Tree, file: string): number =>
-    tree
-      .text(file)
-      .split("\n")
-      .filter((line) => line.includes(name) && SHARED.test(line)).length;
+    tree.lines(file).filter((line) => line.includes(name) && SHARED.test(line)).length;
   return [...head.sources.keys()].some(
     (file) => head.snapshot.get(file) !== base.snapshot.get(file) && count(head, file) > count(base, file),
   );

@@ -8,6 +8,7 @@ import { quotedSpecifiers } from "../../source/js/parse.ts";
 import { packageName, Resolver } from "../../source/js/resolver.ts";
 import { lowerModule } from "../../source/python/lower/statements.ts";
 import { decode } from "../../source/python/lower/syntax.ts";
+import { LINE_END } from "../../source/text.ts";
 import { ancestors, SourceTree } from "../../source/tree.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
 import { languageOf, type Snapshot, whyUnread } from "./files.ts";
@@ -29,6 +30,8 @@ export class Tree {
   readonly packages: Packages;
   private readonly resolver: Resolver;
   private readonly texts = new Map<string, string>();
+  private readonly split = new Map<string, string[]>();
+  private readonly located = new Map<string, string | undefined>();
   private readonly resolved = new Map<string, string[]>();
   /** Python's modules and packages, by path without an ending, and those paths by their last part. */
   private readonly pythonPaths = new Set<string>();
@@ -60,6 +63,10 @@ export class Tree {
     });
   }
 
+  lines(file: string): readonly string[] {
+    return this.split.getOrInsertComputed(file, () => this.text(file).split(LINE_END));
+  }
+
   /** Undefined for a file that is not judged. One that does not parse becomes so. */
   summary(file: string): Summary | undefined {
     const [language, bytes] = [this.sources.get(file), this.snapshot.get(file)];
@@ -86,6 +93,10 @@ export class Tree {
 
   /** The Python module or package that a dotted name means in a file. */
   pythonAt(specifier: string, file: string): string | undefined {
+    return this.located.getOrInsertComputed(`${file}\0${specifier}`, () => this.findPython(specifier, file));
+  }
+
+  private findPython(specifier: string, file: string): string | undefined {
     const dots = /^\.*/.exec(specifier)?.[0].length ?? 0;
     const parts = specifier.slice(dots).split(".").filter(Boolean);
     const folders = ancestors(posix.dirname(`/${file}`));

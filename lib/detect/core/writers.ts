@@ -26,7 +26,7 @@ const READ_ONLY = [neutral, keeps, converts, harmless, pathJoins, formats, keys,
 
 /** `owner.name =`, `name[…] =` and `name.push(`. */
 const WRITE =
-  /(\w+)?\.(\w+)\s*(?:\+|\|\||\?\?)?=(?![=>])|\b(\w+)(?:\[[^\]\n]*\]\s*\+?=(?!=)|\.(?:push|unshift|append|extend|add|update|set|insert)\()/g;
+  /(?:\b(\w+))?\.(\w+)\s*(?:\+|\|\||\?\?)?=(?![=>])|\b(\w+)(?:\[[^\]\n]{0,1000}\]\s*\+?=(?!=)|\.(?:push|unshift|append|extend|add|update|set|insert)\()/g;
 
 const COMPUTED_WRITE = /(?:assign|merge|extend|update|setattr)\(|\]\s*=(?!=)/;
 /** The kinds of term that are one object, and no name for another. */

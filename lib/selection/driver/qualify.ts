@@ -1,8 +1,9 @@
 /** Mode `qualify`: replays every retained row, from one machine or many, and judges the campaign. It runs no test. */
 import { join } from "node:path";
 import { AssayError } from "../../error.ts";
-import { refusal } from "../../evidence/bundle.ts";
+import { BUNDLE_MANIFEST, type BundleContents, bundleFiles, openBundle, refusal } from "../../evidence/bundle.ts";
 import { type Digest, digestBytes } from "../../evidence/digest.ts";
+import type { FileView } from "../../file-view.ts";
 import type { Host } from "../../host/host.ts";
 import { realPath } from "../../host/paths.ts";
 import { publishBundle } from "../../host/publish.ts";
@@ -19,6 +20,17 @@ export interface Qualified {
   digest: Digest;
 }
 
+/** An equal verdict stays where it is, so that neither a full disk nor a kill loses it, or its seal. */
+function isPublished(files: FileView, folder: string, contents: BundleContents): boolean {
+  try {
+    const { statement } = openBundle(files, folder, [qualificationBundle]);
+    return Buffer.from(statement).toString() === bundleFiles(contents).get(BUNDLE_MANIFEST);
+  } catch (error) {
+    if (error instanceof AssayError) return false;
+    throw error;
+  }
+}
+
 export async function qualify(host: Host, request: Request): Promise<Qualified> {
   const { files } = host;
   const { root, out } = placesOf(request);
@@ -27,9 +39,14 @@ export async function qualify(host: Host, request: Request): Promise<Qualified> 
   for (const folder of evidence) files.list(folder);
   const repository = openHistory(host, root);
   // An earlier verdict must not outlive the evidence for it.
-  files.remove(path);
-  files.remove(bundle);
-  const corpus = await readCorpus(files, repository, corpusPath(request));
+  const withdraw = (): void => {
+    files.remove(path);
+    files.remove(bundle);
+  };
+  const corpus = await readCorpus(files, repository, corpusPath(request)).catch((error: unknown) => {
+    withdraw();
+    throw error;
+  });
   const readRow = rowReader(files, corpus);
 
   const campaign: Campaign = { schema: CAMPAIGN_SCHEMA, rows: [], refused: [] };
@@ -47,7 +64,10 @@ export async function qualify(host: Host, request: Request): Promise<Qualified> 
   }
 
   const contents = { ...qualificationContents(corpus, campaign), enforcement: host.enforcement() };
-  await publishBundle(files, bundle, contents, qualificationBundle);
+  if (!isPublished(files, bundle, contents)) {
+    withdraw();
+    await publishBundle(files, bundle, contents, qualificationBundle);
+  }
   const bytes = files.read(join(bundle, QUALIFICATION_FILE));
   files.write(path, bytes);
   return { qualification: qualificationOf(corpus, campaign), path, digest: digestBytes(bytes) };

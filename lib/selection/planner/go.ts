@@ -151,7 +151,9 @@ class GoPlanner {
   /** Whether a file of the repository holds a `..`, comments aside, that could end up in a computed path. */
   private climbs({ path, text, understood }: GoFile): boolean {
     const blank = (line: string): string => " ".repeat(line.length);
-    return isWithin(this.survey.changes.top, path) && climbsElsewhere(text.replace(/^\s*\/\/.*/gm, blank), understood);
+    return (
+      isWithin(this.survey.changes.top, path) && climbsElsewhere(text.replace(/^[ \t]*\/\/.*/gm, blank), understood)
+    );
   }
 
   private explore(node: number, folder: string, tests: boolean): void {

@@ -55,6 +55,7 @@ class JsPlanner {
     const { tree } = survey;
     const homes = [...new Set([...units].map(dirname))].flatMap((folder) => this.projectsOver(folder));
     const running = [...new Set(homes)];
+    for (const { folder } of running) tree.settings(join(folder, "package.json"));
     // A runner's aliases apply to all that its tests load, wherever that lies.
     this.resolver = new Resolver(tree, workspaces, (specifier) =>
       running.flatMap((project) => project.aliases(specifier)).filter((target) => !target.includes(ANY)),
@@ -409,4 +410,9 @@ export function planJs(survey: Survey): void {
     ...units.map((path, at) => ({ unit: relative(root, path), language: "js" as const, node: nodes[at] as number })),
   );
   planner.finish(nodes);
+  for (const path of tree.damaged)
+    survey.reasons.push({
+      code: "bad-manifest",
+      message: `${survey.show(path)} is no JSON object in UTF-8, so what tests load is not known`,
+    });
 }

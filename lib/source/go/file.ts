@@ -1,6 +1,5 @@
 /** One Go file: its imports and directives, and, only if they are asked for, its top-level declarations. */
-import { lineFinder } from "../patterns.ts";
-import { closing, isName, nesting, stringValue, type Token, tokensOf } from "./tokens.ts";
+import { closing, isName, linesOf, nesting, stringValue, type Token, tokensOf } from "./tokens.ts";
 
 export interface Import {
   path: string;
@@ -39,11 +38,12 @@ export class GoFile {
     readonly text: string,
   ) {
     this.isTest = path.endsWith("_test.go");
-    this.lineOf = lineFinder(text);
+    this.lineOf = linesOf(text).lineAt;
     const tokens = tokensOf(text);
     const next = (): Token | undefined => {
-      const token = tokens.next().value;
-      return token?.text === ";" ? next() : token;
+      let token = tokens.next().value;
+      while (token?.text === ";") token = tokens.next().value;
+      return token;
     };
     const clause = tokens.next().value;
     this.isMalformed = clause?.text !== "package";

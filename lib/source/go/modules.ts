@@ -1,7 +1,12 @@
 /** Where an import path leads: into a module of the repository, its vendor folder, or the module cache. */
 import { join, resolve } from "node:path";
+import pack from "../../facts/go.json";
 import { ancestors, isWithin, type SourceTree } from "../tree.ts";
 import { stringValue } from "./tokens.ts";
+
+const topOf = (path: string): string => path.split("/")[0] as string;
+/** A later release may add packages beneath these. */
+const STANDARD_TOPS = new Set(Object.keys(pack.packages).map(topOf));
 
 /** The arguments of each directive of a `go.mod` or `go.work`, with blocks spelt out. */
 export function directives(text: string, verb: string): string[][] {
@@ -67,7 +72,7 @@ export class GoModules {
   /** Every folder that could hold the package. Undefined for the standard library. */
   candidates(path: string): string[] | undefined {
     const owners = this.places.filter(([module]) => isWithin(module, path));
-    if (owners.length === 0 && !path.split("/")[0]?.includes(".")) return undefined;
+    if (owners.length === 0 && STANDARD_TOPS.has(topOf(path))) return undefined;
     const folders = owners.map(([module, folder]) => join(folder, path.slice(module.length)));
     const vendored = this.vendors.map((vendor) => join(vendor, path));
     // A vendored copy stands in for the cache's, but a local replacement may be used instead of it.

@@ -3,7 +3,7 @@
  * counts.
  */
 import { dirname, resolve } from "node:path";
-import { lineFinder } from "../patterns.ts";
+import { Lines } from "../text.ts";
 import type { SourceTree } from "../tree.ts";
 import type { GoPackage } from "./packages.ts";
 
@@ -52,7 +52,7 @@ export function nativeReferences(tree: SourceTree, { folder, files, native }: Go
   for (const file of sources) {
     const whole = tree.text(file) ?? "";
     const text = file.endsWith(".go") ? `${whole.slice(0, whole.lastIndexOf('"C"'))}` : whole;
-    const lineOf = lineFinder(whole);
+    const lineOf = new Lines(whole).lineAt;
     const access =
       FILE_ACCESS.exec(text) ?? (file.endsWith(".go") ? new RegExp(`C\\.${FILE_ACCESS.source}`).exec(whole) : null);
     if (access) references.push({ kind: "unknown", what: `calls ${access[1]} in C`, file, line: lineOf(access.index) });

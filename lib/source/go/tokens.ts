@@ -2,6 +2,8 @@
  * Go's tokens, without comments. Planning reads every package on each run, and this is many times faster than a parse.
  */
 
+import { Lines } from "../text.ts";
+
 export interface Token {
   text: string;
   start: number;
@@ -9,16 +11,48 @@ export interface Token {
   first: boolean;
 }
 
-const TOKEN =
-  /((?:\s|\/\/.*|\/\*[\s\S]*?\*\/)*)([\w\u0080-\uffff]+|"(?:[^"\\\n]|\\.)*"|`[^`]*`|'(?:[^'\\\n]|\\.)+'|[-+*/%&|^<>=!:]=|\.\.\.|\S|$)/y;
+/** Of a string or a comment, only the start: the engine gives up without a word on a group that repeats millions of times. */
+const TOKEN = /\s*([\w\u0080-\uffff]+|\/[/*]|`[^`]*`|'(?:[^'\\\n]|\\.){1,10}'|[-+*/%&|^<>=!:]=|\.\.\.|\S)/y;
+const [QUOTE, BACKSLASH, NEWLINE] = [0x22, 0x5c, 0x0a];
+
+/** A carriage return ends no line. */
+export const linesOf = (text: string): Lines => new Lines(text, /\n/g);
+
+/** Past the closing quote. A string that has none ends with its line. */
+function afterString(text: string, from: number): number {
+  for (let at = from; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) return at + 1;
+    if (code === NEWLINE) return at;
+    if (code === BACKSLASH) at++;
+  }
+  return text.length;
+}
 
 export function* tokensOf(text: string): Generator<Token, undefined> {
-  for (let at = 0; ; ) {
+  let [at, first, isClosable] = [0, true, true];
+  for (;;) {
     TOKEN.lastIndex = at;
-    const [whole = "", gap = "", token = ""] = TOKEN.exec(text) ?? [];
-    if (token === "") return;
-    yield { text: token, start: at + gap.length, first: at === 0 || gap.includes("\n") };
-    at += whole.length;
+    const [whole, token = ""] = TOKEN.exec(text) ?? [];
+    if (whole === undefined) return;
+    const start = at + whole.length - token.length;
+    first ||= start > at && whole.lastIndexOf("\n", start - at - 1) >= 0;
+    at = token === '"' ? afterString(text, start + 1) : start + token.length;
+    if (token === "//") {
+      at = text.indexOf("\n", at);
+      if (at < 0) return;
+      continue;
+    }
+    // A comment that is never closed hides nothing.
+    const end: number = token === "/*" && isClosable ? text.indexOf("*/", at) : -1;
+    if (token === "/*") isClosable = end >= 0;
+    if (end >= 0) {
+      first ||= text.slice(at, end).includes("\n");
+      at = end + 2;
+    } else {
+      yield { text: token === '"' ? text.slice(start, at) : token, start, first };
+      first = false;
+    }
   }
 }
 

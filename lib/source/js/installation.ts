@@ -2,6 +2,7 @@
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import { JS_PLATFORM } from "../../facts/javascript.ts";
 import type { Workspace } from "../front-end.ts";
+import { isGarbled } from "../text.ts";
 import { ancestors, isRecord, isWithin, type SourceTree } from "../tree.ts";
 import { ASSET, COMPILED, COMPONENT, DECLARATIONS, isSource, NATIVE } from "./file-kinds.ts";
 import { lowerScript, type Script, unreadable } from "./lower/lower.ts";
@@ -162,7 +163,7 @@ export class Installation {
   guessImports(path: string): (string | undefined)[] {
     if (NATIVE.test(path)) return [];
     const text = this.tree.text(path);
-    return text === undefined || COMPUTED_IMPORT.test(text) ? [undefined] : quotedSpecifiers(text);
+    return text === undefined || isGarbled(text) || COMPUTED_IMPORT.test(text) ? [undefined] : quotedSpecifiers(text);
   }
 
   /** Whether a file names the module system, so that `_load` or `_compile` in it may be that of `Module`. */

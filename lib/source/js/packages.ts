@@ -163,23 +163,20 @@ export class Packages {
     const { workspaces } = this.manifest(root);
     const listed = [
       ...strings(isRecord(workspaces) ? workspaces.packages : workspaces),
-      ...strings(tree.json(join(root, "lerna.json"))?.packages),
+      ...strings(tree.settings(join(root, "lerna.json"))?.packages),
       ...this.pnpmWorkspaces(),
     ].map((glob) => glob.replace(/(?<=^!?)\.\/|\/$/g, ""));
     const globs = listed.filter((glob) => glob !== "" && !glob.startsWith("!"));
     if (globs.length === 0) return [];
     const ignore = listed.flatMap((glob) => (/^!./.test(glob) ? [glob.slice(1)] : []));
     const isListed = picomatch(globs, { ignore });
-    return (
-      tree
-        .filesUnder(root, (folder) => basename(folder) !== "node_modules")
-        .filter(
-          (path) =>
-            basename(path) === "package.json" && dirname(path) !== root && isListed(relative(root, dirname(path))),
-        )
-        // A template's manifest need not be JSON.
-        .filter((path) => tree.json(path))
-        .map((path) => dirname(path))
-    );
+    return tree
+      .filesUnder(root, (folder) => basename(folder) !== "node_modules")
+      .filter(
+        (path) =>
+          basename(path) === "package.json" && dirname(path) !== root && isListed(relative(root, dirname(path))),
+      )
+      .filter((path) => tree.json(path) || !tree.isTemplate(path))
+      .map((path) => dirname(path));
   }
 }

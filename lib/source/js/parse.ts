@@ -1,51 +1,16 @@
 /** JavaScript and TypeScript, parsed by oxc. */
 import { type Node, type ParseResult, type ParserOptions, parseSync, visitorKeys } from "oxc-parser";
+import { isGarbled, oversize } from "../text.ts";
+import { isTooDeep } from "./depth.ts";
 
 export { SCRIPT_FILE } from "./file-kinds.ts";
 
-/** The parser is recursive native code, and a few thousand levels of nesting would end the process. */
-const MAX_NESTING = 2000;
-const TEXT_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|\/\/.*|\/\*[\s\S]*?\*\/|\\./g;
-
-function isTooDeep(text: string): boolean {
-  for (let at = 0, depth = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === 0x28 || code === 0x5b || code === 0x7b) {
-      if (++depth > MAX_NESTING) return true;
-    } else if (depth > 0 && (code === 0x29 || code === 0x5d || code === 0x7d)) depth--;
-  }
-  return false;
-}
-
-/** Each `else if` or `?:` of a chain is a level too, though a cheaper one. */
-const MAX_CHAIN = 4000;
-const LINK = /\belse\b|(?<!\?)\?(?![?.:])|=>/g;
-const CHAIN_TOKEN = new RegExp(
-  `\\belse\\s+if\\b|${LINK.source}|[()[\\]{},]|;(?!\\s*else\\b)|\\b(?:if|const|let|var|export|return|case)\\b`,
-  "g",
-);
-
-function isChainTooLong(text: string): boolean {
-  if (text.length < 2 * MAX_CHAIN || (text.match(LINK)?.length ?? 0) <= MAX_CHAIN) return false;
-  // The links that were open at each enclosing bracket.
-  const outer: number[] = [];
-  let links = 0;
-  for (const [token] of text.replace(TEXT_OR_COMMENT, "").matchAll(CHAIN_TOKEN)) {
-    if ("([{".includes(token)) outer.push(links);
-    else if (")]}".includes(token)) links = outer.pop() ?? 0;
-    else if (!/^(?:else|\?|=>)/.test(token)) links = outer.at(-1) ?? 0;
-    else if (++links > MAX_CHAIN) return true;
-  }
-  return false;
-}
-
 /**
  * Node takes any other name for CommonJS, and many tools allow JSX in plain JavaScript.
- * Throws a `RangeError` for brackets or chains that are nested too deeply.
+ * Throws a `RangeError` for a text that is too large or nested too deeply.
  */
 export function parseScript(path: string, text: string): ParseResult {
-  if ((isTooDeep(text) && isTooDeep(text.replace(TEXT_OR_COMMENT, ""))) || isChainTooLong(text))
-    throw new RangeError("nested too deeply");
+  if (oversize(text) || isTooDeep(text)) throw new RangeError("too large or too deep");
   const lang: ParserOptions["lang"] = /\.d\.[cm]?ts$/.test(path)
     ? "dts"
     : /\.[cm]?ts$/.test(path)
@@ -65,10 +30,11 @@ const SCANNERS = {
 };
 const QUOTED_SOURCE = /\b(?:from|import)\s*["']([^"'\n]+)["']/g;
 /** Bun's scanner leaves out an import that names only types. */
-const TYPES_ONLY = /^\s*(?:import|export)\s+(?:type\b|\{\s*type\b)[^;"']*\bfrom\s*["']([^"'\n]+)["']/gm;
+const TYPES_ONLY = /^[^\S\r\n]*(?:import|export)\s+(?:type\b|\{\s*type\b)[^;"']*\bfrom\s*["']([^"'\n]+)["']/gm;
 
 /** The specifiers of a file's import and export statements, without a tree. Undefined where that is in any doubt. */
 export function staticImports(path: string, text: string): string[] | undefined {
+  if (oversize(text) || isGarbled(text)) return undefined;
   try {
     const scanned = SCANNERS[/\.[cm]?ts$/.test(path) ? "ts" : "tsx"]
       .scanImports(text)

@@ -56,9 +56,21 @@ export class JavaScriptProject implements Project {
     }
     if (this.unbuilt.length > 0) this.admitUnbuilt(machine);
     machine.solve();
+    this.admitDamaged(graph);
     this.machine = machine;
     this.loaded = new Set(graph.live().flatMap(({ module }) => (NATIVE.test(module.path) ? [] : [module.path])));
     this.relied = [...machine.loader.computed.relied];
+  }
+
+  /** A manifest that was needed and could not be read may have led an import to any file. */
+  private admitDamaged(graph: CallGraph): void {
+    const [path] = this.workspace.tree.damaged;
+    if (path === undefined) return;
+    graph.everything ??= {
+      code: "bad-manifest",
+      site: { routine: (this.entries[0] as EntryPoint).routine, line: 1 },
+      what: `starts a program whose imports depend on ${this.installation.printable(path)}, which is no JSON object in UTF-8`,
+    };
   }
 
   /** An entry whose source is not known could be made of any file, and use any export. */

@@ -11,12 +11,12 @@ import {
   climbsElsewhere,
   type Effect,
   fromGlob,
-  lineFinder,
   resolvePath,
   UNKNOWN,
   type Value,
   WORKING,
 } from "../patterns.ts";
+import { Lines } from "../text.ts";
 import { Bindings } from "./bindings.ts";
 import { canonicalName, Evaluator } from "./evaluate.ts";
 import { keyOf, parseScript, quotedSpecifiers, staticImports, unwrap, walk } from "./parse.ts";
@@ -291,7 +291,7 @@ function plainReferences(file: string, text: string): References | undefined {
   const reachesFiles = (specifier: string): boolean =>
     JS_EFFECTS.modules.has(canonicalName(specifier)) || (specifier === "node:test" && /\brun\b/.test(text));
   if (!specifiers || specifiers.some(reachesFiles)) return undefined;
-  const lineOf = lineFinder(text);
+  const lineOf = new Lines(text).lineAt;
   const spans = specifiers.map((specifier): [number, number] => {
     const start = Math.max(0, text.indexOf(`"${specifier}"`), text.indexOf(`'${specifier}'`));
     return [start, start + specifier.length + 2];
@@ -302,7 +302,7 @@ function plainReferences(file: string, text: string): References | undefined {
 
 function scannedReferences(file: string, text: string): References {
   const { program, errors } = parseScript(file, text);
-  const lineOf = lineFinder(text);
+  const lineOf = new Lines(text).lineAt;
   const broken = errors.slice(0, 1).map(
     ({ message, labels }): Effect => ({
       kind: "unknown",
@@ -317,8 +317,9 @@ function scannedReferences(file: string, text: string): References {
 export function referencesOf(file: string, text: string): References {
   try {
     const references = plainReferences(file, text) ?? scannedReferences(file, text);
+    const { lineAt } = new Lines(text);
     for (const { 1: specifier = "", index } of text.matchAll(ENVIRONMENT))
-      references.imports.push({ specifier: `${WORKING}/${specifier}`, line: lineFinder(text)(index) });
+      references.imports.push({ specifier: `${WORKING}/${specifier}`, line: lineAt(index) });
     return references;
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;

@@ -4,6 +4,7 @@
  */
 import { isBuiltin } from "node:module";
 import { basename, dirname, join, resolve } from "node:path";
+import { unescape as unescapeUrl } from "node:querystring";
 import { ancestors, isRecord, type SourceTree } from "../tree.ts";
 import { type Aliases, type Resolution, substitute } from "./resolution.ts";
 import { TsConfigs } from "./tsconfig.ts";
@@ -105,7 +106,7 @@ export class Resolver {
 
   /** What a package's folder gives for a subpath, such as `.` or `./fp`. */
   inPackage(home: string, subpath: string, into: Resolution = { files: [], probes: [], packages: [] }): string[] {
-    const targets = mapped(this.tree.json(join(home, "package.json"))?.exports, subpath, this.options.conditions);
+    const targets = mapped(this.tree.settings(join(home, "package.json"))?.exports, subpath, this.options.conditions);
     for (const target of targets.length > 0 ? targets : [subpath])
       this.path(resolve(home, target), into, FOLDER.test(target));
     return into.files;
@@ -120,12 +121,11 @@ export class Resolver {
   private specifier(specifier: string, folder: string, into: Resolution): void {
     if (/^(\.\.?(\/|$)|\/)/.test(specifier)) {
       this.path(resolve(folder, specifier), into, FOLDER.test(specifier));
-      if (specifier.includes("%"))
-        this.path(resolve(folder, decodeURI(specifier.replace(/%(?![0-9a-f]{2})/gi, "%25"))), into);
+      if (specifier.includes("%")) this.path(resolve(folder, unescapeUrl(specifier)), into);
     } else if (specifier.startsWith("#")) {
       const scope = ancestors(folder).find((each) => this.tree.names(each).has("package.json")) ?? folder;
       for (const target of mapped(
-        this.tree.json(join(scope, "package.json"))?.imports,
+        this.tree.settings(join(scope, "package.json"))?.imports,
         specifier,
         this.options.conditions,
       ))
@@ -174,7 +174,9 @@ export class Resolver {
 
   /** Node's order: the file, the folder's `main`, its index. Each comes with the TypeScript of its name. */
   private choose(path: string, into: Resolution, isFolder: boolean): void {
-    const manifest = this.tree.names(path).has("package.json") ? this.tree.json(join(path, "package.json")) : undefined;
+    const manifest = this.tree.names(path).has("package.json")
+      ? this.tree.settings(join(path, "package.json"))
+      : undefined;
     const main =
       typeof manifest?.main === "string" ? [resolve(path, manifest.main), resolve(path, manifest.main, "index")] : [];
     for (const stem of [...(isFolder ? [] : [path]), ...main, join(path, "index")]) {
@@ -193,7 +195,9 @@ export class Resolver {
     this.probe(join(path, "index"), IMPLIED, into);
     if (!mayBePackage) return;
     into.probes.push({ stem: join(path, "package.json"), endings: [""] });
-    const manifest = this.tree.names(path).has("package.json") ? this.tree.json(join(path, "package.json")) : undefined;
+    const manifest = this.tree.names(path).has("package.json")
+      ? this.tree.settings(join(path, "package.json"))
+      : undefined;
     for (const main of [manifest?.main, manifest?.module, manifest?.browser])
       if (typeof main === "string") this.search(resolve(path, main), into, false);
   }

@@ -15,11 +15,14 @@ export interface Setting {
   value: Value;
 }
 
+const ANYTHING: Setting[] = [{ keys: ["preload"], value: UNKNOWN }];
+
 function read(file: string, text: string, folder: string): Setting[] {
-  const { program } = parseScript(
+  const { program, errors } = parseScript(
     /\.(json|toml)$/.test(file) ? "settings.js" : file,
     /\.(json|toml)$/.test(file) ? `(${text}\n)` : text,
   );
+  if (errors.length > 0 && /\.(json|toml|[cm]?[jt]sx?)$/.test(file)) return ANYTHING;
   const bindings = new Bindings(program);
   const values = new Evaluator(file, bindings);
   const settings: Setting[] = [];
@@ -65,12 +68,12 @@ function read(file: string, text: string, folder: string): Setting[] {
   return settings;
 }
 
-/** `folder` is where the runner is started. A file that is too intricate to read may load anything. */
+/** `folder` is where the runner is started. A file that does not parse, or is too intricate to read, may load anything. */
 export function settingsIn(file: string, text: string, folder: string): Setting[] {
   try {
     return read(file, text, folder);
   } catch (error) {
-    if (error instanceof RangeError) return [{ keys: ["preload"], value: UNKNOWN }];
+    if (error instanceof RangeError) return ANYTHING;
     throw error;
   }
 }

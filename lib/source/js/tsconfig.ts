@@ -4,6 +4,7 @@
  */
 import { dirname, join, resolve } from "node:path";
 import { isRecord, type SourceTree } from "../tree.ts";
+import { strings } from "./packages.ts";
 import { type Probe, type Resolution, substitute } from "./resolution.ts";
 
 export const TS_CONFIG = /^(tsconfig(\..+)?|jsconfig)\.json$/;
@@ -57,7 +58,7 @@ export class TsConfigs {
   }
 
   private read(file: string, probes: Probe[], chain: readonly string[]): Settings {
-    const { extends: bases, compilerOptions } = chain.includes(file) ? {} : (this.tree.json(file) ?? {});
+    const { extends: bases, compilerOptions } = chain.includes(file) ? {} : (this.tree.settings(file) ?? {});
     const folder = dirname(file);
     const settings: Settings = {};
     for (const base of [bases].flat().filter((each) => typeof each === "string")) {
@@ -68,12 +69,12 @@ export class TsConfigs {
     }
     settings.options = [...(settings.options ?? []), compilerOptions];
     const { baseUrl, paths } = isRecord(compilerOptions) ? compilerOptions : ({} as Record<string, unknown>);
-    const expand = (path: unknown): string => `${path}`.replace(/^\$\{configDir\}/, () => dirname(chain[0] ?? file));
+    const expand = (path: string): string => path.replace(/^\$\{configDir\}/, () => dirname(chain[0] ?? file));
     if (typeof baseUrl === "string") settings.baseUrl = resolve(folder, expand(baseUrl));
     if (isRecord(paths))
       settings.paths = {
         folder,
-        entries: Object.entries(paths).map(([pattern, targets]) => [pattern, [targets].flat().map(expand)]),
+        entries: Object.entries(paths).map(([pattern, targets]) => [pattern, strings(targets).map(expand)]),
       };
     return settings;
   }

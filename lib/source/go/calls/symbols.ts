@@ -5,9 +5,9 @@
 import { basename, join } from "node:path";
 import type { Site } from "../../calls/graph.ts";
 import { Steps } from "../../calls/steps.ts";
-import { lineFinder } from "../../patterns.ts";
 import { isStandard, type Package, type SourceFile } from "../read/program.ts";
 import { type GoRoutine, plainName, type Unit } from "../read/unit.ts";
+import { linesOf } from "../tokens.ts";
 import type { Live } from "./live.ts";
 
 const LINKNAME = /^[ \t]*\/\/go:linkname(?:std)?[ \t]+(\S+)[ \t]+(\S+)/gm;
@@ -25,7 +25,7 @@ export class Symbols {
   loaded(file: SourceFile, unit: Unit): void {
     const { text, imports } = file.header;
     const { graph } = this.live;
-    const lineOf = lineFinder(text);
+    const lineOf = linesOf(text).lineAt;
     const at = (line: number): Site => ({ routine: unit.module.top, line });
     const functions = unit.declarations.filter((each) => each.kind === "function");
     const cgo = imports.find(({ path }) => path === "C");

@@ -6,6 +6,7 @@ import { GO_FACTS } from "../../../facts/go.ts";
 import type { Step } from "../../../graph/solver.ts";
 import type { BlindSpot, Site } from "../../calls/graph.ts";
 import { Steps } from "../../calls/steps.ts";
+import { isGarbled } from "../../text.ts";
 import { isWithin } from "../../tree.ts";
 import type { Build, Source } from "../read/build.ts";
 import type { Imported, Package, SourceFile } from "../read/program.ts";
@@ -116,7 +117,8 @@ export class Unseen {
   /** A file that does not parse can use only what its text names. One that cannot be read may use anything. */
   broken(file: SourceFile, fault: string, site: Site): void {
     const { graph, program, dispatch } = this.live;
-    const { header, package: owner, isReadable } = file;
+    const { header, package: owner } = file;
+    const isReadable = file.isReadable && !isGarbled(header.text);
     graph.blind({ code: "unparsed-file", site, what: fault }, () => {
       const words = new Set(header.text.match(/[\p{L}\p{N}_]+/gu));
       const isNamed = (name: string): boolean => !isReadable || words.has(name);

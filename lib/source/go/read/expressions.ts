@@ -1,7 +1,8 @@
 /** Lowers Go's expressions and types, with every local name resolved. `unit.ts` lists the primitives. */
 import { constant, declare, type Member, NOTHING, type Node, primitive, read } from "../../ir.ts";
-import { stringValue } from "../tokens.ts";
-import { child, children, countBelow, type Syntax } from "./syntax.ts";
+import type { Lines } from "../../text.ts";
+import { linesOf, stringValue } from "../tokens.ts";
+import { child, children, type Syntax } from "./syntax.ts";
 import type { GoRoutine, GoVariable } from "./unit.ts";
 
 /** Every later pass recurses over the result, so this bounds them all. */
@@ -29,21 +30,13 @@ export abstract class ExpressionLowerer {
   private depth = 0;
   private readonly visible = new Map<string, { variable: GoVariable; level: number }[]>();
   private readonly scopes: string[][] = [];
-  private readonly lineStarts = [0];
+  readonly lines: Lines;
 
   constructor(protected readonly source: string) {
-    for (let at = source.indexOf("\n"); at >= 0; at = source.indexOf("\n", at + 1)) this.lineStarts.push(at + 1);
+    this.lines = linesOf(source);
   }
 
   protected abstract functionLiteral(node: Syntax): Node;
-
-  lineAt(offset: number): number {
-    return countBelow(this.lineStarts, offset + 1);
-  }
-
-  protected columnAt(offset: number): number {
-    return offset - (this.lineStarts[this.lineAt(offset) - 1] as number) + 1;
-  }
 
   protected text(node: Syntax | undefined): string {
     return node ? this.source.slice(node.start, node.end) : "";
@@ -84,7 +77,7 @@ export abstract class ExpressionLowerer {
     if (!node) return NOTHING;
     this.size++;
     if (++this.depth > MAX_DEPTH) throw new TooDeep();
-    const lowered = this.lower(node, this.lineAt(node.start));
+    const lowered = this.lower(node, this.lines.lineAt(node.start));
     this.depth--;
     return lowered;
   }
@@ -95,7 +88,7 @@ export abstract class ExpressionLowerer {
     return list.children.flatMap((each) => {
       const written = this.expression(child(each, "type"));
       const isVariadic = each.type === "variadic_parameter_declaration";
-      const type = isVariadic ? primitive("...", [written], this.lineAt(each.start)) : written;
+      const type = isVariadic ? primitive("...", [written], this.lines.lineAt(each.start)) : written;
       const names = children(each, "name").map((name): string | undefined => this.text(name));
       return (names.length > 0 ? names : [undefined]).map((name) => ({ name, type }));
     });
@@ -137,7 +130,7 @@ export abstract class ExpressionLowerer {
       case "selector_expression":
       case "qualified_type": {
         const [object, key] = [this.expression(first), constant(this.text(second))];
-        return { op: "get", object, key, line: this.lineAt(second?.start ?? node.start) };
+        return { op: "get", object, key, line: this.lines.lineAt(second?.start ?? node.start) };
       }
       case "call_expression":
         return this.call(node);
@@ -184,7 +177,7 @@ export abstract class ExpressionLowerer {
 
   private call(node: Syntax): Node {
     const [list, typeArguments] = [child(node, "arguments"), child(node, "type_arguments")];
-    const line = this.lineAt(list?.start ?? node.start);
+    const line = this.lines.lineAt(list?.start ?? node.start);
     const named = this.expression(child(node, "function"));
     const callee = typeArguments ? primitive("index", [named, ...this.all(typeArguments.children)], line) : named;
     const passed = (list?.children ?? []).map((each) =>
@@ -235,7 +228,7 @@ export abstract class ExpressionLowerer {
     const plain = type?.type === "generic_type" ? type.children[0] : type;
     const key = constant(this.text(plain?.type === "qualified_type" ? plain.children[1] : plain));
     const isPointer = this.source[node.start] === "*";
-    return [{ key, value: isPointer ? primitive("*", [value], this.lineAt(node.start)) : value, spread: true }];
+    return [{ key, value: isPointer ? primitive("*", [value], this.lines.lineAt(node.start)) : value, spread: true }];
   }
 
   private requirement(node: Syntax): Member {

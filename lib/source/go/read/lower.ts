@@ -2,6 +2,7 @@
 import type { Parser } from "web-tree-sitter";
 import { declare, type Module, type Node, newRoutine, primitive, read, sequence } from "../../ir.ts";
 import { ANONYMOUS } from "../../sinks.ts";
+import { oversize } from "../../text.ts";
 import { TooDeep } from "./expressions.ts";
 import { StatementLowerer, type ValueSpec } from "./statements.ts";
 import { child, parseGo, type Syntax } from "./syntax.ts";
@@ -14,13 +15,15 @@ export function lowerFile(parser: Parser, module: Module, text: string | undefin
     return { module, declarations: [], methods: [] };
   };
   if (text === undefined) return failed("cannot be read");
+  const excess = oversize(text);
+  if (excess) return failed(excess);
   const [lowerer, root] = [new FileLowerer(text, module), parseGo(parser, text)];
-  module.top.endLine = lowerer.lineAt(text.length);
-  if (typeof root === "number") return failed(`does not parse at line ${lowerer.lineAt(root)}`);
+  module.top.endLine = lowerer.lines.lineAt(text.length);
+  if (typeof root === "number") return failed(`does not parse at line ${lowerer.lines.lineAt(root)}`);
   const stray = root.children.find(
     ({ type }) => !/^(package_clause|(?!short)\w+_declaration|empty_statement)$/.test(type),
   );
-  if (stray) return failed(`does not parse at line ${lowerer.lineAt(stray.start)}`);
+  if (stray) return failed(`does not parse at line ${lowerer.lines.lineAt(stray.start)}`);
   try {
     return lowerer.file(root);
   } catch (error) {
@@ -110,7 +113,11 @@ class FileLowerer extends StatementLowerer {
 
   private within(node: Syntax, name: string, lowerBody: (routine: GoRoutine) => Node): GoRoutine {
     const [outer, before, { unit }] = [this.routine, this.size, this];
-    const [line, column, endLine] = [this.lineAt(node.start), this.columnAt(node.start), this.lineAt(node.end - 1)];
+    const [line, column, endLine] = [
+      this.lines.lineAt(node.start),
+      this.lines.columnAt(node.start),
+      this.lines.lineAt(node.end - 1),
+    ];
     const routine: GoRoutine = Object.assign(newRoutine(unit.module, name, line, column, endLine), { unit });
     this.routine = routine;
     routine.body = this.scoped(() => lowerBody(routine));

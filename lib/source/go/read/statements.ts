@@ -33,7 +33,7 @@ export abstract class StatementLowerer extends ExpressionLowerer {
   }
 
   protected define({ node, names, type, values }: ValueSpec, bind: (name: string) => GoVariable): Node {
-    const line = this.lineAt(node.start);
+    const line = this.lines.lineAt(node.start);
     const [declared, lowered] = [type && this.expression(type), this.all(values)];
     const variables = names.map(bind);
     const setters = variables.map(
@@ -67,7 +67,7 @@ export abstract class StatementLowerer extends ExpressionLowerer {
 
   private statement(node: Syntax | undefined): Node {
     if (!node) return NOTHING;
-    const line = this.lineAt(node.start);
+    const line = this.lines.lineAt(node.start);
     const [first, second] = node.children;
     switch (node.type) {
       case "block":
@@ -213,7 +213,7 @@ export abstract class StatementLowerer extends ExpressionLowerer {
   }
 
   private arm(node: Syntax, subject: Node | undefined, alias: Syntax | undefined): Node {
-    const line = this.lineAt(node.start);
+    const line = this.lines.lineAt(node.start);
     const types = this.all(children(node, "type"));
     const values = this.all(child(node, "value")?.children);
     const tests = subject ? values.map((value) => primitive("==", [subject, value], line)) : values;

@@ -3,6 +3,7 @@
  * A file with any syntax error gives no tree at all, since recovery may drop code unseen.
  */
 import type { Parser, Tree } from "web-tree-sitter";
+import { rankOf } from "../../text.ts";
 import { argumentsAt, type Token, tokensOf } from "../tokens.ts";
 
 export interface Syntax {
@@ -48,7 +49,7 @@ function parseMended(parser: Parser, text: string): Syntax | number {
     copied = start + token.length;
   }
   const found = parseExactly(parser, `${parts.join("")}${text.slice(copied)}\n`);
-  const original = (offset: number): number => offset - countBelow(added, offset);
+  const original = (offset: number): number => offset - rankOf(offset, added);
   if (typeof found === "number") return original(found);
   const pending = added.length > 0 ? [found] : [];
   for (const node of pending) {
@@ -70,17 +71,6 @@ function mayBeValue(tokens: readonly Token[]): boolean {
     (word, at) => word === "{" && words[at - 1] !== "struct" && words[at - 1] !== "interface",
   );
   return hasLiteral || (words.at(-1) === ")" && words[0] !== "(" && !words.includes("func"));
-}
-
-/** How many of some ascending numbers are less than one. */
-export function countBelow(numbers: readonly number[], limit: number): number {
-  let [low, high] = [0, numbers.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if ((numbers[middle] as number) < limit) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 function parseExactly(parser: Parser, text: string): Syntax | number {

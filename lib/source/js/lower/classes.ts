@@ -123,7 +123,7 @@ function decorate(l: Lowering, node: ClassSyntax, self: Node): Node[] {
     const declaration = each === node ? (written ?? node) : each;
     const { start } = "key" in declaration ? declaration.key : declaration;
     const routine = l.module.functions.findLast(
-      (one) => one.line === l.lineAt(start) && one.column === l.columnAt(start),
+      (one) => one.line === l.lines.lineAt(start) && one.column === l.lines.columnAt(start),
     );
     if (routine && own.length > 0) routine.decorators = own;
     for (const [at, parameter] of routine?.parameters.entries() ?? []) parameter.decorators ??= ofParameters[at];

@@ -59,7 +59,13 @@ export function inFunction(
 ): Node {
   const { prefix, turns, size, isStrict, blockEnd } = l;
   const line = l.line(at);
-  const routine = newRoutine(l.module, prefix + (name ?? ANONYMOUS), line, l.columnAt(at.start), l.lineAt(end - 1));
+  const routine = newRoutine(
+    l.module,
+    prefix + (name ?? ANONYMOUS),
+    line,
+    l.lines.columnAt(at.start),
+    l.lines.lineAt(end - 1),
+  );
   l.module.functions.push(routine);
   const scope = new Scope(routine, l.scope);
   scope.isFunction = at.type !== "ArrowFunctionExpression";

@@ -4,6 +4,7 @@
  */
 import type { Node as Syntax } from "oxc-parser";
 import { type Module, NOTHING, type Node, newModule } from "../../ir.ts";
+import { oversize } from "../../text.ts";
 import { COMPILED } from "../file-kinds.ts";
 import { parseScript } from "../parse.ts";
 import { lowerExpression } from "./expressions.ts";
@@ -36,6 +37,8 @@ export const unreadable = (path: string, name: string, fault: string): Script =>
 
 /** `configured` is asked only of a file with JSX. */
 export function lowerScript(path: string, name: string, text: string, configured: () => JsxSettings): Script {
+  const excess = oversize(text);
+  if (excess) return unreadable(path, name, excess);
   const module: Script = newModule(path, name, 1);
   let jsx: JsxSettings | undefined;
   const l = new FileLowering(module, text, () => {
@@ -46,7 +49,11 @@ export function lowerScript(path: string, name: string, text: string, configured
     const { program, errors } = parseScript(path, text);
     const [error] = errors;
     if (error)
-      return unreadable(path, name, `does not parse: line ${l.lineAt(error.labels[0]?.start ?? 0)}: ${error.message}`);
+      return unreadable(
+        path,
+        name,
+        `does not parse: line ${l.lines.lineAt(error.labels[0]?.start ?? 0)}: ${error.message}`,
+      );
     const body = program.body as Syntax[];
     // Node also takes `import.meta` or an outermost `await` for the sign of a module.
     const isModule = COMPILED.test(path)

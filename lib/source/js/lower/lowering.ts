@@ -13,6 +13,7 @@ import {
   sequence,
   type Variable,
 } from "../../ir.ts";
+import { Lines } from "../../text.ts";
 
 export class Scope {
   readonly names = new Map<string, Variable>();
@@ -66,7 +67,7 @@ export abstract class Lowering {
   privateNames: ReadonlyMap<string, string> = new Map();
   /** The functions whose `arguments` may be written to. */
   readonly changedArguments = new Set<Routine>();
-  private readonly lineStarts = [0];
+  readonly lines: Lines;
 
   constructor(
     readonly module: Module,
@@ -74,30 +75,16 @@ export abstract class Lowering {
     readonly jsx: () => JsxSettings,
   ) {
     this.scope = new Scope(module.top);
-    for (const { index, 0: ending } of text.matchAll(/\r\n?|\n/g)) this.lineStarts.push(index + ending.length);
-    module.top.endLine = this.lineStarts.length;
+    this.lines = new Lines(text);
+    module.top.endLine = this.lines.lineAt(text.length);
   }
 
   /** `name` is what a function here would be called. */
   abstract expression(node: Syntax | null | undefined, name?: string): Node;
   abstract statements(nodes: readonly Syntax[]): Node;
 
-  lineAt(offset: number): number {
-    let [low, high] = [0, this.lineStarts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if ((this.lineStarts[middle] as number) <= offset) low = middle;
-      else high = middle;
-    }
-    return low + 1;
-  }
-
-  columnAt(offset: number): number {
-    return offset - (this.lineStarts[this.lineAt(offset) - 1] as number) + 1;
-  }
-
   line(node: Syntax): number {
-    return this.lineAt(node.start);
+    return this.lines.lineAt(node.start);
   }
 
   within<Result>(scope: Scope, action: () => Result): Result {

@@ -203,7 +203,7 @@ function lowerSwitch(l: Lowering, node: Syntax & { type: "SwitchStatement" }): N
       node.cases.flatMap(({ consequent }) => consequent),
     );
     const steps = node.cases.map(({ test, consequent, start }, at): Node => {
-      const line = l.lineAt(start);
+      const line = l.lines.lineAt(start);
       const before = node.cases[at - 1]?.consequent.flatMap(listOf).at(-1);
       const matches = test ? primitive("===", [subject, l.expression(test)], line) : unknown(line);
       const isAlone = at === 0 || EXITS.has(before?.type ?? "");

@@ -2,6 +2,7 @@
  * Installed distributions, from their `.dist-info` and `.egg-info` records: the modules and entry points that each has.
  */
 import { join } from "node:path";
+import { LINE_END } from "../../text.ts";
 import type { Environment } from "./environment.ts";
 
 export interface Distribution {
@@ -26,7 +27,8 @@ export interface Reference {
 export const normalised = (name: string): string => name.toLowerCase().replace(/[-_.]+/g, "-");
 
 export function referenceOf(group: string, text: string): Reference[] {
-  const [, module, attribute] = /^\s*(?:[^=]*=)?\s*([\w.]+)\s*(?::\s*([\w.]+))?/.exec(text) ?? [];
+  const [, module, attribute] =
+    /^\s*(?:[^=]*=)?\s*([\p{ID_Continue}.]+)\s*(?::\s*([\p{ID_Continue}.]+))?/u.exec(text) ?? [];
   return module ? [{ group, module, attribute }] : [];
 }
 
@@ -34,7 +36,7 @@ export function referenceOf(group: string, text: string): Reference[] {
 export function sectionsOf(text: string | undefined): Map<string, string[]> {
   const sections = new Map<string, string[]>();
   let lines: string[] = [];
-  for (const line of (text ?? "").split(/\r?\n/)) {
+  for (const line of (text ?? "").split(LINE_END)) {
     const title = /^\s*\[(.*)\]\s*$/.exec(line)?.[1];
     if (title !== undefined) lines = sections.getOrInsert(title.trim(), []);
     else if (!/^\s*(?:[#;]|$)/.test(line)) lines.push(line);

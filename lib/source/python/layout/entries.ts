@@ -4,6 +4,7 @@
  * and never run, so a `setup.py` is searched for what looks like an entry point.
  */
 import { basename, dirname, join, relative } from "node:path";
+import { AssayError } from "../../../error.ts";
 import { isRecord } from "../../tree.ts";
 import { deployedStarts } from "./deployment.ts";
 import { type Reference, referenceOf, sectionsOf } from "./distributions.ts";
@@ -47,13 +48,22 @@ function manifestText({ tree }: Environment, folder: string, name: string): stri
   return (tree.names(folder).has(name) && tree.text(join(folder, name))) || "";
 }
 
-function referencesIn(environment: Environment, folder: string): Reference[] {
-  let project: unknown;
+function pyprojectIn(environment: Environment, folder: string): unknown {
+  const path = join(folder, "pyproject.toml");
   try {
-    project = Bun.TOML.parse(manifestText(environment, folder, "pyproject.toml"));
-  } catch {
-    // It then declares nothing, and the project is taken for a library.
+    return Bun.TOML.parse(manifestText(environment, folder, "pyproject.toml"));
+  } catch (cause) {
+    if (environment.tree.isTemplate(path)) return undefined;
+    throw new AssayError("bad-manifest", {
+      message: `${path} is not TOML in UTF-8, so the program's entries are not known: ${(cause as Error).message}`,
+      hint: "Mend the file, or name the file that is run with --entry.",
+      cause,
+    });
   }
+}
+
+function referencesIn(environment: Environment, folder: string): Reference[] {
+  const project = pyprojectIn(environment, folder);
   const groups = [
     ...["scripts", "gui-scripts"].map((group) => [group, at(project, "project", group)] as const),
     ["scripts", at(project, "tool", "poetry", "scripts")] as const,
@@ -72,7 +82,7 @@ function referencesIn(environment: Environment, folder: string): Reference[] {
     found.push(...referenceOf(group, rest));
   }
   for (const [text] of manifestText(environment, folder, "setup.py").matchAll(
-    /(?<=["'\n][ \t]*)[\w.-]+[ \t]*=[ \t]*[\w.]+:[\w.]+/g,
+    /(?<=["'\n][ \t]*)[\p{ID_Continue}.-]+[ \t]*=[ \t]*[\p{ID_Continue}.]+:[\p{ID_Continue}.]+/gu,
   ))
     found.push(...referenceOf("scripts", text));
   return found;

@@ -5,6 +5,7 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { PYTHON } from "../../../facts/python.ts";
 import type { Workspace } from "../../front-end.ts";
+import { LINE_END } from "../../text.ts";
 import { isWithin, type SourceTree } from "../../tree.ts";
 
 const IGNORED = new Set(["node_modules", "__pycache__", ".git", ".hg", ".tox", ".nox"]);
@@ -146,7 +147,7 @@ export class Environment {
   }
 
   private readPathFile(path: string): void {
-    const lines = (this.tree.text(path) ?? "").split(/\r?\n/).filter((line) => line.trim() && !line.startsWith("#"));
+    const lines = (this.tree.text(path) ?? "").split(LINE_END).filter((line) => line.trim() && !line.startsWith("#"));
     if (lines.some((line) => /^import[ \t]/.test(line))) this.startup.push(path);
     for (const line of lines.filter((each) => !/^import[ \t]/.test(each))) {
       const { path: folder, kind } = this.tree.locate(resolve(dirname(path), line.trim()));

@@ -14,14 +14,16 @@ import {
   read,
   sequence,
 } from "../../ir.ts";
-import { lineFinder } from "../../patterns.ts";
 import { ANONYMOUS } from "../../sinks.ts";
+import { Lines } from "../../text.ts";
 import { Expressions, get } from "./expressions.ts";
 import { Scope } from "./scopes.ts";
 import { textOf } from "./strings.ts";
 import { child, has, operandsOf, type Syntax } from "./syntax.ts";
 
 export abstract class Definitions extends Expressions {
+  private readonly lines = new Lines(this.text);
+
   /** Under `from __future__ import annotations`. */
   protected postponesAnnotations = false;
   /** How many conditions, loops or handlers lie between the statement and its scope. */
@@ -74,9 +76,8 @@ export abstract class Definitions extends Expressions {
   private function(node: Syntax, name: string): Node {
     const { line, start, end } = node;
     const [outside, nesting, counted] = [this.scope, this.nesting, this.count];
-    const column = start - this.text.lastIndexOf("\n", start - 1);
-    const endLine = line - 1 + lineFinder(this.text.slice(start, end))(end - start - 1);
-    const routine = newRoutine(this.module, outside.prefix + name, line, Math.max(1, column), endLine);
+    const { lines } = this;
+    const routine = newRoutine(this.module, outside.prefix + name, line, lines.columnAt(start), lines.lineAt(end - 1));
     if (has(node, "async")) routine.isAsync = true;
     this.module.functions.push(routine);
     const inside = new Scope("function", routine, outside, `${routine.name}.`);

@@ -1,7 +1,7 @@
 /** Lowers a Python file's statements to the IR. */
 import type { Parser } from "web-tree-sitter";
 import { constant, NOTHING, type Node, newModule, primitive, sequence } from "../../ir.ts";
-import { lineFinder } from "../../patterns.ts";
+import { Lines } from "../../text.ts";
 import { Definitions } from "./definitions.ts";
 import { branch, get } from "./expressions.ts";
 import { lowerPattern } from "./match.ts";
@@ -22,7 +22,7 @@ interface Arm {
 
 /** `text` is undefined for a file that could not be read. */
 export function lowerModule(parser: Parser, path: string, name: string, text: string | undefined): PythonModule {
-  const lines = text ? lineFinder(text)(text.length) : 1;
+  const lines = text ? new Lines(text).lineAt(text.length) : 1;
   const module: PythonModule = Object.assign(newModule(path, name, lines), {
     globals: new Map(),
     needs: new Set<Node>(),

@@ -3,7 +3,7 @@
  * grammar attaches to the wrong node are put right. Punctuation and comments are left out.
  */
 import type { Parser, TreeCursor } from "web-tree-sitter";
-import { lineFinder } from "../../patterns.ts";
+import { isGarbled, Lines, oversize } from "../../text.ts";
 
 export interface Syntax {
   type: string;
@@ -49,6 +49,8 @@ export function decode(bytes: Uint8Array): string | undefined {
 
 /** The tree, or why there is none. */
 export function parseSyntax(parser: Parser, text: string): Syntax | string {
+  const fault = oversize(text) ?? (isGarbled(text) ? "holds a zero byte, as UTF-16 does" : undefined);
+  if (fault) return fault;
   const tree = parser.parse(text.replace(TYPE_CALL, "typ_"));
   if (!tree) return "does not parse";
   const cursor = tree.walk();
@@ -67,7 +69,7 @@ export function parseSyntax(parser: Parser, text: string): Syntax | string {
 const named = new Map<number, boolean>();
 
 function convert(cursor: TreeCursor, text: string): Syntax | string {
-  const lineOf = lineFinder(text);
+  const lineOf = new Lines(text).lineAt;
   const root: Syntax = { type: "module", field: undefined, start: 0, end: text.length, line: 1, children: [] };
   const open = [root];
   if (!cursor.gotoFirstChild()) return root;

@@ -6,6 +6,7 @@ import { dirname } from "node:path";
 import type { BlindSpot, Site } from "../../calls/graph.ts";
 import { ANY_TEXT } from "../../flow/keys.ts";
 import { UNKNOWN } from "../../flow/values.ts";
+import { isGarbled } from "../../text.ts";
 import { packsStrings, unpackedStrings } from "../layout/cython.ts";
 import type { Location } from "../layout/finder.ts";
 import type { PythonMachine } from "./machine.ts";
@@ -41,7 +42,11 @@ function namedBy(m: PythonMachine, location: Location, path: string, spot: Blind
   const bytes = tree.bytes(path);
   const text = bytes && Buffer.from(bytes).toString("latin1");
   const isExtension = EXTENSION.test(path);
-  if (!bytes || text === undefined || (!isExtension && LOADS_BY_NAME.test(text))) {
+  if (
+    !bytes ||
+    text === undefined ||
+    (!isExtension && (LOADS_BY_NAME.test(text) || (!location.binary && isGarbled(text))))
+  ) {
     loader.giveUp(spot);
     return [];
   }

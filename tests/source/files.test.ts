@@ -1,0 +1,95 @@
+/** Source files as editors and generators save them: the same answer, or a named blind spot. */
+import { expect, test } from "bun:test";
+import { tokensOf } from "../../lib/source/go/tokens.ts";
+import { isTooDeep } from "../../lib/source/js/depth.ts";
+import { lowerScript } from "../../lib/source/js/lower/lower.ts";
+import { referencesOf } from "../../lib/source/js/references.ts";
+import { analyse } from "../support/source.ts";
+import { APPS, outcomeOfHit } from "./samples.ts";
+
+const utf16 = (text: string): Buffer => Buffer.from(`\ufeff${text}`, "utf16le");
+const MIDDLE = { javascript: "middle.ts", python: "app/middle.py", go: "middle/middle.go" };
+
+test.each(Object.keys(APPS))("%s with byte-order marks and CRLF has the same functions and lines", async (language) => {
+  const functionsOf = async (save: (text: string) => string) => {
+    const files = Object.entries<string>(APPS[language]).map(([name, text]) => [name, save(text)]);
+    return (await analyse(Object.fromEntries(files))).functions;
+  };
+  const plain = await functionsOf((text) => text);
+  expect(plain).toContainEqual(expect.objectContaining({ name: "hit", outcome: "reachable", line: 3 }));
+  expect(await functionsOf((text) => `\ufeff${text.replaceAll("\n", "\r\n")}`)).toEqual(plain);
+});
+
+test.each(Object.entries(MIDDLE))(
+  "%s in UTF-16, or past the size limit, clears nothing that it calls",
+  async (language, name) => {
+    const files = APPS[language];
+    for (const saved of [utf16(files[name]), `${files[name]}${" ".repeat(2 ** 24)}`])
+      expect(await outcomeOfHit({ ...files, [name]: saved })).toBe("conditionally_reachable");
+  },
+);
+
+test.each(["tsconfig.json", "base.json", "node_modules/dep/package.json"])(
+  "an unreadable %s is named",
+  async (name) => {
+    const files = { ...APPS.javascript, [name]: utf16(APPS.javascript[name]) };
+    const { results, blindSpots } = await analyse(files, { sinks: ["hit"] });
+    expect(results[0].outcome).toBe("conditionally_reachable");
+    expect(blindSpots).toContainEqual({ code: "bad-manifest", message: expect.stringContaining(name) });
+  },
+);
+
+test.each([
+  ["packages/cli/package.json", APPS.javascript],
+  ["pyproject.toml", APPS.python],
+])("%s names entries, so it is refused when it is cut short", (name, files) =>
+  expect(outcomeOfHit({ ...files, [name]: files[name].slice(0, -3) })).rejects.toMatchObject({ code: "bad-manifest" }),
+);
+
+test("a tsconfig of comments alone, and a generator's template, are not damage", async () => {
+  const others = { "tsconfig.test.json": "// Nothing yet.\n", "packages/new/package.json": '{ "name": {{name}} }' };
+  expect((await analyse({ ...APPS.javascript, ...others })).blindSpots).toEqual([]);
+});
+
+test("a script's module may have any letters", async () => {
+  const { "app/middle.py": middle, "pyproject.toml": manifest, ...rest } = APPS.python;
+  const files = { ...rest, "app/café.py": middle, "pyproject.toml": manifest.replace("middle", "café") };
+  expect(await outcomeOfHit(files)).toBe("reachable");
+});
+
+const CHAINS = [
+  ...["!", "a = ", "new ", "a ** ", "'a' +\n", "a.", "a => ", "a ? b : ", "if (a) ", "if (a) b, c;\nelse ", "l: "].map(
+    (link) => [link, ""],
+  ),
+  ...["()", "[0]", "``", "\n.b()"].map((link) => ["", link]),
+  ["(')', /\\)/, ", ")"],
+  ["<a>", "</a>"],
+  ["`${", "}`"],
+];
+
+test.each(CHAINS)("%j a %j repeated is read up to the limit, and refused past it", (before, after) => {
+  const repeated = (count: number): string => `${before.repeat(count)}a${after.repeat(count)}`;
+  const faultOf = (text: string) => lowerScript("/a.tsx", "a", text, () => ({ factories: [], sources: [] })).fault;
+  let count = 12_000;
+  while (isTooDeep(repeated(count))) count = Math.floor(count * 0.9);
+  expect(count).toBeGreaterThan(700);
+  expect(faultOf(repeated(count))).toBeUndefined();
+  expect(faultOf(repeated(50_000))).toBe("is nested too deeply to read");
+  expect(referencesOf("/a.tsx", `require("x");${repeated(50_000)}`).effects).toMatchObject([{ kind: "unknown" }]);
+});
+
+test.each([
+  "a.b()\n",
+  "a = 1, ",
+  "function f() {}",
+  "if (a) b(); else c();",
+  "case 1: ",
+  '<p a="1">it</p>',
+  "<br />",
+  "/(/;",
+])("%j repeated is flat", (item) => expect(isTooDeep(item.repeat(15_000))).toBe(false));
+
+test("Go's tokens go on after a string or comments of any length", () => {
+  for (const middle of [`"${"\\0".repeat(5e6)}"`, "//\n".repeat(5e6)])
+    expect([...tokensOf(`a ${middle} last`)].at(-1)?.text).toBe("last");
+});
