@@ -5,7 +5,7 @@ import { Frozen } from "../detect/admission/manifest.ts";
 import { formatDocument } from "../evidence/document.ts";
 import { blocks, milliseconds } from "../measure/gates.ts";
 import { rate } from "../measure/rate.ts";
-import { type Block, quote, rateCell, renderBlocks, table } from "./blocks.ts";
+import { type Block, type Phrase, quote, rateCell, renderBlocks, table } from "./blocks.ts";
 import { count } from "./text.ts";
 
 type Format = "text" | "json";
@@ -19,8 +19,8 @@ const MISSES: Record<string, string | undefined> = {
   failed: "instrument failure",
 };
 
-function familyTable({ measurement }: Report, title: string, families: readonly string[]): Block[] {
-  const cells = (family: string): string[] =>
+export function familyTable({ measurement }: Report, title: string, families: readonly string[]): Block[] {
+  const cells = (family: string): Phrase[] =>
     ["located", "paired", "discharged", "false-alarms"].map((name) =>
       rateCell(measurement.rates[`family/${family}/${name}`] ?? rate(0, 0)),
     );
@@ -30,7 +30,7 @@ function familyTable({ measurement }: Report, title: string, families: readonly 
   );
 }
 
-function cases({ pairs, alarms, measurement }: Report): Block[] {
+export function cases({ pairs, alarms, measurement }: Report): Block[] {
   const row = ({ id, family, file, line }: Report["alarms" | "pairs"][number], ...more: string[]) =>
     [id, family, `${file}:${line}`, ...more].map(quote);
   const missed = pairs.flatMap((pair) => {

@@ -4,7 +4,7 @@ import { Plan } from "../selection/plan.ts";
 import type { Hop } from "../trace/trace.ts";
 import { count, printable } from "./text.ts";
 
-const VERBS: Record<string, string | undefined> = {
+export const VERBS: Record<string, string | undefined> = {
   source: "holds",
   import: "imports",
   lookup: "looks for",

@@ -3,8 +3,8 @@ import { percent } from "../measure/gates.ts";
 import type { Rate } from "../measure/rate.ts";
 import { printable } from "./text.ts";
 
-/** Our own words, or words from a file, which must stay text whatever they hold. */
-export type Phrase = string | { quoted: string };
+/** Our own words; words from a file, which must stay text whatever they hold; or a rate, which a page draws. */
+export type Phrase = string | { quoted: string } | { rate: Rate };
 
 export type Block = { line: Phrase[] } | { head: Phrase[]; rows: Phrase[][] };
 
@@ -16,7 +16,9 @@ export function table(head: Phrase[], rows: Phrase[][]): Block[] {
 }
 
 /** A rate in one cell: its value, its counts and its 95% interval. */
-export function rateCell({ k, n, value, interval }: Rate): string {
+export const rateCell = (rate: Rate): Phrase => ({ rate });
+
+function rateText({ k, n, value, interval }: Rate): string {
   return value === null || interval === null
     ? "n/a"
     : `${percent(value)} (${k}/${n}; ${interval.map(percent).join(" to ")})`;
@@ -30,7 +32,8 @@ export function renderBlocks(blocks: readonly Block[], format: "text" | "markdow
 }
 
 function plain(phrase: Phrase): string {
-  return typeof phrase === "string" ? phrase : printable(phrase.quoted);
+  if (typeof phrase === "string") return phrase;
+  return "rate" in phrase ? rateText(phrase.rate) : printable(phrase.quoted);
 }
 
 function textBlock(block: Block): string {
@@ -45,7 +48,7 @@ function textBlock(block: Block): string {
 
 /** Set as code, where no link or mention is made. What could end a code span or a table cell is written as entities. */
 function marked(phrase: Phrase): string {
-  if (typeof phrase === "string") return phrase;
+  if (typeof phrase === "string" || "rate" in phrase) return plain(phrase);
   const text = printable(phrase.quoted);
   if (text.trim() === "") return "";
   if (!/[`|\\<[]/.test(text)) return `\`${text}\``;

@@ -35,11 +35,12 @@ function differenceTable(
   title: string,
   [expected, actual]: [string, string],
   differences: readonly Difference[],
+  shown: number,
 ): Block[] {
   const note = ({ runs, cause = "" }: Difference): string =>
     runs === undefined ? cause : runs === 0 ? "in a repeat" : `in ${count(runs, "run")}`;
   const rows = differences
-    .slice(0, SHOWN_DIFFERENCES)
+    .slice(0, shown)
     .map((each) => [
       quote(`${each.package} ${each.vulnerability}`),
       each.field,
@@ -54,7 +55,10 @@ function differenceTable(
   );
 }
 
-function explanation({ scanner, sbom, status, reasons, betweenRuns, againstReference, reproducer }: Cell): Block[] {
+export function explanation(
+  { scanner, sbom, status, reasons, betweenRuns, againstReference, reproducer }: Cell,
+  shown: number,
+): Block[] {
   if (status === "deterministic" && againstReference.length === 0) return [];
   const shrunk: Phrase[] = reproducer
     ? [
@@ -72,8 +76,8 @@ function explanation({ scanner, sbom, status, reasons, betweenRuns, againstRefer
         quote(reasons.join("; ") || "stable, but not as the reference"),
       ],
     },
-    ...differenceTable("Between runs", ["Usually", "Instead"], betweenRuns),
-    ...differenceTable("Against the reference", ["Reference", "Scanner"], againstReference),
+    ...differenceTable("Between runs", ["Usually", "Instead"], betweenRuns, shown),
+    ...differenceTable("Against the reference", ["Reference", "Scanner"], againstReference, shown),
     ...(reproducer === undefined ? [] : [{ line: shrunk }]),
   ];
 }
@@ -89,7 +93,7 @@ function undecided(cells: readonly Cell[]): Block[] {
   );
 }
 
-function sensitivity({ cells }: Summary): Block[] {
+export function sensitivity({ cells }: Summary): Block[] {
   const rate = cells.find(({ undetectedFlakeRate }) => undetectedFlakeRate !== null)?.undetectedFlakeRate;
   return rate
     ? [
@@ -102,42 +106,54 @@ function sensitivity({ cells }: Summary): Block[] {
     : [];
 }
 
+export function scannerTable({ scanners }: Summary): Block[] {
+  return table(
+    ["Scanner", "Determinism (k/n; 95% interval)", "Order failures", "CVSS delta", "VEX"],
+    scanners.map(({ name, determinism, orderInvarianceFailures, cvssDelta, vexStable }) => [
+      quote(name),
+      rateCell(determinism),
+      `${orderInvarianceFailures}`,
+      spread(cvssDelta),
+      stability(vexStable),
+    ]),
+  );
+}
+
+export function programTable({ reachability = [] }: Summary): Block[] {
+  return table(
+    ["Program", "Graph hash", "Runtime hits", "Missing symbols", "Unreached, but ran"],
+    reachability.map(({ subject, graphHash, runtimeHits, missingSymbols, contradictions }) => [
+      quote(subject),
+      rateCell(graphHash),
+      rateCell(runtimeHits),
+      few(missingSymbols),
+      few(contradictions),
+    ]),
+  );
+}
+
+export function heading({ cells, scanners, runs, shuffle }: Summary): Block {
+  return {
+    line: [
+      cells.length > 0
+        ? `Determinism of ${count(scanners.length, "scanner")}: ${count(runs, "run")} in canonical order${shuffle ? `, and ${runs} shuffled` : ""}`
+        : "Stability of reachability graphs and traces",
+    ],
+  };
+}
+
 export function renderDeterminism(summary: Summary, bundle: string, format: "text" | "markdown" | "json"): string {
   if (format === "json") return formatDocument(Summary, summary);
-  const { cells, scanners, reachability = [], runs, shuffle, failedGates, passed, threshold } = summary;
+  const { cells, failedGates, passed, threshold } = summary;
   const errors = cells.filter(({ status }) => status === "error").length;
   const blocks: Block[] = [
-    {
-      line: [
-        cells.length > 0
-          ? `Determinism of ${count(scanners.length, "scanner")}: ${count(runs, "run")} in canonical order${shuffle ? `, and ${runs} shuffled` : ""}`
-          : "Stability of reachability graphs and traces",
-      ],
-    },
+    heading(summary),
     ...table(["SBOM", "Scanner", "Status", "Agreeing runs", "Findings", "Reference"], cells.map(cellRow)),
-    ...cells.flatMap(explanation),
+    ...cells.flatMap((cell) => explanation(cell, SHOWN_DIFFERENCES)),
     ...undecided(cells),
-    ...table(
-      ["Scanner", "Determinism (k/n; 95% interval)", "Order failures", "CVSS delta", "VEX"],
-      scanners.map(({ name, determinism, orderInvarianceFailures, cvssDelta, vexStable }) => [
-        quote(name),
-        rateCell(determinism),
-        `${orderInvarianceFailures}`,
-        spread(cvssDelta),
-        stability(vexStable),
-      ]),
-    ),
+    ...scannerTable(summary),
     ...sensitivity(summary),
-    ...table(
-      ["Program", "Graph hash", "Runtime hits", "Missing symbols", "Unreached, but ran"],
-      reachability.map(({ subject, graphHash, runtimeHits, missingSymbols, contradictions }) => [
-        quote(subject),
-        rateCell(graphHash),
-        rateCell(runtimeHits),
-        few(missingSymbols),
-        few(contradictions),
-      ]),
-    ),
+    ...programTable(summary),
     ...table(
       ["Failed gate", "Detail"],
       failedGates.map(({ name, detail }) => [quote(name), detail]),

@@ -20,44 +20,53 @@ const SHOWN_ROWS = 100;
 /** `bundle` is left out of Markdown, which is read on another machine. */
 export function renderPublication(publication: Publication, format: BenchFormat): string {
   if (format === "json") return formatDocument(Publication, publication);
-  const { reasons, decision, safeguards, sidecar, bundle } = publication;
+  const { reasons, decision, safeguards, baseline, bundle } = publication;
   const blocks: Block[] = [
     heading(publication),
     ...publication.bindings.flatMap((binding) => cells(publication, binding)),
     ...bindingTable(publication.bindings),
     ...cohortTable(publication),
     ...progress(publication),
-    ...table(
-      ["Sidecar control", "OpenVEX", "Conforms"],
-      sidecar.map((control) => [
-        quote(cellName(control)),
-        quote([control.status ?? "no statement", control.justification ?? []].flat().join(": ")),
-        control.conforms ? "yes" : "NO",
-      ]),
-    ),
+    ...limited(baseline ? changes(baseline) : []),
+    ...sidecarTable(publication),
     {
       line: [
         `Safeguards: ${safeguards.map(({ name, violations }) => `${name} ${violations.length === 0 ? "held" : "FAILED"}`).join(", ")}`,
       ],
     },
-    ...failures(publication),
+    ...limited(failures(publication)),
     { line: [`Decision: ${decision}`] },
     ...limited(
-      ["Reason", "Detail"],
-      reasons.map(({ code, message }) => [code, quote(message)]),
+      table(
+        ["Reason", "Detail"],
+        reasons.map(({ code, message }) => [code, quote(message)]),
+      ),
     ),
     ...(format === "text" ? [{ line: ["Bundle: ", quote(bundle)] }] : []),
   ];
   return renderBlocks(blocks, format);
 }
 
-function limited(head: string[], rows: Phrase[][]): Block[] {
-  const more =
-    rows.length > SHOWN_ROWS ? [{ line: [`And ${rows.length - SHOWN_ROWS} more, in the bundle's report.json.`] }] : [];
-  return [...table(head, rows.slice(0, SHOWN_ROWS)), ...more];
+function limited(blocks: Block[]): Block[] {
+  return blocks.flatMap((block): Block[] => {
+    if ("line" in block || block.rows.length <= SHOWN_ROWS) return [block];
+    const more = `And ${block.rows.length - SHOWN_ROWS} more, in the bundle's report.json.`;
+    return [{ ...block, rows: block.rows.slice(0, SHOWN_ROWS) }, { line: [more] }];
+  });
 }
 
-function heading({ route, corpusVersion, samples }: Report): Block {
+export function sidecarTable({ sidecar }: Report): Block[] {
+  return table(
+    ["Sidecar control", "OpenVEX", "Conforms"],
+    sidecar.map((control) => [
+      quote(cellName(control)),
+      quote([control.status ?? "no statement", control.justification ?? []].flat().join(": ")),
+      control.conforms ? "yes" : "NO",
+    ]),
+  );
+}
+
+export function heading({ route, corpusVersion, samples }: Report): Block {
   const short = ({ commit }: Revision): string => commit.slice(0, 12);
   const { analyzer, harness, dirty } = route;
   const of = analyzer ? ` of ${short(analyzer)}${dirty ? " with uncommitted changes" : ""}` : "";
@@ -78,7 +87,7 @@ function cells({ samples }: Report, binding: Report["bindings"][number]): Block[
   const which = shown === all ? "" : `: ${count(shown.length, "miss", "misses")} in ${count(all.length, "cell")}`;
   return [
     { line: ["Binding ", quote(binding.name), ` (${roleOf(binding)})${which}`] },
-    ...limited(SINK_COLUMNS, shown.map(sinkRow)),
+    ...limited(table(SINK_COLUMNS, shown.map(sinkRow))),
   ];
 }
 
@@ -114,7 +123,7 @@ export function bindingTable(contenders: readonly Contender[]): Block[] {
   );
 }
 
-function cohortTable({ cohorts }: Report): Block[] {
+export function cohortTable({ cohorts }: Report): Block[] {
   return table(
     ["Cohort", "Cells", "Captured", ...CONTROLS.map((control) => `${CONTROL_COLUMNS[control]} control`)],
     cohorts.map(({ id, cells, captured, controls }) => [
@@ -126,7 +135,7 @@ function cohortTable({ cohorts }: Report): Block[] {
   );
 }
 
-function progress({ vector, baseline }: Report): Block[] {
+export function progress({ vector, baseline }: Report): Block[] {
   const row = (title: string, { breadth, positives, meanRecall, suppressed }: Vector): Phrase[] => [
     title,
     `${breadth}`,
@@ -141,10 +150,10 @@ function progress({ vector, baseline }: Report): Block[] {
     baseline.new.length + baseline.changed.length + baseline.removed.length === 0;
   const scope = isWhole ? "" : `, over ${count(baseline.shared, "shared cell")}`;
   const rows = [row(`Baseline${scope}`, baseline.before), row(`This run${scope}`, baseline.after)];
-  return [...table(head, isWhole ? rows : [...rows, row("This run, over all cells", vector)]), ...changes(baseline)];
+  return table(head, isWhole ? rows : [...rows, row("This run, over all cells", vector)]);
 }
 
-function changes(baseline: Comparison): Block[] {
+export function changes(baseline: Comparison): Block[] {
   const state = ({ actual, coverage, verdict }: Comparison["moved"][number]["before"]): string =>
     `${actual}, ${coverage} (${verdict})`;
   const moved = baseline.moved.map((cell) => [
@@ -160,14 +169,14 @@ function changes(baseline: Comparison): Block[] {
     "its exception excuses nothing, and can be deleted",
     "",
   ]);
-  return limited(["Cell", "Since the baseline", "Exception"], [...moved, ...apart, ...unused]);
+  return table(["Cell", "Since the baseline", "Exception"], [...moved, ...apart, ...unused]);
 }
 
-function failures({ samples }: Report): Block[] {
+export function failures({ samples }: Report): Block[] {
   const rows = samples.flatMap((cell) =>
     cell.failureKind ? [[quote(cellName(cell)), cell.failureKind, quote(cell.failure ?? "")]] : [],
   );
-  return limited(["Cell", "Instrument failure", "Detail"], rows);
+  return table(["Cell", "Instrument failure", "Detail"], rows);
 }
 
 export function renderInit(files: string[], format: BenchFormat): string {

@@ -1,6 +1,6 @@
 /** `assay reach` as text: for each sink its shortest witness, or why there is none and on what assumptions. */
 import type { AnyReport as Report, SinkResult, SourceReport } from "../reach/documents.ts";
-import type { Hop } from "../trace/trace.ts";
+import type { Hop, Trace } from "../trace/trace.ts";
 import type { Assumption, Reason } from "../trace/vocabulary.ts";
 import { count, printable } from "./text.ts";
 
@@ -12,7 +12,7 @@ const SHOWN_SOURCE_ENTRIES = 20;
 const NAME_COLUMN = 48;
 
 /** How a hop follows from the one before it, by the step's name. */
-const STEPS: Record<string, string> = {
+export const STEPS: Record<string, string> = {
   startup: "starts",
   call: "calls",
   inlined: "inlines",
@@ -37,7 +37,7 @@ const STEPS: Record<string, string> = {
 };
 
 /** In `imports` mode every function of a loaded module counts, whether or not it is called. */
-const IMPORT_STEPS: Record<string, string> = { ...STEPS, "implicit-call": "defines" };
+export const IMPORT_STEPS: Record<string, string> = { ...STEPS, "implicit-call": "defines" };
 
 /** Why a path's first hop runs, by the entry's kind. */
 const ENTRIES: Record<string, string> = {
@@ -105,19 +105,24 @@ function describeResult(
   ];
 }
 
+/** How each hop follows from the one before it, and why the first one runs. */
+export function verbsOf({ entry, hops }: Pick<Trace, "entry" | "hops">, steps = STEPS): string[] {
+  return hops.map((hop, index) =>
+    index === 0 && entry ? (ENTRIES[entry.kind] ?? entry.kind) : (steps[hop.via] ?? hop.via),
+  );
+}
+
 /** A path, with a line for each hop. */
 export function describeHops(trace: SinkResult["trace"], steps = STEPS): string[] {
   const width = Math.min(NAME_COLUMN, Math.max(0, ...trace.hops.map((hop) => hop.function.length)));
-  const verbs = trace.hops.map((hop, index) =>
-    index === 0 && trace.entry ? (ENTRIES[trace.entry.kind] ?? trace.entry.kind) : (steps[hop.via] ?? hop.via),
-  );
+  const verbs = verbsOf(trace, steps);
   const verbWidth = Math.max(0, ...verbs.map((verb) => verb.length));
   return trace.hops.map(
     (hop, index) => `  ${verbs[index]?.padStart(verbWidth)} ${hop.function.padEnd(width)}  ${place(hop)}${mark(hop)}`,
   );
 }
 
-function place(hop: Hop): string {
+export function place(hop: Hop): string {
   const inObject = "object" in hop ? (hop.address === "0x0" ? hop.object : `${hop.object}:${hop.address}`) : "";
   const inFile = "file" in hop ? `${hop.file}:${hop.line}${hop.site ? `, from ${hop.site}` : ""}` : "";
   return [inObject, inFile].filter(Boolean).join("  ");

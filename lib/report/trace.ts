@@ -17,7 +17,7 @@ interface Style {
   verbose?: boolean;
 }
 
-const placeOf = ({ file, line }: { file: string; line: number }): string => `${file}:${line}`;
+export const placeOf = ({ file, line }: { file: string; line: number }): string => `${file}:${line}`;
 const asText = (lines: readonly string[]): string => `${lines.map(printable).join("\n")}\n`;
 
 function describeDemonstration({ name, head, base }: Demonstration): string {
@@ -27,7 +27,7 @@ function describeDemonstration({ name, head, base }: Demonstration): string {
   return `witness ${name}: ${runs.join(", ")}`;
 }
 
-function outsiders({ demonstrations = [], opinions = [] }: Operation): string[] {
+export function outsiders({ demonstrations = [], opinions = [] }: Operation): string[] {
   return [
     ...demonstrations.map(describeDemonstration),
     ...opinions.map(({ name, leaning, rationale }) => `opinion of ${name}: ${leaning} (${rationale})`),
@@ -79,7 +79,7 @@ function unread({ coverage }: TraceReport, style: Style): string[] {
   return items.length > 0 ? ["", `Not checked: ${count(items.length, "file")}`, ...byReason(items, style)] : [];
 }
 
-function account({ operations, coverage, scope, packs }: TraceReport): string[] {
+export function account({ operations, coverage, scope, packs }: TraceReport): string[] {
   const { entries, calls, families, languages } = coverage;
   const cleared = operations.filter(({ verdict }) => verdict === "clear").length;
   const unreviewed = packs.filter(({ reviewed }) => !reviewed);

@@ -19,7 +19,7 @@ const PLAIN = new Map([
 ]);
 
 const item = ({ code, message }: Reason): string => `${code}: ${message}`;
-const packageOf = ({ package: { name, version } }: Finding): string => `${name} ${version}`.trim();
+export const packageOf = ({ package: { name, version } }: Finding): string => `${name} ${version}`.trim();
 
 function some(items: readonly string[], limit: number): string {
   const more = items.length > limit ? ` and ${count(items.length - limit, "more", "more")}` : "";

@@ -5,7 +5,7 @@ import { printable } from "./text.ts";
 
 const SHOWN_DIFFERENCES = 20;
 
-function signed({ signed, sealedBy, missingSigners }: Verification): string {
+export function signed({ signed, sealedBy, missingSigners }: Verification): string {
   if (signed) return `yes, by every key given (sealed by ${sealedBy.join(", ")})`;
   if (signed === false)
     return `NO: ${sealedBy.length > 0 ? `it has no signature of ${missingSigners.join(", ")}` : "it is not sealed"}`;
