@@ -11,7 +11,6 @@ export interface Classified {
   /** The runs that the rate counts, and those of them that earn credit. */
   counted: Run[];
   agreeing: number;
-  /** The most common result, the earliest among equals. */
   usual: number | undefined;
   canonicalResults: number;
   orderFailures: number;
@@ -29,6 +28,12 @@ export function novelShuffles(runs: readonly Run[]): Run[] {
   return [...Map.groupBy(novel, ({ result }) => result).values()].map(([first]) => first as Run);
 }
 
+/** The most common result of the runs that count, the earliest among equals. */
+export function usualResult(runs: readonly Run[]): number | undefined {
+  const results = runs.flatMap(({ mode, result }) => (mode !== "repeat" && typeof result === "number" ? [result] : []));
+  return [...Map.groupBy(results, (result) => result)].sort((a, b) => b[1].length - a[1].length)[0]?.[0];
+}
+
 export function classify(
   { runs, results }: Pick<ObservedCell, "runs" | "results">,
   baseline: Baseline,
@@ -36,12 +41,8 @@ export function classify(
 ): Classified {
   const counted = runs.filter(({ mode }) => mode !== "repeat");
   const failures = runs.map(({ result }) => result).filter((result): result is Failure => typeof result !== "number");
-  const [[usual, agreeing = []] = []] = [
-    ...Map.groupBy(
-      counted.filter(({ result }) => typeof result === "number"),
-      ({ result }) => result as number,
-    ),
-  ].sort((a, b) => b[1].length - a[1].length);
+  const usual = usualResult(runs);
+  const agreeing = counted.filter(({ result }) => result === usual);
   const byInput = Map.groupBy(runs, ({ seed }) => seed);
   const isSteady = (seed: number | null): boolean => resultsOf(byInput.get(seed) ?? []).size <= 1;
   const orderFailures = novelShuffles(runs).filter(({ seed }) => isSteady(seed)).length;
