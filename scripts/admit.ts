@@ -21,15 +21,6 @@ interface Flags {
 
 const LEDGER_VARIABLE = "ASSAY_ADMISSION_LEDGER";
 
-const EXAMPLES = `
-Examples:
-  assay admit digests admission.json
-  assay admit signing-bytes admission.json > message
-  openssl pkeyutl -sign -rawin -inkey reviewer.key -in message -out admission.json.sig
-  assay admit admission.json --key reviewer.pub --output result
-
-Exit status: 0 GO, 1 NO-GO, 2 bad input, 4 the manifest is refused.`;
-
 const job = () => import("../lib/detect/admission/admit.ts");
 const renderers = () => import("../lib/report/admission.ts");
 
@@ -51,6 +42,9 @@ function requestOf({ manifest, key = [], signature = `${manifest}.sig`, ledger }
 const digests = defineScript<{ manifest: string }>({
   name: "digests",
   description: "Print what a manifest should freeze. It reads the labels, and analyses and spends nothing.",
+  examples: {
+    "Get the `frozen` member, to paste into the manifest": "assay admit digests admission.json",
+  },
   flags: (command) => command.argument("<manifest>", "it need not have `frozen` yet"),
   permissions: async ({ manifest }) =>
     combine(await admissionPermissions(dirname(manifest), manifest), labelPermissions(manifest)),
@@ -63,7 +57,11 @@ const digests = defineScript<{ manifest: string }>({
 const signingBytes = defineScript<{ manifest: string }>({
   name: "signing-bytes",
   description: "Print the exact bytes that a reviewer signs for a manifest.",
-  flags: (command) => command.argument("<manifest>"),
+  examples: {
+    "Sign a manifest as its reviewer":
+      "assay admit signing-bytes admission.json > message\nopenssl pkeyutl -sign -rawin -inkey reviewer.key -in message -out admission.json.sig",
+  },
+  flags: (command) => command.argument("<manifest>", "with its `frozen` digests"),
   permissions: ({ manifest }) => ({ read: [manifest] }),
   async run({ manifest, format }, host) {
     const { Manifest, readManifest, signingBytes } = await import("../lib/detect/admission/manifest.ts");
@@ -77,6 +75,12 @@ const signingBytes = defineScript<{ manifest: string }>({
 export default defineScript<Flags>({
   name: "admit",
   description: "Measure `assay trace` once on an untouched population, against criteria that were signed beforehand.",
+  examples: {
+    "Check a frozen and signed manifest, without spending its population":
+      "assay admit admission.json --key reviewer.pub --dry-run",
+    "Measure, once": "assay admit admission.json --key reviewer.pub --output result",
+  },
+  notes: "Exit status: 0 GO, 1 NO-GO, 2 bad input, 4 the manifest is refused.",
   subcommands: [digests, signingBytes],
   flags: (command) =>
     command
@@ -90,8 +94,7 @@ export default defineScript<Flags>({
         ).env(LEDGER_VARIABLE),
       )
       .option("--output <folder>", "a new or empty folder, for the bundle")
-      .option("--dry-run", "make every check that comes before the analysis, and spend nothing")
-      .addHelpText("after", EXAMPLES),
+      .option("--dry-run", "make every check that comes before the analysis, and spend nothing"),
   async permissions(flags) {
     const { manifest, signature, keys, ledger } = requestOf(flags);
     const output = flags.dryRun ? undefined : flags.output;

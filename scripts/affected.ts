@@ -12,16 +12,15 @@ interface Flags {
   assumeReads?: string[];
 }
 
-const EXAMPLES = `
-Examples:
-  assay affected --base "$(git merge-base origin/main HEAD)"
-  assay affected --root web --base HEAD~1 --assume-reads express= --format json
-
-It compares the working tree with the base, runs nothing, and exits 0 whatever it selects.`;
-
 export default defineScript<Flags>({
   name: "affected",
   description: "Say which tests a change can break, and which it provably cannot.",
+  examples: {
+    "Which tests can this branch break?": 'assay affected --base "$(git merge-base origin/main HEAD)"',
+    "The same for one folder, given that express reads no file of the project":
+      "assay affected --root web --base HEAD~1 --assume-reads express= --format json",
+  },
+  notes: "It compares the working tree with the base, runs nothing, and exits 0 whatever it selects.",
   flags: (command: Command): Command =>
     command
       .requiredOption("--base <revision>", "the commit at which the tests pass")
@@ -30,8 +29,7 @@ export default defineScript<Flags>({
         "--assume-reads <who=path>",
         "declare what a file, folder or dependency reads by computed paths (repeatable)",
         collect,
-      )
-      .addHelpText("after", EXAMPLES),
+      ),
   permissions({ root }: Flags): Permissions {
     const { top = root } = findCheckout(root) ?? {};
     // A compiled executable unpacks its parser into the temporary folder.

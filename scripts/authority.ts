@@ -36,6 +36,9 @@ function print(bytes: Uint8Array | string, host: Host): ExitStatus {
 const prepareBaseline = defineScript<{ review: string; out: string }>({
   name: "prepare-baseline",
   description: "Install the unsigned controller for a protected baseline of this checkout.",
+  examples: {
+    "In the checkout that was reviewed": "assay authority prepare-baseline ../secure/review.json ../secure/baseline",
+  },
   flags: (command) => command.argument("<review>", REVIEW).argument("<out>", OUT),
   permissions: ({ review, out }) => curatorPermissions(out, review),
   async run({ review, out, format }, host) {
@@ -52,6 +55,10 @@ const deriveCandidate = defineScript<
 >({
   name: "derive-candidate",
   description: "Install the files to commit at trusted/authority, from a published baseline.",
+  examples: {
+    "Once the protected baseline has run, and its disposition is signed":
+      "assay authority derive-candidate ../secure/published ../secure/baseline \\\n  ../secure/review.json ../secure/baseline-disposition-evidence.json ../secure/authority",
+  },
   flags: (command) =>
     command
       .argument("<published>", PUBLISHED)
@@ -69,6 +76,9 @@ const deriveCandidate = defineScript<
 const prepareCandidate = defineScript<{ out: string }>({
   name: "prepare-candidate",
   description: "Install the unsigned controller for this commit as a candidate.",
+  examples: {
+    "In a clean checkout of the candidate": "assay authority prepare-candidate ../secure/candidate",
+  },
   flags: (command) => command.argument("<out>", OUT),
   permissions: ({ out }) => curatorPermissions(out),
   async run({ out, format }, host) {
@@ -85,6 +95,10 @@ function remarkFlags(command: Command): Command {
 const review = defineScript<Remarks>({
   name: "review",
   description: "Print the baseline review of this checkout.",
+  examples: {
+    "In the checkout that is to be the baseline":
+      'assay authority draft review --actor Ada --note "Only assay.toml changed." > ../secure/review.json',
+  },
   flags: remarkFlags,
   permissions: () => checkoutPermissions("."),
   async run({ actor, note }, host) {
@@ -95,6 +109,10 @@ const review = defineScript<Remarks>({
 const disposition = defineScript<Remarks & { published: string }>({
   name: "disposition",
   description: "Print the disposition of a published baseline.",
+  examples: {
+    "After reading the baseline's bundle":
+      "assay authority draft disposition ../secure/published --actor Bo \\\n  > ../secure/baseline-disposition-evidence.json",
+  },
   flags: (command) => remarkFlags(command).argument("<published>", PUBLISHED),
   permissions: ({ published }) => ({ read: [published] }),
   async run({ published, actor, note }, host) {
@@ -111,6 +129,10 @@ function namedKey(text: string): NamedKey {
 const trust = defineScript<Record<"baselineReviewer" | "baselineMaintainer" | "candidateReviewer", NamedKey>>({
   name: "trust",
   description: "Print the trust policy for three public keys.",
+  examples: {
+    "Give each role its own key":
+      "assay authority draft trust --baseline-reviewer ada:ada-1:ada.pub \\\n  --baseline-maintainer bo:bo-1:bo.pub --candidate-reviewer cy:cy-1:cy.pub",
+  },
   flags: (command) =>
     command
       .requiredOption("--baseline-reviewer <principal:key-id:file>", "who signs the review", namedKey)
@@ -132,6 +154,9 @@ const trust = defineScript<Record<"baselineReviewer" | "baselineMaintainer" | "c
 const signature = defineScript<{ keyId: string; file: string }>({
   name: "signature",
   description: "Print the sidecar for a signature that was made elsewhere.",
+  examples: {
+    "Wrap a raw signature of review.json": "assay authority draft signature ada-1 signature > review.signature.json",
+  },
   flags: (command) => command.argument("<key-id>", "as in the trust policy").argument("<file>", "the raw signature"),
   permissions: ({ file }) => ({ read: [file] }),
   run: async ({ keyId, file }, host) => print((await drafts()).draftSignature(host.files, keyId, file), host),
@@ -140,13 +165,21 @@ const signature = defineScript<{ keyId: string; file: string }>({
 const draft = defineScript({
   name: "draft",
   description: "Print a document in canonical form. It approves nothing until it is signed.",
+  examples: {
+    "Draft the review of this checkout":
+      'assay authority draft review --actor Ada --note "Only assay.toml changed." > ../secure/review.json',
+  },
   subcommands: [review, disposition, trust, signature],
 });
 
 const signingBytes = defineScript<{ document: string }>({
   name: "signing-bytes",
   description: "Print the exact bytes to sign for a review, a disposition or a candidate's subject.",
-  flags: (command) => command.argument("<document>"),
+  examples: {
+    "Sign a review":
+      "assay authority signing-bytes review.json > message\nopenssl pkeyutl -sign -rawin -inkey ada.key -in message -out signature\nassay authority draft signature ada-1 signature > review.signature.json",
+  },
+  flags: (command) => command.argument("<document>", "the file that holds it"),
   permissions: ({ document }) => ({ read: [document] }),
   async run({ document, format }, host) {
     const { renderSigningBytes } = await import("../lib/report/authority.ts");
@@ -156,6 +189,12 @@ const signingBytes = defineScript<{ document: string }>({
 
 export const authority = {
   description: "Prepare the reviewed material that an audited benchmark run needs.",
+  examples: {
+    "Start a protected baseline":
+      'assay authority draft review --actor Ada --note "Only assay.toml changed." > ../secure/review.json\nassay authority prepare-baseline ../secure/review.json ../secure/baseline',
+    "Prepare a later commit for its reviewer": "assay authority prepare-candidate ../secure/candidate",
+  },
+  notes: "A plain `assay bench` needs none of this. docs/authority.md has the whole ceremony.",
   subcommands: [prepareBaseline, deriveCandidate, prepareCandidate, draft, signingBytes],
 };
 

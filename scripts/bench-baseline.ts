@@ -64,6 +64,12 @@ async function updateCheckpoint(
 const update = defineScript<Flags, "markdown">({
   name: "update",
   description: "Make a run the baseline, if its safeguards hold against the current one.",
+  examples: {
+    "Measure the project of assay.toml, and make that the bar": "assay bench baseline update",
+    "Accept a change to the corpus": 'assay bench baseline update --reason "gt-0007 was labelled wrongly"',
+    "Take the results of `bench run` instead":
+      "assay bench baseline update --results latest.json --output baseline.json",
+  },
   formats: ["markdown"],
   flags: (command) =>
     command
@@ -91,4 +97,11 @@ const update = defineScript<Flags, "markdown">({
   },
 });
 
-export default defineScript({ name: "baseline", description: "Maintain the baseline.", subcommands: [update] });
+export default defineScript({
+  name: "baseline",
+  description: "Maintain the baseline.",
+  examples: {
+    "Later runs must not fall below this one": "assay bench baseline update",
+  },
+  subcommands: [update],
+});

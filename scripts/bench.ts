@@ -62,7 +62,7 @@ async function measure(flags: Invoked<RunFlags, "markdown">, host: Host): Promis
 
 function checkFlags(command: Command): void {
   command
-    .requiredOption("--results <file>", "results that `bench run` wrote, or a published bundle")
+    .requiredOption("--results <path>", "results that `bench run` wrote, or a published bundle")
     .option("--baseline <file>", "also apply the regression gates against this baseline")
     .option("--precision-threshold <proportion>", "least precision", proportion, TARGETS.precision)
     .option("--recall-threshold <proportion>", "least recall", proportion, TARGETS.recall)
@@ -88,10 +88,14 @@ async function judge(flags: Invoked<CheckFlags, "markdown">, host: Host): Promis
 const run = defineScript<RunFlags, "markdown">({
   name: "run",
   description: "Analyse every sink of a corpus, and score the answers.",
+  examples: {
+    "Score Assay's own analyzer on the embedded corpus": "assay bench run",
+    "Score it on your samples, and keep the results": "assay bench run --corpus corpus --output latest.json",
+  },
   formats,
   flags: (command) =>
     command
-      .option("--corpus <dir>", "a folder of samples (default: the embedded corpus)")
+      .option("--corpus <folder>", "a folder of samples (default: the embedded corpus)")
       .option("--output <file>", "write the results here")
       .option("--baseline <file>", "also apply the regression gates against this baseline"),
   permissions: ({ corpus, output, baseline }) =>
@@ -105,6 +109,11 @@ const run = defineScript<RunFlags, "markdown">({
 const check = defineScript<CheckFlags, "markdown">({
   name: "check",
   description: "Recompute the metrics of a results file, and enforce the targets and regression gates.",
+  examples: {
+    "Enforce the targets, and fail on a regression": "assay bench check --results latest.json --baseline baseline.json",
+    "Ask for more recall": "assay bench check --results latest.json --recall-threshold 0.98",
+  },
+  notes: "Exit status: 0 every gate passed, 1 one failed, 2 bad input, 4 an instrument failed.",
   formats,
   flags: checkFlags,
   permissions: ({ results, baseline }) => ({ read: given(results, baseline) }),
@@ -115,6 +124,9 @@ const report = defineScript<CheckFlags, "markdown">({
   name: "report",
   description:
     "Print a bundle's scorecard, or what `bench check` finds in a results file, and exit 0 whatever that is.",
+  examples: {
+    "Write a comment for a pull request": "assay bench report --results BUNDLE --format markdown > scorecard.md",
+  },
   formats,
   flags: checkFlags,
   permissions: ({ results, baseline }) => ({ read: given(results, baseline) }),
@@ -131,6 +143,9 @@ const report = defineScript<CheckFlags, "markdown">({
 const compare = defineScript<{ runs: string[]; shared?: true }, "markdown">({
   name: "compare",
   description: "Put analyzers, or runs of one, side by side.",
+  examples: {
+    "Compare two runs on the cases that they share": "assay bench compare OLD-BUNDLE NEW-BUNDLE --shared",
+  },
   formats,
   flags: (command) =>
     command
@@ -156,8 +171,15 @@ const compare = defineScript<{ runs: string[]; shared?: true }, "markdown">({
 
 export default defineScript<object, "markdown">({
   name: "bench",
-  description:
-    "Score reachability analyzers against ground truth. Alone, it runs the lifecycle of assay.toml, or else of the embedded corpus, and publishes a bundle.",
+  description: "Score reachability analyzers against ground truth, and publish a bundle.",
+  examples: {
+    "Measure, judge and publish": "assay bench",
+    "Benchmark your own analyzer, once it is a binding in the new assay.toml":
+      "assay bench init --all-samples\nassay bench baseline update\nassay bench",
+  },
+  notes:
+    "Alone, it measures what assay.toml describes, or else Assay itself on the embedded corpus.\n" +
+    "Exit status: 0 the ratchet held, 1 it did not, 2 bad input, 4 an instrument failed.",
   subcommands: [init, run, check, report, compare, baseline],
   formats,
   permissions: lifecyclePermissions,

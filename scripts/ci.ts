@@ -33,6 +33,9 @@ async function showPaths(paths: string[], format: string, host: Host): Promise<E
 const route = defineScript({
   name: "route",
   description: "Decide whether this event is trusted, and its route. Sets the outputs trusted and route.",
+  examples: {
+    "In a job of its own, which the others need": "assay ci route",
+  },
   permissions: () => combine({ env: ROUTING_VARIABLES }, appending("GITHUB_OUTPUT")),
   async run({ format }, host) {
     const routing = (await import("../lib/authority/ci-route.ts")).routeEvent(host.env);
@@ -45,6 +48,9 @@ const route = defineScript({
 const stage = defineScript({
   name: "stage",
   description: `Copy a trusted event's controller into RUNNER_TEMP, and export ${ENVELOPE_VARIABLE}.`,
+  examples: {
+    "Before a trusted run": "assay ci stage\nassay bench",
+  },
   permissions: () =>
     combine(appending("GITHUB_ENV"), {
       read: pathIn(SETTINGS.controllerRoot),
@@ -61,6 +67,9 @@ const stage = defineScript({
 const published = defineScript({
   name: "published",
   description: "Replay this attempt's bundle, and print its path. Sets the outputs bundle and artifact.",
+  examples: {
+    "After `assay bench`, find the bundle to upload": "assay ci published",
+  },
   permissions: () =>
     combine({ read: locations().map((each) => each.published), env: RUNNER_VARIABLES }, appending("GITHUB_OUTPUT")),
   async run({ format }, host) {
@@ -73,6 +82,10 @@ const published = defineScript({
 const summary = defineScript<{ markdown: string }>({
   name: "summary",
   description: "Add a scorecard to the step's summary. Sets the output comment, fitted to a pull request's.",
+  examples: {
+    "Show this attempt's scorecard":
+      'assay bench report --results "$(assay ci published)" --format markdown > scorecard.md\nassay ci summary scorecard.md',
+  },
   flags: (command) => command.argument("<markdown>", "a file that holds what `bench report --format markdown` printed"),
   permissions: ({ markdown }) => combine({ read: [markdown] }, appending("GITHUB_STEP_SUMMARY", "GITHUB_OUTPUT")),
   async run({ markdown, format }, host) {
@@ -89,6 +102,9 @@ const summary = defineScript<{ markdown: string }>({
 const aggregate = defineScript<{ artifacts: string; measured?: string[]; trusted?: string }>({
   name: "aggregate",
   description: `Judge the jobs in ${NEEDS_VARIABLE} by their results and artifacts. Anything missing fails.`,
+  examples: {
+    "In the one job that branch protection requires": "assay ci aggregate artifacts --measured local --trusted audited",
+  },
   flags: (command) =>
     command
       .argument("<artifacts>", "the downloaded artifacts, each in a folder of its job's name")
@@ -113,6 +129,9 @@ const aggregate = defineScript<{ artifacts: string; measured?: string[]; trusted
 const clean = defineScript({
   name: "clean",
   description: "Remove the staged controller, the private and published runs, and the tools from RUNNER_TEMP.",
+  examples: {
+    "As the last step, whatever happened": "assay ci clean",
+  },
   // Removing a folder is a right over the one above it.
   permissions: () => ({ read: pathIn("RUNNER_TEMP"), write: pathIn("RUNNER_TEMP"), env: ["RUNNER_TEMP"] }),
   run: async ({ format }, host) => showPaths((await workspace()).cleanWorkspace(host), format, host),
@@ -121,5 +140,9 @@ const clean = defineScript({
 export default defineScript({
   name: "ci",
   description: "The steps of the benchmark's GitHub workflows.",
+  examples: {
+    "The steps of a trusted job": "assay ci stage\nassay bench\nassay ci published\nassay ci clean",
+  },
+  notes: "They read the variables of GitHub's runner. See docs/workflows.md.",
   subcommands: [route, stage, published, summary, aggregate, clean],
 });

@@ -27,14 +27,6 @@ type Flags = Pick<Request, "feed" | "config" | "runs" | "seed" | "threshold"> &
     output: string;
   };
 
-const EXAMPLES = `
-Examples:
-  assay determinism --sboms sboms/*.json --vex vex/*.json --feed osv --scanner grype --scanner trivy --output results
-  assay determinism --probes --shrink --scanner trivy --output results
-  assay determinism --inputs offline-kit --output results
-
-Exit status: 0 every cell reaches the threshold, 1 one does not, 2 bad input, 4 a scanner failed or an input changed.`;
-
 function database(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, folder] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
   if (!name || !folder) throw new InvalidArgumentError("Give SCANNER=FOLDER.");
@@ -76,8 +68,7 @@ function flags(command: Command): void {
       ]),
     )
     .option("--jobs <n>", "runs at once (default: one for each core)", wholeNumber(1, 1024))
-    .requiredOption("--output <folder>", "a new or empty folder, for the bundle")
-    .addHelpText("after", EXAMPLES);
+    .requiredOption("--output <folder>", "a new or empty folder, for the bundle");
 }
 
 function requestOf(given: Flags): Request {
@@ -113,6 +104,16 @@ export function rerunPermissions(inputs: string, bundle: string): Permissions {
 export default defineScript<Flags, "markdown">({
   name: "determinism",
   description: "Measure whether vulnerability scanners give equal findings for equal inputs, and explain where not.",
+  examples: {
+    "Are two scanners stable on your SBOMs?":
+      "assay determinism --sboms sboms/*.json --vex vex/*.json --feed osv \\\n  --scanner grype --scanner trivy --output results",
+    "Try generated hard cases, and cut each failure down":
+      "assay determinism --probes --shrink --scanner trivy --output results",
+    "Repeat a measurement from an offline kit": "assay determinism --inputs offline-kit --output results",
+  },
+  notes:
+    "Exit status: 0 every cell reaches the threshold, 1 one does not, 2 bad input, 4 a scanner failed or an " +
+    "input changed.",
   formats: ["markdown"],
   flags,
   permissions(given) {

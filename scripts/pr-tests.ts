@@ -16,18 +16,6 @@ import {
 } from "../lib/selection/driver/request.ts";
 import { wholeNumber } from "./numbers.ts";
 
-const EXAMPLES = `
-Examples:
-  assay pr-tests --mode freeze --root history --target main --inject --out campaign
-  assay pr-tests --mode shadow --root history --out campaign
-  assay pr-tests --mode qualify --root history --out campaign
-  assay pr-tests --root merge --base BASE --head HEAD --target MERGE --out result \\
-    --qualification campaign/qualification.json --qualification-sha256 DIGEST
-  assay pr-tests --mode container --container-mode shadow --docker-context default --trusted bin \\
-    --root history --source COMMIT --corpus corpus.json --row 1 --out row-1
-
-Exit status: 0 passed, 1 a failed test in a run or a failed campaign, 2 bad input, 4 an invalid run or refused evidence.`;
-
 /** The flags that only some modes take. Ignoring one in another mode would mislead. */
 const MODES_OF: Partial<Record<keyof Request, readonly Request["mode"][]>> = {
   base: ["run"],
@@ -129,8 +117,7 @@ function flags(command: Command): void {
     .option("--trusted <folder>", "holds the three Linux executables, and by default container-profile.json")
     .option("--image <name>", "an image that the engine has")
     .optionsGroup("Options:")
-    .hook("preAction", refuseStrayFlags)
-    .addHelpText("after", EXAMPLES);
+    .hook("preAction", refuseStrayFlags);
 }
 
 async function runContained(request: LaunchRequest, host: Host): Promise<ExitStatus> {
@@ -142,6 +129,17 @@ async function runContained(request: LaunchRequest, host: Host): Promise<ExitSta
 export default defineScript<Request | LaunchRequest, "markdown">({
   name: "pr-tests",
   description: "Run a pull request's tests, skipping only what a qualified planner proves unaffected.",
+  examples: {
+    "Qualify the planner on the project's history":
+      "assay pr-tests --mode freeze --root history --target main --inject --out campaign\nassay pr-tests --mode shadow --root history --out campaign\nassay pr-tests --mode qualify --root history --out campaign",
+    "Test a pull request with that qualification":
+      "assay pr-tests --root merge --base BASE --head HEAD --target MERGE --out result \\\n  --qualification campaign/qualification.json --qualification-sha256 DIGEST",
+    "Run one row of a campaign in a container":
+      'assay pr-tests --mode container --container-mode shadow --docker-context default \\\n  --trusted bin --root history --source "$COMMIT" --corpus corpus.json --row 1 --out row-1',
+  },
+  notes:
+    "Exit status: 0 passed, 1 a failed test in a run or a failed campaign, 2 bad input, 4 an invalid run or " +
+    "refused evidence.",
   formats: ["markdown"],
   flags,
   permissions: (request) => (request.mode === "container" ? launchPermissions(request) : requestPermissions(request)),

@@ -7,6 +7,7 @@ import type { Host } from "../lib/host/host.ts";
 import { absolute, isFolder, realPath } from "../lib/host/paths.ts";
 import { collect, defineScript, Exit, nonEmpty } from "../lib/host/script.ts";
 import { DECLARABLE, type Declared, INSTALL_VARIABLES, MODES, type SourceRequest } from "../lib/reach/request.ts";
+import { failOnOption } from "./fail-on.ts";
 import { PARSER_PERMISSIONS } from "./parser-permissions.ts";
 import { runTriage, type TriageFlags, triageFlags, triagePermissions } from "./reach-triage.ts";
 
@@ -25,19 +26,24 @@ interface Options extends TriageFlags {
   failOn: "finding" | "undecided";
 }
 
-const EXAMPLES = `
-Examples:
-  assay reach /usr/bin/curl --sink inflateGetHeader --sink libcrypto.so.3:BN_mod_sqrt
-  assay reach rootfs/usr/sbin/nginx --root rootfs --all --format json
-  assay reach my-app --sink lodash:template --sink src/legacy.js:40
-  assay reach my-service --entry cmd/server --mode imports --sink 'golang.org/x/net/html:*'
-  assay reach image.tar --findings grype.json --advisories osv --format openvex
-
-Exit status: 0 every sink is proven unreached, 1 one has a witness, gated or not, 2 bad input, 3 one is undecided.`;
-
 export default defineScript<Options, "openvex" | "sarif">({
   name: "reach",
-  description: "Say whether a function can run in a program, with a witness or a proof",
+  description: "Say whether a function can run in a program, with a witness or a proof.",
+  examples: {
+    "Can these functions run in a program or its libraries?":
+      "assay reach /usr/bin/curl --sink inflateGetHeader --sink libcrypto.so.3:BN_mod_sqrt",
+    "List every function of a program in another file system":
+      "assay reach rootfs/usr/sbin/nginx --root rootfs --all --format json",
+    "Ask about a package's export and a line of source":
+      "assay reach my-app --sink lodash:template --sink src/legacy.js:40",
+    "Is a Go package even imported?":
+      "assay reach my-service --entry cmd/server --mode imports --sink 'golang.org/x/net/html:*'",
+    "Turn a scanner's findings into VEX":
+      "assay reach image.tar --findings grype.json --advisories osv --format openvex",
+  },
+  notes:
+    "Exit status: 0 every sink is proven unreached, 1 one has a witness, gated or not, 2 bad input, 3 one is " +
+    "undecided.",
   formats: ["openvex", "sarif"],
   flags(command) {
     command
@@ -69,12 +75,7 @@ export default defineScript<Options, "openvex" | "sarif">({
       )
       .option("--tags <tags>", "for Go: build tags, with commas (repeatable)", collect)
       .addOption(repeatableChoice("--assume <assumption>", "declare what cannot be checked (repeatable)", DECLARABLE))
-      .addOption(
-        new Option("--fail-on <level>", "what makes the exit status non-zero")
-          .choices(["finding", "undecided"])
-          .default("undecided"),
-      )
-      .addHelpText("after", EXAMPLES);
+      .addOption(failOnOption());
     triageFlags(command);
   },
   // The target's folder is its $ORIGIN.

@@ -13,14 +13,6 @@ interface Flags {
   signature?: string;
 }
 
-const EXAMPLES = `
-Examples:
-  assay seal BUNDLE > message
-  openssl pkeyutl -sign -rawin -inkey my.key -in message -out signature
-  assay seal BUNDLE --key my.pub --signature signature
-
-  assay seal BUNDLE --key my.pub --allow-read my.key -- openssl pkeyutl -sign -rawin -inkey my.key -in {}`;
-
 function requireOneSource({ signer, key, signature }: Flags): void {
   const sources = Number(signer.length > 0) + Number(signature !== undefined);
   if (sources === Number(key !== undefined)) return;
@@ -38,13 +30,18 @@ async function signatureOf(message: Uint8Array, { signer, signature }: Flags, ho
 export default defineScript<Flags>({
   name: "seal",
   description: "Print the bytes to sign for a bundle, or attach their signature as a DSSE envelope.",
+  examples: {
+    "Sign elsewhere, and attach the signature":
+      "assay seal BUNDLE > message\nopenssl pkeyutl -sign -rawin -inkey my.key -in message -out signature\nassay seal BUNDLE --key my.pub --signature signature",
+    "The same in one step":
+      "assay seal BUNDLE --key my.pub --allow-read my.key -- \\\n  openssl pkeyutl -sign -rawin -inkey my.key -in {}",
+  },
   flags: (command) =>
     command
       .argument("<bundle>", "the folder that holds manifest.json")
       .argument("[signer...]", "after --, a command that prints the raw signature of its input, or of the file {}")
       .option("--key <file>", "the signer's Ed25519 public key, in PEM")
-      .option("--signature <file>", "the raw signature")
-      .addHelpText("after", EXAMPLES),
+      .option("--signature <file>", "the raw signature"),
   permissions: ({ bundle, signer, key, signature }) => ({
     read: [bundle, key ?? [], signature ?? []].flat(),
     write: key === undefined || !inspect(realPath(bundle))?.isDirectory() ? [] : [bundle],

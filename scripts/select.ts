@@ -3,22 +3,19 @@ import { findCheckout, gitPermissions } from "../lib/host/git-layout.ts";
 import { combine } from "../lib/host/grants.ts";
 import { defineScript, Exit } from "../lib/host/script.ts";
 
-const EXAMPLES = `
-Examples:
-  assay affected --base main --format json > ../plan.json
-  assay select --base main --plan ../plan.json
-
-Exit status: 0 the plan holds, 2 bad input, 4 the plan is refused.`;
-
 export default defineScript<{ root: string; base: string; plan: string }>({
   name: "select",
   description: "Audit a plan of `assay affected`, and print the units to run.",
+  examples: {
+    "Plan, and then audit the plan":
+      "assay affected --base main --format json > ../plan.json\nassay select --base main --plan ../plan.json",
+  },
+  notes: "Exit status: 0 the plan holds, 2 bad input, 4 the plan is refused.",
   flags: (command) =>
     command
       .requiredOption("--plan <file>", "the plan, as JSON")
       .requiredOption("--base <revision>", "the commit that the plan must compare with")
-      .option("--root <folder>", "the folder that was planned", ".")
-      .addHelpText("after", EXAMPLES),
+      .option("--root <folder>", "the folder that was planned", "."),
   permissions: ({ root, plan }) => combine({ read: [plan] }, gitPermissions(findCheckout(root)?.top ?? root)),
   async run(request, host) {
     const { select } = await import("../lib/selection/audit.ts");

@@ -13,16 +13,16 @@ interface Flags {
 
 const DEFAULT_BOUNDS = { small: 50, medium: 500 };
 
-const EXAMPLES = `
-Examples:
-  assay trace budget timings --workload "the last 50 commits of shop" --format json > budget.json
-  assay trace budget timings --workload shop --class tiny=10 --class usual=300 --limit all=20000
-
-The classes are small (50 changed lines at most), medium (500), large (any more) and all (no base).`;
-
 export default defineScript<Flags>({
   name: "budget",
   description: "Derive a time budget for each class of workload from recorded replies.",
+  examples: {
+    "From what `assay trace --record timings` kept":
+      'assay trace budget timings --workload "the last 50 commits" --format json > budget.json',
+    "With classes of your own":
+      "assay trace budget timings --workload shop --class tiny=10 --class usual=300 --limit all=20000",
+  },
+  notes: "The classes are small (50 changed lines at most), medium (500), large (any more) and all (no base).",
   flags: (command) =>
     command
       .argument("<records...>", "folders that --record filled, single records, or bundles")
@@ -34,8 +34,7 @@ export default defineScript<Flags>({
         "a class of changes, in place of small and medium (repeatable)",
         named(wholeNumber(0, 2 ** 31)),
       )
-      .option("--limit <class=ms>", "set a class's budget outright (repeatable)", named(duration))
-      .addHelpText("after", EXAMPLES),
+      .option("--limit <class=ms>", "set a class's budget outright (repeatable)", named(duration)),
   permissions: ({ records }) => ({ read: records }),
   async run(flags, host) {
     const { deriveBudget } = await import("../lib/detect/budget.ts");

@@ -14,16 +14,14 @@ interface Flags extends SharedFlags {
   allowRead?: string[];
 }
 
-const EXAMPLES = `
-As .git/hooks/pre-push:
-  #!/bin/sh
-  exec assay trace pre-push --deadline 10000 -- "$@"
-
-A ref that misses the deadline is reported as unchecked. By default only a blocking verdict stops the push.`;
-
 export default defineScript<Flags>({
   name: "pre-push",
   description: "Trace each ref that git is about to push, within a deadline.",
+  examples: {
+    "In .git/hooks/pre-push, after #!/bin/sh": 'exec assay trace pre-push --deadline 10000 -- "$@"',
+  },
+  notes:
+    "A ref that misses the deadline is reported as unchecked. By default only a blocking verdict stops the " + "push.",
   flags: (command) =>
     sharedFlags(command)
       .argument("[remote]", "the remote's name, as git passes it", "origin")
@@ -33,8 +31,7 @@ export default defineScript<Flags>({
         new Option("--stop-on <level>", "what stops the push")
           .choices(["blocking", "finding", "undecided"])
           .default("blocking"),
-      )
-      .addHelpText("after", EXAMPLES),
+      ),
   permissions: (flags) => combine(sharedPermissions(flags), { run: [ownProgram()[0]], env: ["PATH"] }),
   async run(flags, host) {
     const deadlineMs = host.clock.monotonic() + flags.deadline;

@@ -4,6 +4,7 @@ import { AssayError } from "../lib/error.ts";
 import { combine } from "../lib/host/grants.ts";
 import { outputPermissions } from "../lib/host/output-folder.ts";
 import { defineScript, Exit, nonEmpty, worstStatus } from "../lib/host/script.ts";
+import { failOnOption } from "./fail-on.ts";
 import budget from "./trace-budget.ts";
 import { type SharedFlags, sharedFlags, sharedPermissions } from "./trace-flags.ts";
 import prePush from "./trace-push.ts";
@@ -15,16 +16,6 @@ interface Flags extends SharedFlags {
   output?: string;
   failOn: "finding" | "undecided";
 }
-
-const EXAMPLES = `
-Examples:
-  assay trace --base "$(git merge-base origin/main HEAD)"
-  assay trace --repo service.git --head v2.1 --all --format sarif
-  assay trace --base HEAD~1 --pack ldap.json --witness replay.json --output evidence
-
-It reads commits, never the working tree.
-Exit status: 0 nothing unguarded or undecided, 1 an unguarded operation or a failed budget, 2 bad input,
-3 something is undecided or unread, 4 an instrument failed.`;
 
 function requireScope({ base, all, witness }: Flags): void {
   if (base === undefined && !all) {
@@ -44,6 +35,10 @@ function requireScope({ base, all, witness }: Flags): void {
 const review = defineScript<{ pack: string }>({
   name: "review",
   description: "Check a fact pack, and print the bytes that its reviewer signs.",
+  examples: {
+    "Sign a pack as its reviewer":
+      "assay trace review ldap.json > message\nopenssl pkeyutl -sign -rawin -inkey reviewer.key -in message -out ldap.sig",
+  },
   flags: (command) => command.argument("<pack>", "a pack's file, or the name of a built-in family", nonEmpty),
   permissions: ({ pack }) => ({ read: [pack] }),
   async run({ pack, format }, host) {
@@ -59,6 +54,15 @@ const review = defineScript<{ pack: string }>({
 export default defineScript<Flags, "sarif">({
   name: "trace",
   description: "Find the unguarded operations that a change adds, and say what was not checked.",
+  examples: {
+    "What does this branch add?": 'assay trace --base "$(git merge-base origin/main HEAD)"',
+    "Judge a whole release, for code scanning": "assay trace --repo service.git --head v2.1 --all --format sarif",
+    "Add a family and a witness of your own, and keep a bundle":
+      "assay trace --base HEAD~1 --pack ldap.json --witness replay.json --output evidence",
+  },
+  notes:
+    "It reads commits, never the working tree.\nExit status: 0 nothing unguarded or undecided, 1 an unguarded " +
+    "operation or a failed budget, 2 bad input, 3 something is undecided or unread, 4 an instrument failed.",
   formats: ["sarif"],
   subcommands: [prePush, budget, review],
   flags(command) {
@@ -68,12 +72,7 @@ export default defineScript<Flags, "sarif">({
       .addOption(new Option("--all", "judge every operation").conflicts("base"));
     sharedFlags(command)
       .option("--output <folder>", "a new or empty folder, for a bundle", nonEmpty)
-      .addOption(
-        new Option("--fail-on <level>", "what makes the exit status non-zero")
-          .choices(["finding", "undecided"])
-          .default("undecided"),
-      )
-      .addHelpText("after", EXAMPLES);
+      .addOption(failOnOption());
   },
   permissions: (flags) => combine(sharedPermissions(flags), flags.output ? outputPermissions(flags.output) : {}),
   async run(flags, host) {

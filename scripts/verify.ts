@@ -12,23 +12,21 @@ interface Flags {
   inputs: string;
 }
 
-const EXAMPLES = `
-Examples:
-  assay verify BUNDLE
-  assay verify BUNDLE --key maintainer.pub --rerun --inputs their-checkout
-
-Exit status: 0 every check that was asked for holds, 2 bad usage, 4 the evidence is refused.`;
-
 export default defineScript<Flags>({
   name: "verify",
   description: "Replay a bundle offline, and check who signed it.",
+  examples: {
+    "Is it consistent?": "assay verify BUNDLE",
+    "Did the maintainer sign it, and do its inputs reproduce it?":
+      "assay verify BUNDLE --key maintainer.pub --rerun --inputs their-checkout",
+  },
+  notes: "Exit status: 0 every check that was asked for holds, 2 bad usage, 4 the evidence is refused.",
   flags: (command) =>
     command
       .argument("<bundle>", "the folder that holds manifest.json")
       .option("--key <file>", "require a seal by this Ed25519 public key, in PEM (repeatable)", collect)
       .option("--rerun", "measure again, which runs the programs that the inputs name, and compare")
-      .addOption(new Option("--inputs <folder>", "where to measure again").default(".").implies({ rerun: true }))
-      .addHelpText("after", EXAMPLES),
+      .addOption(new Option("--inputs <folder>", "where to measure again").default(".").implies({ rerun: true })),
   permissions: async ({ bundle, key = [], rerun, inputs }) =>
     combine({ read: [bundle, ...key] }, (rerun && (await jobOf(bundle)?.rerunPermissions(inputs, bundle))) || {}),
   async run({ bundle: folder, key = [], rerun, inputs, format }, host) {

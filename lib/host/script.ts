@@ -17,13 +17,14 @@ import { eraseStatus, writeError, writeStderr, writeStdout } from "./output.ts";
 import { enterSandbox } from "./sandbox.ts";
 import { Exit, type ExitStatus } from "./status.ts";
 import { choosePaint, chooseProgress } from "./terminal.ts";
+import { addHelp, addSuggestions, checkCommandWords, deferRequiredFlags, fullName, type Help } from "./usage.ts";
 
 export { Exit, type ExitStatus, worstStatus } from "./status.ts";
 
 /** A script's flags and arguments by their camel-case names, and the chosen format. */
 export type Invoked<Options, Format extends string = never> = Options & { format: "text" | "json" | Format };
 
-interface Naming {
+interface Naming extends Help {
   name: string;
   description: string;
   subcommands?: readonly Script[];
@@ -38,10 +39,12 @@ interface Action<Options, Format extends string> {
   run(options: Invoked<Options, Format>, host: Host): ExitStatus | Promise<ExitStatus>;
 }
 
+type Choose = (action: () => Promise<ExitStatus>) => void;
+
 export interface Script {
   readonly name: string;
-  /** Fills in commander's command. `finish` receives the status of the action, if this one is chosen. */
-  configure(command: Command, finish: (status: ExitStatus) => void): void;
+  /** Fills in commander's command. */
+  configure(command: Command, choose: Choose): void;
 }
 
 interface CommonFlags {
@@ -84,10 +87,6 @@ function widen(
   { allowRead, allowWrite, allowRun, allowEnv, allowNet }: CommonFlags,
 ): Permissions {
   return combine(declared, { read: allowRead, write: allowWrite, run: allowRun, env: allowEnv, net: allowNet });
-}
-
-function fullName(command: Command): string {
-  return command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
 }
 
 async function describeGrants(command: Command, grants: Grants, format: string): Promise<string> {
@@ -150,20 +149,38 @@ export function defineScript<Options = object, Format extends string = never>(
 ): Script {
   return {
     name: definition.name,
-    configure(command, finish) {
+    configure(command, choose) {
       command.description(definition.description).enablePositionalOptions().hook("preSubcommand", refuseParentFlags);
-      for (const script of definition.subcommands ?? []) script.configure(command.command(script.name), finish);
+      addHelp(command, definition);
+      addSuggestions(command);
+      for (const script of definition.subcommands ?? []) script.configure(command.command(script.name), choose);
       if (!("run" in definition)) return;
       definition.flags?.(command);
       addCommonFlags(command, definition.formats ?? []);
-      const takesOnlySubcommands = command.commands.length > 0 && command.registeredArguments.length === 0;
-      command.allowExcessArguments(takesOnlySubcommands).action(async () => {
-        if (takesOnlySubcommands && command.args.length > 0)
-          command.error(`error: unknown command '${command.args[0]}'`);
-        finish(await perform(definition, command));
+      const requireFlags = deferRequiredFlags(command);
+      command.action(() => {
+        requireFlags();
+        choose(() => perform(definition, command));
       });
     },
   };
+}
+
+/** The command tree. Parsing with it runs nothing: `choose` receives the action that was asked for. */
+export function programOf(script: Script, version: string, choose: Choose = () => {}): Command {
+  const program = new Command(script.name)
+    .exitOverride()
+    .configureOutput({ writeOut: writeStdout, writeErr: (text) => writeStderr(printableLines(text)) })
+    .configureHelp({ subcommandTerm: (command) => command.name() })
+    .showHelpAfterError("Add --help to see the usage.")
+    .version(version)
+    .option("--source-commit", "output the commit that this executable was built from")
+    .on("option:source-commit", () => {
+      writeStdout(`${SOURCE_COMMIT ?? "unknown"}\n`);
+      throw new CommanderError(0, "assay.sourceCommit", "");
+    });
+  script.configure(program, choose);
+  return program;
 }
 
 function reportFailure(error: unknown): ExitStatus {
@@ -182,24 +199,15 @@ export async function main(script: Script, version: string, word?: string): Prom
   for (const event of ["uncaughtException", "unhandledRejection"]) {
     process.on(event, (error: unknown) => process.exit(reportFailure(error)));
   }
-  let status: ExitStatus = Exit.clean;
-  const program = new Command(script.name)
-    .exitOverride()
-    .configureOutput({ writeOut: writeStdout, writeErr: (text) => writeStderr(printableLines(text)) })
-    .showHelpAfterError("Add --help to see the usage.")
-    .version(version)
-    .option("--source-commit", "output the commit that this executable was built from")
-    .on("option:source-commit", () => {
-      writeStdout(`${SOURCE_COMMIT ?? "unknown"}\n`);
-      throw new CommanderError(0, "assay.sourceCommit", "");
-    });
-  script.configure(program, (result) => {
-    status = result;
+  let action = async (): Promise<ExitStatus> => Exit.clean;
+  const program = programOf(script, version, (chosen) => {
+    action = chosen;
   });
+  let status: ExitStatus;
   try {
-    await program.parseAsync(process.argv.slice(word !== undefined && process.argv[2] === word ? 3 : 2), {
-      from: "user",
-    });
+    const args = process.argv.slice(word !== undefined && process.argv[2] === word ? 3 : 2);
+    program.parse(checkCommandWords(program, args), { from: "user" });
+    status = await action();
   } catch (error) {
     status = reportFailure(error);
   }
