@@ -1,4 +1,5 @@
 /** Reads a sink as source, a stack trace, `javap` or an advisory writes it. */
+import { spelled, TYPE } from "./jvm/descriptors.ts";
 
 export interface Wanted {
   /** A jar, an assembly or a package. */
@@ -9,19 +10,8 @@ export interface Wanted {
   parameters: string[] | undefined;
 }
 
-const DESCRIBED = /\[*(?:[BCDFIJSZ]|L[^;]+;)/g;
 /** A result must follow it, or a class be in it, since `(I)` may as well be a type called I. */
-const DESCRIPTOR = new RegExp(`^(?=.*;|.*\\).)\\(((?:${DESCRIBED.source})*)\\)(?:V|${DESCRIBED.source})?$`);
-const PRIMITIVES: Record<string, string> = {
-  B: "byte",
-  C: "char",
-  D: "double",
-  F: "float",
-  I: "int",
-  J: "long",
-  S: "short",
-  Z: "boolean",
-};
+const DESCRIPTOR = new RegExp(`^(?=.*;|.*\\).)\\(((?:${TYPE.source})*)\\)(?:V|${TYPE.source})?$`);
 const FRAME_PLACE = /^\((?:[^(),]+\.\w+:\d+|\w+\.java|Unknown Source|Native Method)\)/;
 
 /** However nesting and members are marked, and without type parameters. */
@@ -31,16 +21,11 @@ export function dotted(name: string): string {
   return plain.replace(/::|[#/+$]/g, ".");
 }
 
-function spelled(described: string): string {
-  const element = described.replace(/^\[+/, "");
-  return (PRIMITIVES[element] ?? dotted(element.slice(1, -1))) + "[]".repeat(described.length - element.length);
-}
-
 /** `list` starts at its opening parenthesis. */
 function parametersIn(list: string): string[] | undefined {
   if (list === "" || FRAME_PLACE.test(list)) return undefined;
   const described = DESCRIPTOR.exec(list)?.[1];
-  if (described !== undefined) return (described.match(DESCRIBED) ?? []).map(spelled);
+  if (described !== undefined) return (described.match(TYPE) ?? []).map((type) => dotted(spelled(type)));
   return dotted(list.slice(1).replace(/\)[^)]*$/, ""))
     .split(",")
     .map((each) => each.replace(/\s*(?:\.\.\.|\[\])/g, "[] ").replaceAll("] [", "]["))

@@ -1,15 +1,18 @@
 /** A frozen OSV feed: records from JSON files and from OSV's own zip exports, indexed by package and by alias. */
-import { unzipSync } from "fflate";
+import { z } from "zod";
+import { reasonOf } from "../damage.ts";
 import { AssayError } from "../error.ts";
-import { parseDocument } from "../evidence/document.ts";
+import { checkDocument, parseDocument } from "../evidence/document.ts";
+import { Budget, readZip } from "../zip.ts";
 import { type Ecosystem, ecosystemNamed, normalName } from "./ecosystems.ts";
 import { type Affected, idsOf, OsvRecord } from "./osv.ts";
 
-const MAX_UNPACKED_BYTES = 4 * 2 ** 30;
+/** Of all of a feed's archives together. */
+const MAX_UNPACKED_GIBIBYTES = 4;
 
 export interface Advisory {
   record: OsvRecord;
-  /** As the feed holds it. */
+  /** The record alone, as JSON. */
   bytes: Uint8Array;
 }
 
@@ -23,43 +26,43 @@ export interface Entry {
   release: string | undefined;
 }
 
-function unpack(name: string, archive: Uint8Array): [string, Uint8Array][] {
-  let total = 0;
+/** A file holds one record, or an array of them. */
+function advisoriesIn(name: string, bytes: Uint8Array): Advisory[] {
+  const value = parseDocument(z.unknown(), bytes, { name });
+  if (!Array.isArray(value)) return [{ record: checkDocument(OsvRecord, value, { name }), bytes }];
+  return value.map((each, at) => ({
+    record: checkDocument(OsvRecord, each, { name: `record ${at + 1} of ${name}` }),
+    bytes: Buffer.from(JSON.stringify(each)),
+  }));
+}
+
+function unpack(name: string, archive: Uint8Array, budget: Budget): Advisory[] {
   try {
-    // The directory is summed before anything is inflated.
-    unzipSync(archive, {
-      filter({ originalSize }) {
-        total += originalSize;
-        return false;
-      },
-    });
-    if (total > MAX_UNPACKED_BYTES) throw new Error(`it unpacks to more than ${MAX_UNPACKED_BYTES} bytes`);
-    const members = unzipSync(archive, { filter: (file) => /(^|\/)[^./][^/]*\.json$/i.test(file.name) });
-    return Object.entries(members).map(([member, bytes]) => [`${name}:${member}`, bytes]);
+    const members = readZip(archive, budget).filter((entry) => /(^|\/)[^./][^/]*\.json$/i.test(entry.name));
+    budget.require(members.reduce((sum, { size }) => sum + size, 0));
+    return members.flatMap((member) => advisoriesIn(`${name}:${member.name}`, member.read()));
   } catch (cause) {
-    throw new AssayError("bad-archive", {
-      message: `${name} cannot be unpacked: ${(cause as Error).message}`,
-      hint: "Download it again, or unpack it into the feed.",
-      cause,
-    });
+    const { code, message } = reasonOf(cause, "bad-archive", name);
+    throw new AssayError(code, { message, hint: "Download it again, or unpack it into the feed.", cause });
   }
 }
 
 /** `files` are the feed's, by name. Those that are neither JSON nor zip are passed over. */
 export function readAdvisories(files: Iterable<readonly [string, Uint8Array]>): Advisory[] {
-  return [...files]
-    .flatMap(([name, bytes]) =>
-      /\.zip$/i.test(name) ? unpack(name, bytes) : /\.json$/i.test(name) ? [[name, bytes] as const] : [],
-    )
-    .map(([name, bytes]) => ({ record: parseDocument(OsvRecord, bytes, { name }), bytes }));
+  const budget = new Budget(MAX_UNPACKED_GIBIBYTES);
+  return [...files].flatMap(([name, bytes]) =>
+    /\.zip$/i.test(name) ? unpack(name, bytes, budget) : /\.json$/i.test(name) ? advisoriesIn(name, bytes) : [],
+  );
 }
 
 /** Sets of ids that are joined by some list, each under every one of its ids. */
 export function aliasGroups(lists: Iterable<readonly string[]>): Map<string, Set<string>> {
   const groups = new Map<string, Set<string>>();
   for (const ids of lists) {
-    const joined = new Set(ids.flatMap((id) => [...(groups.get(id) ?? [id])]));
-    for (const id of joined) groups.set(id, joined);
+    const joined = new Set(ids.map((id) => groups.getOrInsertComputed(id, () => new Set([id]))));
+    // The smaller sets move into the largest, so that a long chain of aliases is not copied at each link.
+    const [largest = new Set<string>(), ...others] = [...joined].sort((a, b) => b.size - a.size);
+    for (const other of others) for (const id of other) groups.set(id, largest.add(id));
   }
   return groups;
 }
@@ -81,10 +84,12 @@ export class Feed {
   private readonly aliases: Map<string, Set<string>>;
 
   constructor(advisories: readonly Advisory[]) {
-    const byAge = advisories.toSorted(
-      (a, b) => Date.parse(a.record.modified ?? "") - Date.parse(b.record.modified ?? "") || 0,
-    );
-    const latest = new Map(byAge.map((advisory) => [advisory.record.id, advisory]));
+    const ageOf = ({ record }: Advisory): number => Date.parse(record.modified ?? "") || 0;
+    const latest = new Map<string, Advisory>();
+    for (const advisory of advisories) {
+      const other = latest.get(advisory.record.id);
+      if (!other || ageOf(advisory) >= ageOf(other)) latest.set(advisory.record.id, advisory);
+    }
     this.advisories = [...latest.keys()].sort().map((id) => latest.get(id) as Advisory);
     const records = this.advisories.map(({ record }) => record).filter(({ withdrawn }) => !withdrawn);
     this.aliases = aliasGroups(records.map(idsOf));

@@ -78,8 +78,9 @@ function limited(intervals: readonly Interval[], limit: string): Interval[] {
   });
 }
 
-/** Undefined when its events cannot be put in order. */
+/** Undefined when its events cannot be put in order, or lack the `introduced` that the schema requires. */
 function intervalsOfRange({ events }: z.infer<typeof Range>, ordering: Ordering | undefined): Interval[] | undefined {
+  if (events.every(({ introduced }) => introduced === undefined)) return undefined;
   const bounds = events.filter(({ introduced, limit }) => introduced !== "0" && limit === undefined);
   const stated = events.flatMap(({ limit }) => limit ?? []);
   const limits = stated.some((limit) => limit.includes("*")) ? [] : stated;
@@ -126,7 +127,6 @@ export function affects(affected: Affected, version: string): boolean | undefine
   if (answers.includes(true)) return true;
   const { ordering } = ecosystemNamed(affected.package?.ecosystem ?? "") ?? {};
   if (affected.versions.some((listed) => listed === version || ordering?.(listed, version) === 0)) return true;
-  const isByCommitAlone =
-    affected.versions.length === 0 && intervals.length === 0 && affected.ranges.some(({ type }) => type === "GIT");
-  return complete && !isByCommitAlone && !answers.includes(undefined) ? false : undefined;
+  const namesVersions = affected.versions.length > 0 || affected.ranges.some(({ type }) => type !== "GIT");
+  return complete && namesVersions && !answers.includes(undefined) ? false : undefined;
 }

@@ -8,7 +8,7 @@ export function parsePurl(text: string): Purl | undefined {
   try {
     // The library takes a plus sign in a qualifier for a space, and refuses a Go version such as `v1.2`.
     const [type = "", namespace, name = "", version, qualifiers, subpath] = PackageURL.parseString(
-      text.trim().replaceAll("+", "%2B"),
+      text.toWellFormed().trim().replaceAll("+", "%2B"),
     );
     return type === "golang"
       ? Object.assign(new PackageURL(type, namespace, name, undefined, qualifiers, subpath), { version })
@@ -17,6 +17,10 @@ export function parsePurl(text: string): Purl | undefined {
     return undefined;
   }
 }
+
+/** Without the constructor, which refuses parts of a valid purl, such as one of Swift's with no version. */
+export const spell = (parts: Pick<Purl, "type" | "name"> & Partial<Purl>): string =>
+  PackageURL.prototype.toString.call(parts);
 
 export interface Package {
   ecosystem: Ecosystem;
@@ -37,17 +41,17 @@ export function packageOf({ type, namespace, name, version, qualifiers }: Purl):
 
 export function purlOf({ ecosystem, name, version }: Package): string {
   const path = name
+    .toWellFormed()
     .split(ecosystem.separator ?? "/")
     .map(encodeURIComponent)
     .join("/");
-  return `pkg:${ecosystem.purl}/${path}${version ? `@${encodeURIComponent(version)}` : ""}`;
+  return `pkg:${ecosystem.purl}/${path}${version ? `@${encodeURIComponent(version.toWellFormed())}` : ""}`;
 }
 
 /** A purl without its qualifiers, in one spelling: equal for one version of one package, whichever tool wrote it. */
 export function packageKey(purl: Purl): string {
   const named = packageOf(purl);
-  if (!named)
-    return new PackageURL(purl.type, purl.namespace, purl.name, purl.version, undefined, undefined).toString();
+  if (!named) return spell({ type: purl.type, namespace: purl.namespace, name: purl.name, version: purl.version });
   const { ecosystem, name, version } = named;
   return purlOf({
     ecosystem,
@@ -74,7 +78,7 @@ export function spellingsOf(text: string): string[] {
   if (!purl) return [text];
   const { type, namespace, name } = purl;
   const version = packageOf(purl)?.version ?? purl.version;
-  const stem = new PackageURL(type, namespace, name, undefined, undefined, undefined).toString();
+  const stem = spell({ type, namespace, name });
   if (!version) return [stem];
   const [, epoch, rest = ""] = /^(\d+):(.+)$/.exec(version) ?? [];
   const release = type === "golang" && name === "stdlib" ? version.replace(/^(go|v)/, "") : undefined;

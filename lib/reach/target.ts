@@ -6,7 +6,7 @@ import { basename } from "node:path";
 import { bundleOffset } from "../bytecode/dotnet/launcher.ts";
 import { AssayError } from "../error.ts";
 import type { FileView } from "../file-view.ts";
-import { Root } from "../native/loader/root.ts";
+import { type Found, Root } from "../native/loader/root.ts";
 import { isForSource, type ReachRequest, type SourceRequest } from "./request.ts";
 
 /** All that the command line says. What it leaves out is undefined. */
@@ -25,9 +25,12 @@ export const seemsManaged = (name: string, bytes: Uint8Array | undefined): boole
   MANAGED_NAME.test(name) || (bytes !== undefined && (isZip(bytes) || bundleOffset(bytes) !== undefined));
 
 /** Reads a target that is a file, once for the choice and the analysis. */
-function preread({ target, root }: TargetRequest, view: FileView): { bytes?: Uint8Array; files: FileView } {
+export function preread(
+  { target, root }: Pick<ReachRequest, "target" | "root">,
+  view: FileView,
+): { found?: Found; bytes?: Uint8Array; files: FileView } {
   const found = new Root(view, root).target(target);
-  if (found?.kind !== "file") return { files: view };
+  if (found?.kind !== "file") return { found, files: view };
   const bytes = view.read(found.path);
   const files: FileView = {
     kind: (path) => view.kind(path),
@@ -35,7 +38,7 @@ function preread({ target, root }: TargetRequest, view: FileView): { bytes?: Uin
     list: (path) => view.list(path),
     read: (path) => (path === found.path ? bytes : view.read(path)),
   };
-  return { bytes, files };
+  return { found, bytes, files };
 }
 
 /** Tries the managed platforms before the others or after them. */

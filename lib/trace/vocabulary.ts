@@ -1,5 +1,6 @@
 /** The words in which Assay states a claim. Only a complete proof lets anyone skip anything. */
 import { z } from "zod";
+import { byText } from "../order.ts";
 
 export const Judgment = z.enum(["unguarded", "discharged", "indeterminate"]);
 export type Judgment = z.infer<typeof Judgment>;
@@ -32,6 +33,12 @@ export type Assumption = Reason;
 
 /** Each once, sorted. */
 export function distinctReasons(reasons: readonly Reason[]): Reason[] {
-  const byText = new Map(reasons.map((reason) => [`${reason.code} ${reason.message}`, reason]));
-  return [...byText.keys()].sort().map((text) => byText.get(text) as Reason);
+  return uniqueReasons(reasons).sort((a, b) => byText(textOf(a), textOf(b)));
+}
+
+const textOf = ({ code, message }: Reason): string => `${code} ${message}`;
+
+/** Each once, in the order given. */
+export function uniqueReasons(reasons: readonly Reason[]): Reason[] {
+  return [...new Map(reasons.map((reason) => [textOf(reason), reason])).values()];
 }

@@ -7,7 +7,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Access, ClassFile } from "../../lib/bytecode/jvm/class-file.ts";
 import { packageOf, slashed } from "../../lib/bytecode/jvm/descriptors.ts";
-import { Budget, readZip } from "../../lib/bytecode/jvm/zip.ts";
+import { Budget, readZip } from "../../lib/zip.ts";
 
 const PACK = join(import.meta.dir, "../../lib/facts/jvm.json");
 /** These types are many and seldom extended, so their methods are left out, and any may be called back. */

@@ -2,10 +2,12 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { deflateRawSync } from "node:zlib";
 import { AssayError } from "../../lib/error.ts";
 import { memoryView } from "../../lib/memory-view.ts";
 import { analyseBytecode } from "../../lib/reach/bytecode.ts";
 import { ROOT } from "../support/assay.ts";
+import { damagedBytes, damagedJson, fuzz } from "../support/damage.ts";
 import { thrownBy } from "../support/errors.ts";
 
 type Files = Record<string, Uint8Array | string | undefined>;
@@ -177,18 +179,38 @@ describe("assemblies", () => {
     expect(outcomes.size).toBeGreaterThan(1);
   });
 
-  test.each(["App.dll", "Records.dll"])("changed bytes in %s cause no crash", (name) => {
-    let seed = 1;
-    const random = (limit: number): number => {
-      seed = (seed * 48271) % 0x7fffffff;
-      return seed % limit;
-    };
-    const outcomes = new Set<string | undefined>();
-    for (let round = 0; round < 60; round++) {
-      const bytes = frozen(LIVE, name);
-      for (let left = 4; left > 0; left--) bytes[random(bytes.length)] = random(256);
-      outcomes.add(attempt(name, bytes));
+  test.each(["App.dll", "Records.dll"])("changed bytes in %s cause no crash", (name) =>
+    fuzz(damagedBytes(frozen(LIVE, name)), (bytes) => attempt(name, bytes), 60),
+  );
+
+  test("nor do changed bytes in a single-file program", () => {
+    const mark = Buffer.from("8b1202b96a612038727b930214d7a03213f5b9e6efae3318ee3b2dce24b36aae", "hex");
+    const word = (value: number) => Buffer.from(BigUint64Array.of(BigInt(value)).buffer);
+    const launcher = Buffer.concat([word(0), mark, Buffer.from("hostfxr_main_startupinfo\0App.dll\0")]);
+    const [parts, entries] = [
+      [launcher],
+      [Buffer.from("0600000000000000" + "03000000" + "00", "hex"), Buffer.alloc(40)],
+    ];
+    for (const [name, content] of Object.entries(sample(LIVE))) {
+      const packed = deflateRawSync(content);
+      entries.push(
+        ...[Buffer.concat(parts).length, content.length, packed.length].map(word),
+        Buffer.of(1, name.length),
+        Buffer.from(name),
+      );
+      parts.push(packed);
     }
-    expect(outcomes).toContain("conditionally_reachable");
+    const header = Buffer.concat(parts).length;
+    const whole = Buffer.concat([...parts, ...entries]).fill(word(header), 0, 8);
+    const outcome = (App: Uint8Array) => open({ App }, "App")?.answer(SINK).outcome;
+    expect(outcome(whole)).toBe("reachable");
+    return fuzz(damagedBytes(whole, [...whole.keys()].slice(header)), outcome, 40);
   });
+
+  test("nor does damage to the list of dependencies, which never clears a live sink", () =>
+    fuzz(
+      damagedJson(JSON.parse(frozen(LIVE, "App.deps.json").toString())),
+      (text) => expect(attempt("App.deps.json", Buffer.from(text))).not.toBe("present_unreached"),
+      40,
+    ));
 });

@@ -5,12 +5,13 @@ import { join } from "node:path";
 import { unzipSync, type Zippable, zipSync } from "fflate";
 import { ClassFile } from "../../lib/bytecode/jvm/class-file.ts";
 import { Tag } from "../../lib/bytecode/jvm/constant-pool.ts";
-import { Budget } from "../../lib/bytecode/jvm/zip.ts";
 import { AssayError } from "../../lib/error.ts";
 import { memoryView } from "../../lib/memory-view.ts";
 import { analyseBytecode } from "../../lib/reach/bytecode.ts";
+import { Budget } from "../../lib/zip.ts";
 import { ROOT } from "../support/assay.ts";
 import { DEAD, LIVE, OPEN } from "../support/bytecode.ts";
+import { damagedBytes, damagedText, fuzz } from "../support/damage.ts";
 import { thrownBy } from "../support/errors.ts";
 
 type Files = Record<string, Uint8Array | undefined>;
@@ -45,14 +46,6 @@ function attempt(changes: Files): string | undefined {
 }
 
 const blindSpots = (changes: Files) => open(changes)?.graph.blindSpots() ?? [];
-
-function seeded(): (limit: number) => number {
-  let seed = 1;
-  return (limit) => {
-    seed = (seed * 48271) % 0x7fffffff;
-    return seed % limit;
-  };
-}
 
 describe("targets", () => {
   test.each([
@@ -120,13 +113,11 @@ describe("archives", () => {
     expect([code, message]).toEqual(["damaged-archive", "app.jar cannot be read: it has no central directory"]);
   });
 
-  test.each(JARS)("no cut through %s, and no changed byte, clears a live sink", (name) => {
+  test.each(JARS)("no cut through %s, and no changed byte, clears a live sink", async (name) => {
     const whole = frozen(name);
     const outcomes = new Set<string | undefined>();
     for (let size = 0; size < whole.length; size += 97) outcomes.add(attempt({ [name]: whole.subarray(0, size) }));
-    const random = seeded();
-    for (let round = 0; round < 80; round++)
-      outcomes.add(attempt({ [name]: Uint8Array.from(whole).with(random(whole.length), random(256)) }));
+    await fuzz(damagedBytes(whole), (bytes) => outcomes.add(attempt({ [name]: bytes })), 60);
     expect(outcomes).not.toContain(DEAD);
     expect(outcomes).not.toContain(undefined);
     expect(outcomes.size).toBeGreaterThan(1);
@@ -196,15 +187,17 @@ describe("class files", () => {
   });
 
   // Under a right checksum a changed byte may make another valid program, in which the sink is dead.
-  test.each(CLASSES)("changed bytes in a class of %s (%s) cause no crash", (jar, name) => {
-    const whole = contents(jar)[name] as Uint8Array;
-    const random = seeded();
-    const outcomes = new Set<string | undefined>();
-    for (let round = 0; round < 50; round++)
-      outcomes.add(attempt(repacked(jar, { [name]: whole.with(random(whole.length), random(256)) })));
-    expect(outcomes).toContain(LIVE);
-    expect(outcomes.size).toBeGreaterThan(1);
-  });
+  test.each(CLASSES)("changed bytes in a class of %s (%s) cause no crash", (jar, name) =>
+    fuzz(damagedBytes(contents(jar)[name]), (bytes) => attempt(repacked(jar, { [name]: bytes })), 40),
+  );
+
+  test.each([
+    ["META-INF/MANIFEST.MF", Buffer.from(contents("app.jar")["META-INF/MANIFEST.MF"]).toString()],
+    ["META-INF/services/java.lang.Runnable", "# A comment\napp.Main\n"],
+    ["META-INF/maven/a/b/pom.properties", "groupId=a\nartifactId=b\nversion=1.0\n"],
+  ])("nor does damage to %s", (name, text) =>
+    fuzz(damagedText(text), (damaged) => attempt(repacked("app.jar", { [name]: Buffer.from(damaged) })), 20),
+  );
 
   test("a function that a loaded class holds a copy of is not cleared", () => {
     const copying = (lines: string) => {

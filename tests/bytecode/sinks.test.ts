@@ -4,6 +4,12 @@ import { parseSink } from "../../lib/bytecode/sink-syntax.ts";
 import { memoryView } from "../../lib/memory-view.ts";
 import { analyseBytecode } from "../../lib/reach/bytecode.ts";
 import { sample } from "../reach/samples.ts";
+import { damagedText, fuzz } from "../support/damage.ts";
+
+test.each(["a.jar:La/B;->c(Ljava/util/Map$Entry;[[J)Z", "static List<Map<K, V>> B`1.c(final int [] rows, T... rest)"])(
+  "damage to %s still gives a name",
+  (sink) => fuzz(damagedText(sink), (text) => expect(parseSink(text).name).toBeString()),
+);
 
 test.each([
   ["a.B#c", "a.B.c", undefined],

@@ -1,8 +1,9 @@
 /** A class file's structure (JVMS 4). Code is only located here. Throws `Damage` at whatever does not fit. */
+
+import { Damage } from "../../damage.ts";
+import { bufferOf } from "../../zip.ts";
 import { ConstantPool } from "./constant-pool.ts";
-import { Damage } from "./damage.ts";
 import { classesIn } from "./descriptors.ts";
-import { bufferOf } from "./zip.ts";
 
 export const Access = {
   public: 0x1,

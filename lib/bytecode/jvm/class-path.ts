@@ -3,13 +3,13 @@
  * to. Their order decides nothing, since every copy of a class counts. A library that cannot be read is `damage`.
  */
 import { basename, dirname } from "node:path";
+import { Damage, reasonOf } from "../../damage.ts";
 import { AssayError } from "../../error.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
+import { Budget, bufferOf, type Entry, readZip } from "../../zip.ts";
 import type { Container, Disk, Found, Package, Workspace } from "../front-end.ts";
 import { ClassFile, isClassFile } from "./class-file.ts";
-import { Damage, reasonOf } from "./damage.ts";
 import { type Manifest, packagesOf, parseManifest } from "./metadata.ts";
-import { Budget, bufferOf, type Entry, readZip } from "./zip.ts";
 
 const MAX_NESTING = 4;
 const ARCHIVE = /\.[jwe]ar$/i;

@@ -2,15 +2,16 @@
  * The class hierarchy, read as it is needed. A class is a name with all its copies, from every container and every
  * release of a multi-release jar: any may be the one that runs. It is `outside` if the platform has it or nothing does.
  */
+
+import { reasonOf } from "../../damage.ts";
 import { platformType, standsInPlatform } from "../../facts/jvm.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
+import type { Entry } from "../../zip.ts";
 import type { Method, Type } from "../front-end.ts";
 import { Access, type Annotated, ClassFile, type Member } from "./class-file.ts";
 import { Archive } from "./class-path.ts";
-import { reasonOf } from "./damage.ts";
 import { dotted, OBJECT, packageOf, type Shape, shapeOf, spelled } from "./descriptors.ts";
 import { type Atom, Pool, type Value, Variable } from "./values.ts";
-import type { Entry } from "./zip.ts";
 
 export const PLATFORM = new Archive("platform", undefined);
 export const MISSING = new Archive("missing", undefined);

@@ -1,5 +1,5 @@
 /** A class file's constant pool (JVMS 4.4). Only the offsets are found at first; an entry is decoded when asked for. */
-import { Damage } from "./damage.ts";
+import { Damage } from "../../damage.ts";
 
 export const Tag = { text: 1, class: 7, string: 8, nameAndType: 12, handle: 15, dynamic: 17, callSite: 18 } as const;
 /** The size of an entry after its tag, by tag. */

@@ -1,8 +1,8 @@
 /** Names and descriptors (JVMS 4.2 and 4.3). A class's name has slashes everywhere but in reports. */
-import { Damage } from "./damage.ts";
+import { Damage } from "../../damage.ts";
 
 export const OBJECT = "java/lang/Object";
-const TYPE = /\[*(?:[BCDFIJSZ]|L[^;]+;)/g;
+export const TYPE = /\[*(?:[BCDFIJSZ]|L[^;]+;)/g;
 const METHOD = new RegExp(`^\\(((?:${TYPE.source})*)\\)(V|${TYPE.source})$`);
 const PRIMITIVES: Record<string, string> = {
   B: "byte",

@@ -1,6 +1,7 @@
 /** The lengths, branch targets and plain stack effects of JVM instructions (JVMS 6.5). */
+
+import { Damage } from "../../damage.ts";
 import type { ConstantPool } from "./constant-pool.ts";
-import { Damage } from "./damage.ts";
 
 export const Op = {
   ldc: 18,

@@ -2,10 +2,11 @@
  * Reads a live method once and states how values move through it. Stacks merge where control joins. A local is what
  * was last stored in it since the last join, and otherwise all that is ever stored in it. Conditions are ignored.
  */
+
+import { Damage } from "../../damage.ts";
 import { Access } from "./class-file.ts";
 import type { JavaMethod } from "./classes.ts";
 import type { Reference } from "./constant-pool.ts";
-import { Damage } from "./damage.ts";
 import { isReference, shapeOf, slotsOf } from "./descriptors.ts";
 import { Code, endsBlock, Op, POPS, PUSHES } from "./instructions.ts";
 import { concatenation, type Linker } from "./linker.ts";

@@ -3,9 +3,10 @@
  * called or escapes. Concatenation keeps its constant parts. Any other bootstrap method is run, and may call each
  * handle that it is given.
  */
+
+import { Damage } from "../../damage.ts";
 import { JavaClass } from "./classes.ts";
 import { type Handle, Tag } from "./constant-pool.ts";
-import { Damage } from "./damage.ts";
 import { classesIn, shapeOf } from "./descriptors.ts";
 import { Op } from "./instructions.ts";
 import { ANY, type Atom, GIVEN, UNKNOWN, type Value, Variable } from "./values.ts";

@@ -2,6 +2,8 @@
  * The JVM front end. In `imports` mode the same analysis runs, and besides, a loaded class loads all that it names and
  * counts with all its methods. No JDK is read: what is known of the platform is in the fact pack.
  */
+
+import { reasonOf } from "../../damage.ts";
 import { JVM_FACTS } from "../../facts/jvm.ts";
 import { Strength } from "../../graph/solver.ts";
 import { type Assumption, distinctReasons, type Reason } from "../../trace/vocabulary.ts";
@@ -11,7 +13,6 @@ import { nameOf } from "../sinks.ts";
 import { Access } from "./class-file.ts";
 import { ClassPath } from "./class-path.ts";
 import { Classes, Copy, JavaMethod } from "./classes.ts";
-import { reasonOf } from "./damage.ts";
 import { dotted, slashed } from "./descriptors.ts";
 import { Entries } from "./entries.ts";
 import { followInlined } from "./inlining.ts";

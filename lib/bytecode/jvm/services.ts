@@ -1,8 +1,9 @@
 /** Service providers: `META-INF/services` and a module's `provides`. The platform looks some up unasked. */
+
+import { reasonOf } from "../../damage.ts";
 import { JVM_FACTS } from "../../facts/jvm.ts";
 import { type Node, Steps } from "../graph.ts";
 import { type JavaClass, PLATFORM } from "./classes.ts";
-import { reasonOf } from "./damage.ts";
 import { slashed } from "./descriptors.ts";
 import { textOf } from "./metadata.ts";
 import type { World } from "./world.ts";

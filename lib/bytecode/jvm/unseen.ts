@@ -2,19 +2,20 @@
  * Code that is not seen, and how far it may reach. Each kind is a blind spot. Where the application's own code lets
  * foreign code in, that may reach anything. Where a library does, it is taken to reach only the `exposed` classes.
  */
+
+import { reasonOf } from "../../damage.ts";
 import { JVM_FACTS } from "../../facts/jvm.ts";
 import { Strength } from "../../graph/solver.ts";
 import type { Assumption } from "../../trace/vocabulary.ts";
+import { bufferOf, type Entry } from "../../zip.ts";
 import { type Node, Steps } from "../graph.ts";
 import { nameOf } from "../sinks.ts";
 import { Access } from "./class-file.ts";
 import type { Archive } from "./class-path.ts";
 import { type JavaClass, type JavaMethod, MISSING } from "./classes.ts";
-import { reasonOf } from "./damage.ts";
 import { dotted, fits, packageOf, slashed } from "./descriptors.ts";
 import { Pool } from "./values.ts";
 import type { Site, World } from "./world.ts";
-import { bufferOf, type Entry } from "./zip.ts";
 
 const SERIALIZABLE = "java/io/Serializable";
 /** Files in which no class is named for loading. */

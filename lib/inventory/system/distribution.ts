@@ -1,4 +1,5 @@
 /** Which distribution a root holds, from its os-release file. */
+import { parseEnv } from "node:util";
 import { type RootedView, readText } from "../../rooted-view.ts";
 import { DEBIAN_CODENAMES, ECOSYSTEMS } from "../ecosystems.ts";
 
@@ -11,7 +12,7 @@ export interface Distribution {
 
 export function readDistribution(root: RootedView): Distribution | undefined {
   const text = readText(root, "/etc/os-release") ?? readText(root, "/usr/lib/os-release") ?? "";
-  const fields = new Map(text.matchAll(/^\s*(\w+)=(["']?)(.*?)\2\s*$/gm).map(([, key, , value]) => [key, value]));
+  const fields = new Map(Object.entries(parseEnv(text)));
   const id = fields.get("ID")?.toLowerCase();
   if (id) {
     const byCodename = Object.entries(DEBIAN_CODENAMES).find(([, name]) => name === fields.get("VERSION_CODENAME"));

@@ -2,11 +2,10 @@
  * The distribution's packages in a root file system, and the files of each.
  * The databases are believed: software that was copied in belongs to no package.
  */
-
-import { PackageURL } from "packageurl-js";
 import { byText } from "../../order.ts";
 import { namesIn, type RootedView } from "../../rooted-view.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
+import { spell } from "../purl.ts";
 import { readApk } from "./apk.ts";
 import { type Distribution, readDistribution } from "./distribution.ts";
 import { readDpkg } from "./dpkg.ts";
@@ -28,15 +27,15 @@ export interface Installed {
   distribution: Distribution | undefined;
   /** Sorted by purl. */
   packages: InstalledPackage[];
-  /** The databases that are there and were not read. */
-  unsupported: Reason[];
+  /** The databases that are there and were not read, or not in full. */
+  unlisted: Reason[];
   /** The packages that list a file, given by its real path. */
   ownersOf(path: string): InstalledPackage[];
 }
 
 const READERS = [
-  { type: "deb", usualDistribution: "debian", read: readDpkg },
-  { type: "apk", usualDistribution: "alpine", read: readApk },
+  { manager: "dpkg", type: "deb", usualDistribution: "debian", read: readDpkg },
+  { manager: "apk", type: "apk", usualDistribution: "alpine", read: readApk },
 ];
 
 /** Each is there if one of its folders holds anything. */
@@ -53,27 +52,40 @@ const OTHER_DATABASES = {
 /** `root` comes from `rootedView(files, folder)`. */
 export function readInstalled(root: RootedView): Installed {
   const distribution = readDistribution(root);
-  const packages = READERS.flatMap(({ type, usualDistribution, read }) =>
-    (read(root) ?? []).map(({ paths, ...record }): InstalledPackage => {
-      let files: string[] | undefined;
-      return {
-        ...record,
-        purl: purlOfRecord(type, distribution ?? { id: usualDistribution, version: undefined }, record),
-        files: () => (files ??= paths && locateFiles(root, paths)),
-        mayHold: (names) => paths?.some((path) => names.has(path.slice(path.lastIndexOf("/") + 1))) ?? false,
-      };
-    }),
-  ).sort((a, b) => byText(a.purl, b.purl));
+  const databases = READERS.map(({ read, ...reader }) => ({ ...reader, records: read(root) ?? [] }));
+  const packages = databases
+    .flatMap(({ type, usualDistribution, records }) =>
+      records
+        .filter((record) => record !== undefined)
+        .map(({ paths, ...record }): InstalledPackage => {
+          let files: string[] | undefined;
+          return {
+            ...record,
+            purl: purlOfRecord(type, distribution ?? { id: usualDistribution, version: undefined }, record),
+            files: () => (files ??= paths && locateFiles(root, paths)),
+            mayHold: (names) => paths?.some((path) => names.has(path.slice(path.lastIndexOf("/") + 1))) ?? false,
+          };
+        }),
+    )
+    .sort((a, b) => byText(a.purl, b.purl));
+
+  const damaged = databases
+    .filter(({ records }) => records.includes(undefined))
+    .map(({ manager }) => ({
+      code: "damaged-package-database",
+      message: `the ${manager} database has an entry that is not one package with a version`,
+    }));
+  const unsupported = Object.entries(OTHER_DATABASES).flatMap(([manager, folders]) => {
+    const folder = folders.find((each) => namesIn(root, each).length > 0);
+    const message = `the ${manager} database in ${folder} is not read; only those of dpkg and apk are`;
+    return folder ? { code: "unsupported-package-database", message } : [];
+  });
 
   let owners: Map<string, InstalledPackage[]> | undefined;
   return {
     distribution,
     packages,
-    unsupported: Object.entries(OTHER_DATABASES).flatMap(([manager, folders]) => {
-      const folder = folders.find((each) => namesIn(root, each).length > 0);
-      const message = `the ${manager} database in ${folder} is not read; only those of dpkg and apk are`;
-      return folder ? { code: "unsupported-package-database", message } : [];
-    }),
+    unlisted: [...damaged, ...unsupported],
     ownersOf(path) {
       if (!owners) {
         owners = new Map();
@@ -102,5 +114,6 @@ function purlOfRecord(type: string, distribution: Distribution, record: Omit<Pac
     ...(distribution.version ? { distro: `${distribution.id}-${distribution.version}` } : {}),
     ...(upstream ? { upstream } : {}),
   };
-  return new PackageURL(type, distribution.id, name, version, qualifiers, undefined).toString();
+  const parts = { type, namespace: distribution.id, name: name.toLowerCase(), version };
+  return spell(Object.keys(qualifiers).length > 0 ? { ...parts, qualifiers } : parts);
 }

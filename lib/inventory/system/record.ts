@@ -8,3 +8,9 @@ export interface PackageRecord {
   /** As the database spells them. Undefined when it has no list for this package. */
   paths: string[] | undefined;
 }
+
+/** One for each paragraph. Undefined stands for one that is damaged, and so may have held any package. */
+export type Records = (PackageRecord | undefined)[];
+
+export const paragraphsOf = (text: string): string[] =>
+  text.split(/\n[ \t]*\n/).filter((paragraph) => paragraph.trim() !== "");

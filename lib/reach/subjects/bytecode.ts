@@ -33,7 +33,7 @@ export function openBytecode(request: SubjectRequest, files: FileView): (Subject
   for (const container of containers) {
     for (const each of container.packages.filter(isNamed)) {
       const [ecosystem, version] = [ecosystemNamed(each.ecosystem) as Ecosystem, each.version.toWellFormed()];
-      const purl = purlOf({ ecosystem, name: each.name.toWellFormed(), version });
+      const purl = purlOf({ ecosystem, name: each.name, version });
       holders.getOrInsert(byPurl.getOrInsert(purl, { ...each, version, purl }), []).push(container);
     }
   }

@@ -102,8 +102,10 @@ export function openGo(request: SubjectRequest, files: FileView): Subject | unde
   const found = root.target(request.target);
   if (found?.kind !== "file") return undefined;
   const name = basename(request.target);
-  const go = analyseGo(name, found.path, root.read(found.path), request.entries);
+  const go = analyseGo(name, found.path, files.read(found.path), request.entries);
   if (!go) return undefined;
+  // Only now is it worth its digest.
+  root.read(found.path);
   const isRead = go instanceof GoAnalysis;
   if (isRead) requireEntries(go);
   const info = isRead ? go.program.info : go.info;

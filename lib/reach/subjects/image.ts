@@ -116,13 +116,13 @@ async function open(
   const application = await openApplication(request, contents, installed, processes.launches);
   const embedded = new EmbeddedPackages(request, contents, application, usage, digests);
   const isSystem = (each: InstalledPackage): boolean => code.packages.has(each);
-  const isListed = installed.packages.length + installed.unsupported.length > 0 || !installed.distribution;
+  const isListed = installed.packages.length + installed.unlisted.length > 0 || !installed.distribution;
   return {
     product,
     entries: processes.runs.flatMap(({ analysis }) => analysis.entries.filter(({ kind }) => kind === "program")),
     blindSpots: distinctReasons([...unknowns, ...processes.runs.flatMap(({ analysis }) => analysis.blindSpots())]),
     packages: [...code.packages.keys(), ...embedded.packages],
-    unlisted: [...(isListed ? installed.unsupported : [NO_DATABASE]), ...embedded.unlisted],
+    unlisted: [...(isListed ? installed.unlisted : [NO_DATABASE]), ...embedded.unlisted],
     answerPackage: (each) =>
       isSystem(each) ? toResult(`${each.name}:*`, code.answerPackage(each), digests) : embedded.answer(each),
     answerFunction: (each, named) =>

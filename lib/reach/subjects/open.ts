@@ -4,11 +4,10 @@ import { AssayError } from "../../error.ts";
 import type { FileView } from "../../file-view.ts";
 import { isLayout, readImage, readImageArchive } from "../../image/archive.ts";
 import { isTar } from "../../image/tar.ts";
-import { Root } from "../../native/loader/root.ts";
 import { type RootedView, rootedView } from "../../rooted-view.ts";
 import type { Declared } from "../request.ts";
 import type { Subject, SubjectRequest } from "../subject.ts";
-import { eitherWay, seemsManaged } from "../target.ts";
+import { eitherWay, preread, seemsManaged } from "../target.ts";
 import { openGo } from "./go.ts";
 import { openImage, openRoot } from "./image.ts";
 import { openProgram } from "./program.ts";
@@ -25,7 +24,8 @@ const DECLARABLE: Record<Subject["product"]["kind"] | "managed", Declared[]> = {
 
 const isRoot = (folder: RootedView): boolean => MARKS_OF_A_ROOT.some((path) => folder.kind(path) !== undefined);
 
-export async function openSubject(request: SubjectRequest, files: FileView): Promise<Subject> {
+export async function openSubject(request: SubjectRequest, view: FileView): Promise<Subject> {
+  const { found, bytes, files } = preread(request, view);
   const name = basename(request.target);
   const expect = (kind: keyof typeof DECLARABLE): void => {
     const misfit = request.assume.find((each) => !DECLARABLE[kind].includes(each));
@@ -43,7 +43,6 @@ export async function openSubject(request: SubjectRequest, files: FileView): Pro
     if (subject) expect("managed");
     return subject;
   };
-  const found = new Root(files, request.root).target(request.target);
   if (found?.kind === "directory") {
     const folder = rootedView(files, found.path);
     const kind =
@@ -57,7 +56,6 @@ export async function openSubject(request: SubjectRequest, files: FileView): Pro
     if (kind === "root") return openRoot(request, folder);
     return eitherWay(false, managed, async () => (await import("./source.ts")).openSource(request, files));
   }
-  const bytes = found?.kind === "file" ? files.read(found.path) : undefined;
   const isArchive = bytes !== undefined && isTar(bytes);
   expect(isArchive ? "image" : "program");
   if (isArchive) return openImage(request, await readImageArchive(name, bytes));

@@ -38,13 +38,13 @@ export function openProgram(request: SubjectRequest, files: FileView): Subject {
   } satisfies Usage;
   const code = new InstalledCode(view, installed, usage, folder === sep && answers !== undefined);
   const isForeign = analyses.some(({ graph }) => graph.process.target.linkable.file.format !== "elf");
-  const isListed = installed.packages.length + installed.unsupported.length > 0;
+  const isListed = installed.packages.length + installed.unlisted.length > 0;
   return {
     product: { kind: "program", name, digest: digests.target },
     entries: answers?.entries ?? [],
     blindSpots: reasons ?? answers.blindSpots(),
     packages: [...code.packages.keys()],
-    unlisted: [...(isListed ? installed.unsupported : [NO_DATABASE]), ...(isForeign ? [OTHER_SYSTEM] : [])],
+    unlisted: [...(isListed ? installed.unlisted : [NO_DATABASE]), ...(isForeign ? [OTHER_SYSTEM] : [])],
     answerPackage: (each) => toResult(`${each.name}:*`, code.answerPackage(each), digests),
     answerFunction: (each, named) =>
       toResult(`${each.name}:${named.name}`, code.answerFunction(each, named.name), digests),

@@ -5,7 +5,7 @@
 
 import { refusal } from "../../evidence/bundle.ts";
 import { byText } from "../../order.ts";
-import { impliedCoverage, type Outcome, type Reason } from "../../trace/vocabulary.ts";
+import { impliedCoverage, type Outcome, type Reason, uniqueReasons } from "../../trace/vocabulary.ts";
 import type { SinkResult } from "../documents.ts";
 import { type Claim, isProven, type OpenVex, toOpenVex, traceDigest } from "../openvex.ts";
 import {
@@ -22,9 +22,6 @@ import { nextSteps } from "./next.ts";
 const FOREIGN: Reason = { code: "incomplete-proof", message: "a trace is not a complete proof about this target" };
 
 const isWhole = ({ sink }: SinkResult): boolean => sink.endsWith(":*");
-const distinct = (reasons: Reason[]): Reason[] => [
-  ...new Map(reasons.map((reason) => [`${reason.code} ${reason.message}`, reason])).values(),
-];
 
 /** Exact paths first, and then the shortest. */
 const byWitness = (a: SinkResult, b: SinkResult): number =>
@@ -39,7 +36,7 @@ function findingOf(each: Case, answers: SinkResult[], target: Observations["targ
     status,
     outcome,
     coverage: impliedCoverage(outcome),
-    reasons: distinct(reasons),
+    reasons: uniqueReasons(reasons),
     traces: by.map(({ trace }) => traceDigest(trace)),
     ...(status === "not_affected" && { assumptions }),
     ...(status === "under_investigation" && { next: nextSteps(level, reasons) }),

@@ -8,6 +8,7 @@ const SUPPLY = "supply what is missing, with --root or --library-path";
 const STEPS = new Map([
   ["not-in-target", "scan this very target, or triage the one that was scanned"],
   ["unsupported-package-database", "use a target whose packages are dpkg's or apk's"],
+  ["damaged-package-database", "build or unpack the target again"],
   ["no-package-database", "give --root the file system that the program is installed in"],
   ["version-undecided", "compare the version with the advisory by hand"],
   ["package-in-use", NAME_FUNCTIONS],

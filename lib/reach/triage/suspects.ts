@@ -51,9 +51,7 @@ function adviceOn({ ecosystem: full, name, version, source }: InstalledPackage, 
   return [...names].flatMap(([each, installed]) =>
     feed.about(ecosystem, each).map((entry) => {
       const isElsewhere = release && entry.release && !`${release}.`.startsWith(`${entry.release}.`);
-      const { ranges, versions } = entry.affected;
-      const isKnown = installed !== "" && ranges.length + versions.length > 0;
-      return { entry, applies: isElsewhere ? false : isKnown ? affects(entry.affected, installed) : undefined };
+      return { entry, applies: isElsewhere ? false : installed ? affects(entry.affected, installed) : undefined };
     }),
   );
 }

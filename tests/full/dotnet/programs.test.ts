@@ -2,8 +2,9 @@
 import { expect, test } from "bun:test";
 import { copyFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { DEAD, expectOutcomes, LIVE, OPEN, type Report, reach } from "../../support/bytecode.ts";
 import { type TempFolder, tempFolder } from "../../support/temp.ts";
-import { compile, keyOf, methodsRun, type Report, RUNTIME_CONFIG, reach, WEB_REFERENCES } from "./sdk.ts";
+import { compile, keyOf, methodsRun, RUNTIME_CONFIG, WEB_REFERENCES } from "./sdk.ts";
 
 const PROGRAMS = { Plain: true, Dispatch: true, Constants: true, Computed: false, Scan: false };
 
@@ -36,13 +37,6 @@ async function build(folder: TempFolder, output: string, source: string, ...flag
   return path;
 }
 
-async function expectOutcomes(target: string, expected: Record<string, string>, ...flags: string[]): Promise<void> {
-  const sinks = Object.keys(expected);
-  const { results } = await reach(target, ...sinks.flatMap((sink) => ["--sink", sink]), ...flags);
-  expect(Object.fromEntries(results.map(({ outcome }, at) => [sinks[at], outcome]))).toEqual(expected);
-}
-
-const [LIVE, OPEN, DEAD] = ["reachable", "conditionally_reachable", "present_unreached"];
 const LIBRARY = `public class Api {
   public static void Used() { Own(); } public static void Unused() { } static void Own() { } static void Never() { }
   public int Size => 1; public static async System.Threading.Tasks.Task WaitAsync() { await System.Threading.Tasks.Task.Yield(); }

@@ -4,8 +4,9 @@ import { copyFileSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { before, record } from "../../inventory/documents.ts";
 import { assay, execute } from "../../support/assay.ts";
+import { reach } from "../../support/bytecode.ts";
 import { tempFolder } from "../../support/temp.ts";
-import { compile, dotnet, RUNTIME_CONFIG, reach, SDK } from "./sdk.ts";
+import { compile, dotnet, RUNTIME_CONFIG, SDK } from "./sdk.ts";
 
 const project = (more = ""): string =>
   `<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><TargetFramework>net8.0</TargetFramework></PropertyGroup>${more}</Project>`;

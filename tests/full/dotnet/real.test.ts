@@ -7,8 +7,9 @@ import { effectOf } from "../../../lib/bytecode/dotnet/effects.ts";
 import type { Routine } from "../../../lib/bytecode/dotnet/members.ts";
 import { readMetadata, rowOf, Table, tableOf } from "../../../lib/bytecode/dotnet/metadata.ts";
 import { DOTNET } from "../../../lib/facts/dotnet.ts";
+import { reach } from "../../support/bytecode.ts";
 import { tempFolder } from "../../support/temp.ts";
-import { CSC, compilerFlags, keyOf, methodsRun, REFERENCES, reach, SDK, WEB_REFERENCES } from "./sdk.ts";
+import { CSC, compilerFlags, keyOf, methodsRun, REFERENCES, SDK, WEB_REFERENCES } from "./sdk.ts";
 
 test("every method that the C# compiler runs has a witness", async () => {
   using folder = tempFolder();

@@ -2,7 +2,8 @@
  * Runs a .NET program, and compares the methods that ran with what Assay says of them.
  * Usage: bun tests/full/dotnet/referee.ts PROGRAM.dll [ARGUMENT]...
  */
-import { keyOf, methodsRun, reach } from "./sdk.ts";
+import { reach } from "../../support/bytecode.ts";
+import { keyOf, methodsRun } from "./sdk.ts";
 
 const [program = "", ...args] = process.argv.slice(2);
 const run = await methodsRun(program, ...args);

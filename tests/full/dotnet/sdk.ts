@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { ListedMethod } from "../../../lib/bytecode/analysis.ts";
-import { assay, execute } from "../../support/assay.ts";
+import { execute } from "../../support/assay.ts";
 import { tempFolder } from "../../support/temp.ts";
 
 const found = Bun.which("dotnet");
@@ -69,16 +69,4 @@ export async function methodsRun(...args: string[]): Promise<Set<string>> {
       return `${assembly}:${without(type, /\[[^[\]]*\]/g).replaceAll("\\", "")}.${name}/${count}`;
     }),
   );
-}
-
-export interface Report {
-  results: { outcome: string; reasons: { code: string }[] }[];
-  functions: ListedMethod[];
-  blindSpots: { code: string }[];
-}
-
-export async function reach(target: string, ...flags: string[]): Promise<Report> {
-  const { stdout, stderr } = await assay(["reach", target, "--all", "--format", "json", ...flags]);
-  if (stdout === "") throw new Error(stderr);
-  return JSON.parse(stdout);
 }

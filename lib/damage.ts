@@ -1,5 +1,5 @@
 /** Input that cannot be read. Whoever catches it makes it a blind spot or, for the target itself, an error. */
-import type { Reason } from "../../trace/vocabulary.ts";
+import type { Reason } from "./trace/vocabulary.ts";
 
 export class Damage extends Error {}
 

@@ -8,22 +8,30 @@ import { Damage } from "./damage.ts";
 const [LOCAL, CENTRAL, END, END_64, LOCATOR_64] = [0x04034b50, 0x02014b50, 0x06054b50, 0x06064b50, 0x07064b50];
 const [STORED, DEFLATED] = [0, 8];
 const IN_ZIP_64 = 0xffffffff;
+/** The most that deflate can expand a byte to. */
+const MAX_RATIO = 1032;
 const MAX_ENTRY_BYTES = 2 ** 28;
-/** Over all archives of one analysis. */
-const MAX_EXPANDED_BYTES = 2 ** 31;
 
 export interface Entry {
   name: string;
   read(): Uint8Array;
 }
 
+/** What the archives that share it may expand to. */
 export class Budget {
-  private left = MAX_EXPANDED_BYTES;
+  private spent = 0;
+
+  constructor(private readonly gibibytes = 2) {}
 
   spend(bytes: number): void {
     if (bytes > MAX_ENTRY_BYTES) throw new Damage(`it expands to more than ${MAX_ENTRY_BYTES >> 20} MiB`);
-    this.left -= bytes;
-    if (this.left < 0) throw new Damage(`the archives expand to more than ${MAX_EXPANDED_BYTES / 2 ** 30} GiB`);
+    this.spent += bytes;
+    this.require(0);
+  }
+
+  require(bytes: number): void {
+    if (this.spent + bytes > this.gibibytes * 2 ** 30)
+      throw new Damage(`the archives expand to more than ${this.gibibytes} GiB`);
   }
 }
 
@@ -59,16 +67,16 @@ function widen(extra: Buffer, narrow: number[]): number[] {
 
 function inflate(data: Buffer, size: number): Uint8Array {
   try {
-    return inflateRawSync(data, { maxOutputLength: size + 1, chunkSize: Math.max(64, size + 1) });
+    return inflateRawSync(data, { maxOutputLength: size + 1, chunkSize: Math.min(size, data.length * MAX_RATIO) + 64 });
   } catch {
     throw new Damage("its compressed data is damaged");
   }
 }
 
-export function readZip(bytes: Uint8Array, budget: Budget): Entry[] {
+export function readZip(bytes: Uint8Array, budget: Budget): (Entry & { size: number })[] {
   const file = bufferOf(bytes);
   const { start, end, shift } = findDirectory(file);
-  const entries: Entry[] = [];
+  const entries = [];
   for (let at = start; at < end; ) {
     if (file.readUInt32LE(at) !== CENTRAL) throw new Damage("its central directory is damaged");
     const [method, checksum] = [file.readUInt16LE(at + 10), file.readUInt32LE(at + 16)];
@@ -95,7 +103,7 @@ export function readZip(bytes: Uint8Array, budget: Budget): Entry[] {
       if (content.length !== size || crc32(content) !== checksum) throw new Damage("its checksum is wrong");
       return content;
     };
-    entries.push({ name, read });
+    entries.push({ name, size, read });
   }
   return entries;
 }
