@@ -11,6 +11,10 @@ import { LayeredFiles } from "./layers.ts";
 import { Allowance, damagedImage, readTar } from "./tar.ts";
 
 const MAX_NESTING = 4;
+/** Docker mounts about an eighth as many. */
+const MAX_LAYERS = 1000;
+/** How both formats name a file by its digest. */
+const NAMED_BY_DIGEST = /([0-9a-f]{64})(?:\.json)?$/;
 
 const Words = z.array(z.string()).nullish();
 
@@ -76,7 +80,8 @@ export async function readImage(name: string, layout: RootedView): Promise<Image
     return layout.read(`/${path}`);
   };
   const { configuration, layers, ...names } = onlyImage(name, listImages(name, layout, read));
-  const bytes = read(configuration);
+  if (layers.length > MAX_LAYERS) throw damagedImage(`${name} has more than ${MAX_LAYERS} layers`);
+  const bytes = checked(name, configuration, read(configuration));
   const { config, rootfs } = parseDocument(Configuration, bytes, { name: `the configuration of ${name}` });
   const digests = rootfs.diff_ids ?? [];
   if (digests.length !== layers.length)
@@ -103,9 +108,16 @@ export async function readImage(name: string, layout: RootedView): Promise<Image
   };
 }
 
+function checked(name: string, path: string, bytes: Uint8Array): Uint8Array {
+  const hex = NAMED_BY_DIGEST.exec(path)?.[1];
+  if (hex !== undefined && digestBytes(bytes) !== `sha256:${hex}`)
+    throw damagedImage(`${path} in ${name} has another digest`);
+  return bytes;
+}
+
 function listImages(name: string, layout: RootedView, read: (path: string) => Uint8Array): Listed[] {
   const parse = <Schema extends z.ZodType>(schema: Schema, path: string) =>
-    parseDocument(schema, read(path), { name: `${path} in ${name}` });
+    parseDocument(schema, checked(name, path, read(path)), { name: `${path} in ${name}` });
   const blob = ({ digest }: { digest: Digest }): string => `blobs/${digest.replace(":", "/")}`;
   const below = (document: z.infer<typeof OciDocument>, manifests: Digest[], reference?: string): Listed[] => {
     const { config, layers = [] } = document;
@@ -120,8 +132,6 @@ function listImages(name: string, layout: RootedView, read: (path: string) => Ui
     const distinct = new Map((usual.length > 0 ? usual : held).map((each) => [each.digest, each]));
     if (manifests.length > MAX_NESTING || distinct.size > 1) throw several(name);
     return [...distinct.values()].flatMap((each) => {
-      if (digestBytes(read(blob(each))) !== each.digest)
-        throw damagedImage(`${blob(each)} in ${name} has another digest`);
       const own =
         each.annotations?.["io.containerd.image.name"] ?? each.annotations?.["org.opencontainers.image.ref.name"];
       return below(parse(OciDocument, blob(each)), [...manifests, each.digest], reference ?? own);

@@ -27,7 +27,8 @@ export class LayeredFiles implements FileView {
 
   apply(layer: string, entries: readonly TarEntry[]): void {
     const placed = entries.map((entry) => {
-      if (entry.name.length > MAX_PATH) throw damagedImage(`${layer} holds a path of over ${MAX_PATH} bytes`);
+      if (Math.max(entry.name.length, entry.linkname?.length ?? 0) > MAX_PATH)
+        throw damagedImage(`${layer} holds a path of over ${MAX_PATH} bytes`);
       const path = posix.resolve("/", entry.name);
       if (path.split("/").length > MAX_DEPTH) throw damagedImage(`${layer} holds a path of over ${MAX_DEPTH} parts`);
       return { entry, folder: posix.dirname(path), name: posix.basename(path) };
@@ -98,6 +99,8 @@ export class LayeredFiles implements FileView {
       }
       folder = node;
     }
+    if (real !== path && real.split("/").length > MAX_DEPTH)
+      throw damagedImage(`${layer} holds a path of over ${MAX_DEPTH} parts`);
     return folder;
   }
 

@@ -16,8 +16,11 @@ const DECOMPRESSORS = [
   ["1f8b08", createGunzip],
   ["28b52ffd", createZstdDecompress],
 ] as const;
+const CONTENTLESS: Header["type"][] = ["link", "symlink", "character-device", "block-device", "fifo"];
 
-export interface TarEntry extends Pick<Header, "name" | "type" | "linkname"> {
+export interface TarEntry extends Pick<Header, "name" | "linkname"> {
+  /** None for what is not read, such as a sparse file. */
+  type: Header["type"] | undefined;
   chunks: Uint8Array[];
 }
 
@@ -75,11 +78,18 @@ export async function readTar(
   let declared = 0;
   try {
     for await (const entry of parser) {
-      const { name: path, type, linkname, size = 0 } = entry.header;
+      const { name: path, type, linkname, pax } = entry.header;
+      // A folder may state a size, and has no content all the same. Readers differ on what a link's size means.
+      const size = type === "directory" ? 0 : entry.header.size;
+      // The parser lets a malformed size through as null, and would then wait for ever.
+      if (typeof size !== "number") throw new Error(`the size of ${path} is no number`);
+      if (size > 0 && CONTENTLESS.includes(type)) throw new Error(`${path} is no file, and has a size`);
       declared += size;
       allowance.spend(name, 0, 1);
       allowance.require(name, declared);
-      entries.push({ name: path, type, linkname, chunks: (await Array.fromAsync(entry)) as Buffer[] });
+      const chunks = size > 0 ? ((await Array.fromAsync(entry)) as Buffer[]) : [];
+      const isSparse = Object.keys(pax ?? {}).some((key) => key.startsWith("GNU.sparse."));
+      entries.push({ name: path, type: isSparse ? undefined : type, linkname, chunks });
     }
   } catch (cause) {
     if (cause instanceof AssayError) throw cause;
