@@ -2,7 +2,7 @@
 import { distance } from "fastest-levenshtein";
 import { byText } from "./order.ts";
 
-const MAX_SUGGESTIONS = 5;
+export const MAX_SUGGESTIONS = 5;
 const MAX_EDITS = 2;
 
 /** The names nearest to the one that was typed, whatever their case, best first. */

@@ -12,7 +12,52 @@ export interface Resolved {
   kind: FileKind;
 }
 
-/** Resolves POSIX paths in a view, asking it only about paths with no link among their folders. */
+interface Walk {
+  /** The syntax of the view's paths. */
+  syntax: typeof posix;
+  /** A real folder. Inside it, `..` and absolute links stay inside it. */
+  root?: string;
+  onLink?(link: string): void;
+}
+
+export function isBelow(path: string, folder: string, { relative, isAbsolute, sep }: typeof posix): boolean {
+  const steps = relative(folder, path);
+  return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
+}
+
+/** What a path leads to from the real folder `start`. The view is asked only about paths with no link among their folders. */
+export function followPath(
+  files: Pick<FileView, "kind" | "readLink">,
+  start: string,
+  path: string,
+  { syntax, root, onLink }: Walk,
+): Resolved | undefined {
+  const { sep } = syntax;
+  const partsOf = (text: string): string[] => text.split(sep === "/" ? sep : /[\\/]/).reverse();
+  const pending = partsOf(path);
+  let found: Resolved = { path: start, kind: "directory" };
+  let links = 0;
+  for (let part = pending.pop(); part !== undefined; part = pending.pop()) {
+    if (found.kind !== "directory" || part.includes("\0")) return undefined;
+    if (part === "" || part === "." || (part === ".." && found.path === root)) continue;
+    const next = part === ".." ? syntax.dirname(found.path) : found.path + (found.path.endsWith(sep) ? "" : sep) + part;
+    const kind = files.kind(next);
+    if (kind === undefined) return undefined;
+    if (kind !== "link") {
+      found = { path: next, kind };
+      continue;
+    }
+    if (++links > MAX_LINKS) return undefined;
+    onLink?.(next);
+    const text = files.readLink(next);
+    const top = syntax.parse(text).root;
+    if (top) found = { path: root !== undefined && isBelow(next, root, syntax) ? root : top, kind: "directory" };
+    pending.push(...partsOf(text.slice(top.length)));
+  }
+  return found;
+}
+
+/** Resolves POSIX paths from the top of a view. */
 export class PathResolver {
   private readonly folders = new Map<string, Resolved | undefined>();
 
@@ -20,26 +65,7 @@ export class PathResolver {
 
   /** What the path leads to. `onLink` hears of each link on the way. */
   follow(path: string, onLink?: (link: string) => void): Resolved | undefined {
-    const pending = path.split("/").reverse();
-    let found: Resolved = { path: "/", kind: "directory" };
-    let links = 0;
-    for (let part = pending.pop(); part !== undefined; part = pending.pop()) {
-      if (found.kind !== "directory" || part.includes("\0")) return undefined;
-      if (part === "" || part === ".") continue;
-      const next = part === ".." ? posix.dirname(found.path) : childPath(found.path, part);
-      const kind = this.files.kind(next);
-      if (kind === undefined) return undefined;
-      if (kind !== "link") {
-        found = { path: next, kind };
-        continue;
-      }
-      if (++links > MAX_LINKS) return undefined;
-      onLink?.(next);
-      const text = this.files.readLink(next);
-      if (text.startsWith("/")) found = { path: "/", kind: "directory" };
-      pending.push(...text.split("/").reverse());
-    }
-    return found;
+    return followPath(this.files, "/", path, { syntax: posix, onLink });
   }
 
   /** The entry that the path names, which may be a link. Folders are remembered, so the view must not change. */

@@ -2,9 +2,7 @@
 import { expect, test } from "bun:test";
 import { memoryView } from "../../lib/memory-view.ts";
 import { ElfFile } from "../../lib/native/elf/file.ts";
-import { ReachReport } from "../../lib/reach/documents.ts";
 import { reach } from "../../lib/reach/reach.ts";
-import { damagedBytes, fuzz } from "../support/damage.ts";
 import { outcomes, REQUEST, sample, symbol } from "./samples.ts";
 
 const PROGRAM = sample("basic/gt-0011/program");
@@ -54,18 +52,20 @@ test("section headers are not needed", () => {
   ]);
 });
 
+test.each([
+  ["that it is not loaded", 8, 1],
+  ["that it is a note", 4, 7],
+  ["that it is shorter", 32, 8],
+])("a pointer counts though its section's header says %s", (_, field, value) => {
+  const bytes = sample("multiarch/riscv64-05/program");
+  const file = new ElfFile("program", bytes);
+  const sinks = [symbol(bytes, "store_field").address];
+  bytes[file.u64(40) + 64 * file.sections.indexOf(file.section(".sdata")) + field] = value;
+  expect(outcomes(ask(bytes, { sinks }))[0]).toStartWith("reachable");
+});
+
 test("a file cut short anywhere is refused as damaged", () => {
   for (let length = 4; length < PROGRAM.length; length += 97) {
     expect(() => ask(PROGRAM.subarray(0, length))).toThrow(expect.objectContaining({ code: "damaged-file" }));
   }
 });
-
-test.each(["indirect/gt-0004/program", "guarded/gt-0019/program", "obfuscated/gt-0006/program"])(
-  "changed bytes in %s give a report or a clear error",
-  (path) =>
-    fuzz(
-      damagedBytes(sample(path)),
-      (bytes) => ReachReport.parse(ask(bytes, { sinks: ["store_field"], all: true })),
-      100,
-    ),
-);

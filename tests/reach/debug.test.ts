@@ -1,12 +1,12 @@
 /** Debug information, on the corpus's one sample that has it. tests/full holds it to compilers and execution. */
 import { expect, test } from "bun:test";
 import { deflateSync, zstdCompressSync } from "node:zlib";
-import fc from "fast-check";
 import { memoryView } from "../../lib/memory-view.ts";
 import { ElfFile } from "../../lib/native/elf/file.ts";
 import { ReachReport } from "../../lib/reach/documents.ts";
 import { reach } from "../../lib/reach/reach.ts";
 import { renderReach } from "../../lib/report/reach.ts";
+import { damagedBytes, fuzz } from "../support/damage.ts";
 import { outcomes, REQUEST, sample } from "./samples.ts";
 
 const PROGRAM = sample("basic/gt-0018/program");
@@ -80,16 +80,10 @@ test("zlib and zstd sections are read, unless they are not what they claim", () 
 
 test("no damage to it crashes, or clears a function that runs", () => {
   const sections = ELF.sections.filter(({ name }) => name.startsWith(".debug_"));
-  const change = fc.tuple(fc.constantFrom(...sections), fc.nat(), fc.nat(255), fc.integer({ min: 1, max: 12 }));
-  fc.assert(
-    fc.property(fc.array(change, { minLength: 1, maxLength: 3 }), (changes) => {
-      const bytes = Buffer.from(PROGRAM);
-      for (const [{ offset, end }, at, byte, length] of changes)
-        bytes.fill(byte, offset + (at % end), offset + Math.min(end, (at % end) + length));
-      const { results } = ReachReport.parse(ask(bytes, "parse_record", "main.c:15", "store_field"));
-      expect(results[0].outcome).toBe("reachable");
-      expect(results[1].trace.judgment).not.toBe("discharged");
-    }),
-    { numRuns: 500, seed: 1 },
-  );
+  const offsets = sections.flatMap(({ offset, end }) => Array.from({ length: end }, (_, at) => offset + at));
+  return fuzz(damagedBytes(PROGRAM, offsets), (bytes) => {
+    const { results } = ReachReport.parse(ask(bytes, "parse_record", "main.c:15", "store_field"));
+    expect(results[0].outcome).toBe("reachable");
+    expect(results[1].trace.judgment).not.toBe("discharged");
+  });
 });

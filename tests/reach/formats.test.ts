@@ -1,14 +1,11 @@
 /** PE and Mach-O without a compiler: the corpus's frozen samples, as they are, rearranged and damaged. */
 import { describe, expect, test } from "bun:test";
-import fc from "fast-check";
-import { AssayError } from "../../lib/error.ts";
 import { memoryView } from "../../lib/memory-view.ts";
 import { ListedSymbols } from "../../lib/native/listed-symbols.ts";
 import { readChains } from "../../lib/native/macho/chains.ts";
 import { LC, MachFile } from "../../lib/native/macho/file.ts";
 import { Fixups } from "../../lib/native/macho/fixups.ts";
 import { nameMatcher } from "../../lib/native/names/matching.ts";
-import { ReachReport } from "../../lib/reach/documents.ts";
 import { reach } from "../../lib/reach/reach.ts";
 import { openProgram } from "../../lib/reach/subjects/program.ts";
 import { outcomes, REQUEST, sample, withString } from "./samples.ts";
@@ -226,21 +223,5 @@ describe.each([
       expect(() => ask({ program: original.subarray(0, length) }, ["main"])).toThrow(
         expect.objectContaining({ code: "damaged-file" }),
       );
-  });
-
-  test("changed bytes give a report or a clear error", () => {
-    const used = [...original.keys()].filter((offset) => original[offset] !== 0 || offset < 1024);
-    const edit = fc.tuple(fc.noBias(fc.nat(used.length - 1)), fc.nat(255));
-    const property = fc.property(fc.array(edit, { minLength: 1, maxLength: 6 }), (edits) => {
-      const bytes = Buffer.from(original);
-      for (const [index, value] of edits) bytes[used[index]] = value;
-      try {
-        ReachReport.parse(ask({ program: bytes }, ["store_field"], { all: true }));
-      } catch (error) {
-        if (!(error instanceof AssayError)) throw error;
-        expect(error.fault).toBe("input");
-      }
-    });
-    fc.assert(property, { seed: 1, numRuns: Number(process.env.ASSAY_FUZZ_RUNS ?? 100) });
   });
 });

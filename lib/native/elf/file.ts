@@ -35,6 +35,8 @@ const SHF_ALLOC = 2;
 const SHF_EXECINSTR = 4;
 const SHF_TLS = 0x400;
 const SHF_COMPRESSED = 0x800;
+/** Linux starts no 64-bit program with more. */
+const MAX_SEGMENTS = 1170;
 export const MAX_SPAN = 2 ** 32;
 
 export const PT = { LOAD: 1, DYNAMIC: 2, INTERP: 3, TLS: 7, GNU_EH_FRAME: 0x6474e550 } as const;
@@ -73,7 +75,8 @@ export class ElfFile extends Binary {
   readonly segments: Segment[];
   readonly loads: Segment[];
   readonly sections: Section[];
-
+  /** Where the ELF header and the program headers lie in the file. */
+  readonly headers: Range[] = [];
   readonly span: Range;
   readonly interpreter: string | undefined;
 
@@ -118,9 +121,11 @@ export class ElfFile extends Binary {
   private readSegments(): Segment[] {
     const { header, segment } = LAYOUTS[this.wordSize];
     const count = this.u16(header.phnum);
+    if (count > MAX_SEGMENTS) throw this.damaged(`it has more than ${MAX_SEGMENTS} segments`);
     if (count > 0 && this.u16(header.phentsize) !== segment.size)
       throw this.damaged("its program headers have the wrong size");
     const table = this.need(this.word(header.phoff), count * segment.size, "the program header table");
+    this.headers.push({ start: 0, end: header.size }, { start: table, end: table + count * segment.size });
     return Array.from({ length: count }, (_, index) => {
       const at = table + index * segment.size;
       const [flags, offset] = [this.u32(at + segment.flags), this.word(at + segment.offset)];

@@ -1,13 +1,11 @@
 /** Finds the Go code that a sink or an entry names: a function, `PACKAGE:NAME`, `FILE:LINE` or an address. */
 import { distance } from "fastest-levenshtein";
+import { MAX_SUGGESTIONS, nearMatches } from "../../near-matches.ts";
 import { parseQuery } from "../names/locate.ts";
 import type { Catalogue, Linked } from "./catalogue.ts";
 import { parseName, plainSymbol, unescapePath } from "./names.ts";
 import type { GoProgram } from "./program.ts";
 import { type Copy, OWN } from "./tables.ts";
-
-const MAX_SUGGESTIONS = 5;
-const MAX_EDITS = 2;
 
 export interface Located {
   copies: Copy[];
@@ -45,15 +43,13 @@ export class Locator {
 
   /** The names nearest to one that was not found, best first. */
   suggestions(text: string): string[] {
-    const wanted = plainSymbol(parseQuery(text).what).split(".").at(-1)!.toLowerCase();
-    const near = this.catalogue.all.flatMap(({ name, symbol, enclosing, importPath }) => {
-      const last = symbol.slice(symbol.lastIndexOf(".") + 1);
-      if (enclosing || Math.abs(last.length - wanted.length) > MAX_EDITS) return [];
-      if (distance(wanted, last.toLowerCase()) > Math.min(MAX_EDITS, wanted.length - 1)) return [];
-      const shown = importPath === "" ? name : `${importPath}.${symbol}`;
-      return [{ shown, edits: distance(text, shown) }];
-    });
-    return [...new Set(near.sort((a, b) => a.edits - b.edits).map(({ shown }) => shown))].slice(0, MAX_SUGGESTIONS);
+    const lastOf = (symbol: string): string => symbol.slice(symbol.lastIndexOf(".") + 1);
+    const declared = this.catalogue.all.filter(({ enclosing }) => !enclosing);
+    const byLast = Map.groupBy(declared, ({ symbol }) => lastOf(symbol));
+    const near = nearMatches(lastOf(plainSymbol(parseQuery(text).what)), byLast.keys())
+      .flatMap((last) => byLast.get(last) ?? [])
+      .map(({ name, symbol, importPath }) => (importPath === "" ? name : `${importPath}.${symbol}`));
+    return [...new Set(near)].sort((a, b) => distance(text, a) - distance(text, b)).slice(0, MAX_SUGGESTIONS);
   }
 
   /** The last part of a path may hold dots, as in `gopkg.in/yaml.v2.Unmarshal`, so each is tried as its end. */

@@ -4,15 +4,12 @@
  * when they equal the start of a function.
  */
 import type { Binary } from "../binary.ts";
-import { MAX_SPAN, SHT } from "../elf/file.ts";
+import { MAX_SPAN } from "../elf/file.ts";
 import { Fill, type Relocations } from "../elf/relocations.ts";
 import { machineOf } from "../machine.ts";
 import type { Range } from "../sorted.ts";
 import { type CodeMap, RangeKind } from "./code-map.ts";
-
-const PROGRAM_DATA: readonly number[] = [SHT.PROGBITS, SHT.INIT_ARRAY, SHT.FINI_ARRAY, SHT.PREINIT_ARRAY];
-/** These describe code without being a way to it. */
-const UNWIND_DATA = [".eh_frame", ".eh_frame_hdr", ".gcc_except_table"];
+import { dataRegions } from "./data-regions.ts";
 
 export function scanPointers(file: Binary, code: CodeMap, relocations: Relocations): void {
   const { span, wordSize } = file;
@@ -27,13 +24,8 @@ export function scanPointers(file: Binary, code: CodeMap, relocations: Relocatio
     rangeStarts[bit >>> 3]! |= 1 << (bit & 7);
   }
 
-  const regions: (Range & { executable: boolean })[] = file.sections.some((section) => section.mapped)
-    ? file.sections.filter(
-        ({ mapped, type, name }) =>
-          mapped && (file.format !== "elf" || PROGRAM_DATA.includes(type)) && !UNWIND_DATA.includes(name),
-      )
-    : file.loads;
-  for (const { start, end, executable } of [...regions.filter((region) => !region.executable), ...gapsIn(code)]) {
+  const data = dataRegions(file).map(({ start, end }) => ({ start, end, executable: false }));
+  for (const { start, end, executable } of [...data, ...gapsIn(code)]) {
     if (end - start < 4) continue;
     const offset = file.offsetOf(start, end - start, "data");
     const bytes = file.bytes.subarray(offset, offset + end - start);

@@ -31,16 +31,17 @@ export function readCache(root: Root, flags: readonly number[]): Map<string, str
   for (let index = 0, count = cache.u32(header + 20); index < count; index++) {
     const at = header + CACHE_HEADER_SIZE + index * CACHE_ENTRY_SIZE;
     if (!flags.includes(cache.u32(at))) continue;
-    const name = cache.string(header + cache.u32(at + 4));
-    paths.set(name, [...(paths.get(name) ?? []), cache.string(header + cache.u32(at + 8))]);
+    paths.getOrInsert(cache.string(header + cache.u32(at + 4)), []).push(cache.string(header + cache.u32(at + 8)));
   }
   return paths;
 }
 
 /** The folders from which `ldconfig` would build a cache. */
 export function readConfiguredFolders(root: Root, path = "/etc/ld.so.conf", seen = new Set<string>()): string[] {
-  if (seen.has(path)) return [];
-  seen.add(path);
+  // By its real path, since links may give one file any number of names.
+  const real = root.inside(path)?.path;
+  if (real === undefined || seen.has(real)) return [];
+  seen.add(real);
   return readLines(root, path).flatMap((line) => {
     const [word, ...patterns] = line.split(/\s+/);
     if (word !== "include") return line.startsWith("/") ? [line] : [];

@@ -2,20 +2,14 @@
  * The file system as the target would see it, and a record of every file that was read from it.
  * A link inside the root resolves inside the root, as it would after `chroot`.
  */
-import { basename, dirname, isAbsolute, join, parse, relative, sep } from "node:path";
+import syntax, { basename, parse } from "node:path";
 import { AssayError } from "../../error.ts";
 import { type Digest, digestBytes, digestJson } from "../../evidence/digest.ts";
 import type { FileKind, FileView } from "../../file-view.ts";
+import { followPath, isBelow, type Resolved } from "../../rooted-view.ts";
 
-/** As in Linux. */
-const MAX_LINKS = 40;
-const SEPARATORS = sep === "/" ? /\// : /[\\/]/;
-
-export interface Found {
-  /** A real path on this machine. */
-  path: string;
-  kind: FileKind;
-}
+/** Its path is a real one on this machine. */
+export type Found = Resolved;
 
 export class Root {
   /** By real path. */
@@ -24,6 +18,10 @@ export class Root {
   private readonly folder: string | undefined;
   private readonly parsed = new Map<string, unknown>();
   private readonly kinds = new Map<string, FileKind | undefined>();
+  private readonly remembered: Pick<FileView, "kind" | "readLink"> = {
+    kind: (path) => this.kinds.getOrInsertComputed(path, () => this.files.kind(path)),
+    readLink: (path) => this.files.readLink(path),
+  };
 
   constructor(
     private readonly files: FileView,
@@ -52,7 +50,7 @@ export class Root {
     if (found || this.folder === undefined) return found;
     // The link may spell out where the root lies on this machine.
     const literal = this.onMachine(path);
-    return literal && isBelow(literal.path, this.folder) ? literal : undefined;
+    return literal && isBelow(literal.path, this.folder, syntax) ? literal : undefined;
   }
 
   /** Resolves an absolute path that the target names. */
@@ -99,35 +97,6 @@ export class Root {
   }
 
   private walk(start: string, path: string, root: string | undefined): Found | undefined {
-    const pending = path.split(SEPARATORS).reverse();
-    let found: Found = { path: start, kind: "directory" };
-    for (let links = 0; pending.length > 0; ) {
-      const part = pending.pop()!;
-      if (found.kind !== "directory") return undefined;
-      if (part === "" || part === "." || (part === ".." && found.path === root)) continue;
-      const next = part === ".." ? dirname(found.path) : join(found.path, part);
-      const kind = this.kind(next);
-      if (kind === undefined) return undefined;
-      if (kind !== "link") {
-        found = { path: next, kind };
-        continue;
-      }
-      if (++links > MAX_LINKS) return undefined;
-      const text = this.files.readLink(next);
-      const top = parse(text).root;
-      if (top) found = { path: root !== undefined && isBelow(next, root) ? root : top, kind: "directory" };
-      pending.push(...text.slice(top.length).split(SEPARATORS).reverse());
-    }
-    return found;
+    return followPath(this.remembered, start, path, { syntax, root });
   }
-
-  private kind(path: string): FileKind | undefined {
-    if (!this.kinds.has(path)) this.kinds.set(path, this.files.kind(path));
-    return this.kinds.get(path);
-  }
-}
-
-function isBelow(path: string, folder: string): boolean {
-  const steps = relative(folder, path);
-  return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
 }

@@ -3,11 +3,11 @@
  * arguments and its parameters; it then means every function that fits. A Rust name means every instance.
  */
 import { distance } from "fastest-levenshtein";
+import { MAX_SUGGESTIONS } from "../../near-matches.ts";
 import { demangle, isMangled, sourceSymbol } from "./demangle.ts";
 import type { NameIndex } from "./name-index.ts";
 import { isReexport, isRustSymbol, rustPaths } from "./rust.ts";
 
-const MAX_SUGGESTIONS = 5;
 const ABI_TAG = /\[abi:\w+\]/g;
 const ANONYMOUS = "(anonymous namespace)";
 

@@ -1,8 +1,10 @@
 /** Go executables, built by the Go on the path. Coverage of a run is the referee: nothing that ran may be cleared. */
 import { afterAll, beforeAll, describe, expect, test } from "bun:test";
 import { mkdirSync, readFileSync } from "node:fs";
+import fc from "fast-check";
 import { AssayError } from "../../../lib/error.ts";
 import { createHost } from "../../../lib/host/host.ts";
+import { memoryView } from "../../../lib/memory-view.ts";
 import { ElfObject } from "../../../lib/native/elf/object.ts";
 import { FunctionTable } from "../../../lib/native/go/tables.ts";
 import { ReachReport, SinkResult } from "../../../lib/reach/documents.ts";
@@ -10,6 +12,7 @@ import type { NamedFunction, Subject } from "../../../lib/reach/subject.ts";
 import { openGo } from "../../../lib/reach/subjects/go.ts";
 import { suppresses } from "../../../lib/trace/vocabulary.ts";
 import { assay } from "../../support/assay.ts";
+import { damagedBytes, fuzz } from "../../support/damage.ts";
 import { testData } from "../../support/data.ts";
 import { tempFolder } from "../../support/temp.ts";
 import { outputOf } from "../native/binutils.ts";
@@ -198,6 +201,27 @@ describe("damage", () => {
         }
       }
     }
+  });
+
+  test("changed bytes in the tables, the types and the build information give an answer or a clear error", () => {
+    const whole = readFileSync(stripped);
+    const { file } = new ElfObject("stripped", stripped, whole);
+    const inSection = (name: string, most = Infinity) => {
+      const { offset, start, end } = file.section(name);
+      return damagedBytes(
+        whole,
+        Array.from({ length: Math.min(most, end - start) }, (_, at) => offset + at),
+      );
+    };
+    const inputs = fc.oneof(
+      inSection(".gopclntab", 256),
+      ...[".gopclntab", ".rodata", ".noptrdata", ".go.buildinfo"].map((name) => inSection(name)),
+    );
+    const asked = (bytes: Buffer) => {
+      const subject = openGo({ ...REQUEST, target: "/x/program" }, memoryView("/x", new Map([["program", bytes]])));
+      for (const { importPath, name } of subject ? EXPECTED : []) SinkResult.parse(ask(subject, importPath, name));
+    };
+    return fuzz(inputs, asked, 40);
   });
 });
 
