@@ -21,6 +21,8 @@ async function captureOne(question: Question, analyzer: Analyzer, monotonic: () 
     const answer = await analyzer(question);
     return { answer, elapsedMs: roundMs(monotonic() - start) };
   } catch (error) {
+    // A full disk is no fault of the analyzer's.
+    if (error instanceof AssayError && error.code === "file-unwritable") throw error;
     const kind = error instanceof AssayError ? FailureKind.safeParse(error.code).data : undefined;
     const failure = kind ? (error as AssayError).message : String(error);
     return { failure, kind: kind ?? "crashed", elapsedMs: roundMs(monotonic() - start) };

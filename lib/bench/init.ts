@@ -55,7 +55,10 @@ export async function initProject(
   starter: ReadonlyMap<string, Uint8Array>,
   allSamples: boolean,
 ): Promise<string[]> {
-  const taken = [PROJECT_FILE, CORPUS].map((name) => join(folder, name)).find((path) => files.kind(path));
+  const [settings, samples] = [join(folder, PROJECT_FILE), join(folder, CORPUS)];
+  // The untouched template, with no corpus beside it, is what a run that was killed leaves.
+  const isTemplate = files.kind(settings) === "file" && Buffer.from(TEMPLATE).equals(files.read(settings));
+  const taken = (isTemplate ? [samples] : [settings, samples]).find((path) => files.kind(path));
   if (taken)
     throw new AssayError("destination-exists", {
       message: `${taken} already exists`,
@@ -64,9 +67,9 @@ export async function initProject(
   const corpus = allSamples ? new Map<string, Uint8Array | string>(starter) : firstSample(starter);
   corpus.set(".gitattributes", "# Digests cover these bytes, so no checkout may convert them.\n* -text\n");
   if (allSamples) corpus.set(".gitignore", "# Folders such as vendor and venv are part of the samples.\n!*/\n");
-  await files.install(join(folder, CORPUS), (staged) => {
+  await files.install(samples, (staged) => {
     for (const [name, content] of corpus) files.write(join(staged, name), content);
+    files.write(settings, TEMPLATE);
   });
-  files.write(join(folder, PROJECT_FILE), TEMPLATE);
   return [PROJECT_FILE, ...[...corpus.keys()].sort().map((name) => `${CORPUS}/${name}`)];
 }

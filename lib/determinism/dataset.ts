@@ -8,12 +8,13 @@ import { z } from "zod";
 import { AssayError } from "../error.ts";
 import { canonicalJson } from "../evidence/canonical.ts";
 import { digestJson } from "../evidence/digest.ts";
-import { decodeText, parseDocument } from "../evidence/document.ts";
+import { decodeText, parseDocument, pastLimit } from "../evidence/document.ts";
 import { Outcome, suppresses } from "../trace/vocabulary.ts";
 import type { DatasetFile } from "./documents.ts";
 import { stemOf } from "./subject.ts";
 
 const MAX_TRACE_BYTES = 2 ** 29;
+const MAX_TRACE_LINES = 2 ** 24;
 
 const Hexadecimal = z
   .string()
@@ -49,10 +50,9 @@ const Hit = z
   .refine(({ symbol, address }) => symbol !== undefined || address !== undefined, "expected a symbol or an address");
 type Hit = z.infer<typeof Hit>;
 
-function readHits(name: string, bytes: Uint8Array): Hit[] {
-  let plain = bytes;
+function unpacked(name: string, bytes: Uint8Array): Uint8Array {
   try {
-    if (/\.gz$/i.test(name)) plain = gunzipSync(bytes, { maxOutputLength: MAX_TRACE_BYTES });
+    return /\.gz$/i.test(name) ? gunzipSync(bytes, { maxOutputLength: MAX_TRACE_BYTES }) : bytes;
   } catch (cause) {
     throw new AssayError("bad-archive", {
       message: `${name} is not whole gzip data of at most ${MAX_TRACE_BYTES} bytes: ${(cause as Error).message}`,
@@ -60,12 +60,24 @@ function readHits(name: string, bytes: Uint8Array): Hit[] {
       cause,
     });
   }
-  const lines = decodeText(plain, { name }).split("\n");
-  return lines
-    .flatMap((line, at) =>
-      line.trim() === "" ? [] : parseDocument(Hit, Buffer.from(line), { name: `line ${at + 1} of ${name}` }),
-    )
-    .filter(({ count }) => count > 0);
+}
+
+/** The last hit of each name, and how many lines held one. Memory grows with the names, and not with the lines. */
+function readHits(name: string, bytes: Uint8Array): { hits: Map<string, Hit>; records: number } {
+  const text = decodeText(unpacked(name, bytes), { name });
+  const hits = new Map<string, Hit>();
+  let records = 0;
+  for (let [start, number] = [0, 1]; start < text.length; number++) {
+    if (number > MAX_TRACE_LINES) throw pastLimit({ name }, `has more than ${MAX_TRACE_LINES} lines`);
+    const line = text.slice(start, text.indexOf("\n", start) + 1 || text.length);
+    start += line.length;
+    if (line.trim() === "") continue;
+    const hit = parseDocument(Hit, Buffer.from(line), { name: `line ${number} of ${name}` });
+    if (hit.count === 0) continue;
+    hits.set(nameOf(hit), hit);
+    records++;
+  }
+  return { hits, records };
 }
 
 /** The nodes that a hit may mean. An address without an object is in the target. */
@@ -90,9 +102,11 @@ function finder({ nodes, target }: Graph): (hit: Hit) => Node[] {
         .filter((node) => !file || !node.object || node.object === file);
     const own = byObject.get(file ?? target?.name) ?? [];
     let [low, high] = [0, own.length];
-    while (low < high)
-      [low, high] =
-        (own[(low + high) >> 1]?.start ?? 0) <= address ? [((low + high) >> 1) + 1, high] : [low, (low + high) >> 1];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if ((own[middle]?.start ?? 0) <= address) low = middle + 1;
+      else high = middle;
+    }
     return own.slice(Math.max(0, low - 1), low).filter(({ end = 0 }) => address < end);
   };
 }
@@ -139,9 +153,9 @@ export function readDataset(graphFiles: readonly File[], traceFiles: readonly Fi
         hint: "Name it after its graph, as in shop.json and shop.1.ndjson.gz, and give that with --graphs.",
       });
     }
-    const hits = readHits(file, bytes);
+    const { hits, records } = readHits(file, bytes);
     const own = graphs.filter((graph) => graph.subject === subject);
-    const found = [...new Map(hits.map((hit) => [nameOf(hit), hit]))].map(([name, hit]) => ({
+    const found = [...hits].map(([name, hit]) => ({
       name,
       meant: own.map(({ find }) => find(hit)),
     }));
@@ -156,8 +170,8 @@ export function readDataset(graphFiles: readonly File[], traceFiles: readonly Fi
       subject,
       hash: digestJson(functions),
       symbols: functions.length,
-      records: hits.length,
-      missingSymbols: hits.length === 0 ? ["(the trace has no symbols)"] : where(({ length }) => length === 0),
+      records,
+      missingSymbols: records === 0 ? ["(the trace has no symbols)"] : where(({ length }) => length === 0),
       contradictions: where(
         (nodes) => nodes.length > 0 && nodes.every(({ outcome }) => outcome && suppresses(outcome)),
       ),

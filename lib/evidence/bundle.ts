@@ -7,6 +7,7 @@ import type { z } from "zod";
 import { AssayError } from "../error.ts";
 import type { FileView } from "../file-view.ts";
 import { byText } from "../order.ts";
+import { isStagedName } from "../staged-name.ts";
 import { SOURCE_COMMIT, VERSION } from "../version.ts";
 import { digestBytes } from "./digest.ts";
 import { formatDocument, parseDocument } from "./document.ts";
@@ -136,7 +137,8 @@ export function openBundle(files: FileView, folder: string, kinds: readonly Bund
 function refuseOthers(files: FileView, folder: string, prefix: string, allowed: ReadonlySet<string>): void {
   for (const name of files.list(folder)) {
     const [path, relative] = [join(folder, name), prefix + name];
-    if (allowed.has(relative)) continue;
+    // A seal is staged within the bundle, and a kill at that moment must not spoil what was published.
+    if (allowed.has(relative) || (isStagedName(relative) && files.kind(path) === "file")) continue;
     const holdsDocuments =
       files.kind(path) === "directory" && allowed.values().some((each) => each.startsWith(`${relative}/`));
     if (!holdsDocuments) throw refusal("file-extra", `${path} is no part of the bundle`);

@@ -4,6 +4,17 @@ import { AssayError, type Fault } from "../error.ts";
 
 const SHOWN_ISSUES = 3;
 
+export const MAX_DOCUMENT_BYTES = 2 ** 29;
+/** What walks a document may recurse this deep. */
+export const MAX_DOCUMENT_DEPTH = 256;
+/** Memory grows with values rather than bytes: an empty object is written in three, and held in dozens. */
+export const MAX_DOCUMENT_VALUES = 2 ** 24;
+/** A document with more values is checked only up to its first misfit, since each one costs memory too. */
+const FULLY_CHECKED_VALUES = 2 ** 16;
+
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
+
 /** Where a document came from, and whose fault it is when it is wrong. */
 export interface Origin {
   /** The file's name, for messages. */
@@ -11,10 +22,20 @@ export interface Origin {
   fault?: Fault;
 }
 
+export function pastLimit({ name, fault }: Origin, excess: string): AssayError {
+  return new AssayError("document-too-large", {
+    message: `${name} ${excess}`,
+    hint: "Check that it is the right file, or split it.",
+    fault,
+  });
+}
+
 /** UTF-8, without any byte-order mark. */
 export function decodeText(bytes: Uint8Array, origin: Origin): string {
+  if (bytes.length > MAX_DOCUMENT_BYTES)
+    throw pastLimit(origin, `has ${bytes.length} bytes, and the limit is ${MAX_DOCUMENT_BYTES}`);
   try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+    return UTF8.decode(bytes);
   } catch (cause) {
     throw new AssayError("malformed-document", {
       message: `${origin.name} is not UTF-8 text`,
@@ -25,31 +46,52 @@ export function decodeText(bytes: Uint8Array, origin: Origin): string {
   }
 }
 
+/** About how many values JSON text holds. It refuses too many, or too deep, before any is built. */
+function countValues(bytes: Uint8Array, origin: Origin): number {
+  let [values, depth] = [0, 0];
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at];
+    if (byte === QUOTE) {
+      while (++at < bytes.length && bytes[at] !== QUOTE) if (bytes[at] === BACKSLASH) at++;
+    } else if (byte === CLOSE_LIST || byte === CLOSE_OBJECT) {
+      depth--;
+    } else if (byte === COMMA || byte === OPEN_LIST || byte === OPEN_OBJECT) {
+      if (++values > MAX_DOCUMENT_VALUES) throw pastLimit(origin, `holds more than ${MAX_DOCUMENT_VALUES} values`);
+      if (byte !== COMMA && ++depth > MAX_DOCUMENT_DEPTH)
+        throw pastLimit(origin, `is nested more than ${MAX_DOCUMENT_DEPTH} deep`);
+    }
+  }
+  return values;
+}
+
 export function parseDocument<Schema extends z.ZodType>(
   schema: Schema,
   bytes: Uint8Array,
   origin: Origin,
 ): z.output<Schema> {
+  const text = decodeText(bytes, origin);
+  const abortEarly = countValues(bytes, origin) > FULLY_CHECKED_VALUES;
   let value: unknown;
   try {
-    value = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    value = JSON.parse(text);
   } catch (cause) {
     throw new AssayError("malformed-document", {
       message: `${origin.name} is not UTF-8 JSON: ${(cause as Error).message}`,
-      hint: "Correct the file, and save it as UTF-8.",
+      hint: "Correct the file.",
       fault: origin.fault,
       cause,
     });
   }
-  return checkDocument(schema, value, origin);
+  return checkDocument(schema, value, origin, { abortEarly });
 }
 
 export function checkDocument<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   origin: Origin,
+  context?: z.core.ParseContextInternal<z.core.$ZodIssue>,
 ): z.output<Schema> {
-  const result = schema.safeParse(value);
+  const result = schema.safeParse(value, context);
   if (result.success) return result.data;
   const { issues } = result.error;
   const shown = issues

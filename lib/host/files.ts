@@ -7,6 +7,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, sep } from "node:path";
 import { AssayError } from "../error.ts";
 import type { FileKind, FileView } from "../file-view.ts";
+import { stagedName } from "../staged-name.ts";
 import { deferCleanUp, deferRemoval } from "./cleanup.ts";
 import type { Gatekeeper } from "./grants.ts";
 import { writeStderr } from "./output.ts";
@@ -18,7 +19,7 @@ import { describeSystemError, errorCode } from "./system-error.ts";
 export const MAX_FILE_BYTES = 2 * 1024 ** 3;
 
 /** Failures of the machine, which no other path would cure. */
-const MACHINE_FAULTS = new Set(["ENOSPC", "EDQUOT", "EIO"]);
+const MACHINE_FAULTS = new Set(["ENOSPC", "EDQUOT", "EFBIG", "EIO"]);
 
 export interface Files extends FileView {
   mayRead(path: string): boolean;
@@ -110,7 +111,7 @@ function replaceAtomically(path: string, content: Uint8Array | string, mode: num
   const existing = inspect(path);
   if (existing && !existing.isFile()) throw new Error("it is not a regular file");
   fs.mkdirSync(dirname(path), { recursive: true });
-  const staged = join(dirname(path), `.assay-${crypto.randomUUID()}`);
+  const staged = join(dirname(path), stagedName());
   // Holds an interruption back until the file is whole.
   const release = deferRemoval(staged, () => removeTree(staged));
   try {
@@ -221,7 +222,7 @@ export function createFiles(gatekeeper: Gatekeeper, platform: Platform): Files {
     async install(destination, fill) {
       const real = gatekeeper.checkEntry("write", destination);
       if (inspect(real)) throw destinationExists(destination);
-      const staged = join(dirname(real), `.assay-${crypto.randomUUID()}`);
+      const staged = join(dirname(real), stagedName());
       await lend(staged, async () => {
         writing(destination, () => fs.mkdirSync(staged, { recursive: true }));
         await fill(staged);

@@ -19,6 +19,12 @@ export function requireFreeOutput(files: Files, output: string): void {
   const kind = files.kind(real);
   if (kind && (kind !== "directory" || files.list(real).length > 0 || real === realPath(".")))
     throw destinationExists(output);
+  if (kind && inspect(real)?.dev !== inspect(dirname(real))?.dev) {
+    throw new AssayError("destination-mounted", {
+      message: `${output} is a mount point, so a bundle cannot take its place`,
+      hint: "Name a new folder within it.",
+    });
+  }
 }
 
 export async function publishOutput(
