@@ -5,7 +5,7 @@ import { type Documents, documentIn } from "../../evidence/bundle.ts";
 import { blocks, milliseconds } from "../../measure/gates.ts";
 import { cases, familyTable } from "../admission.ts";
 import { count } from "../text.ts";
-import { code, facts } from "./parts.ts";
+import { code, facts, RATE_KEY } from "./parts.ts";
 import { fromBlocks } from "./table.ts";
 import { type Action, gateActions, gateTable, type View } from "./view.ts";
 
@@ -50,7 +50,7 @@ export function admissionView(documents: Documents): View {
       {
         id: "families",
         title: "Families",
-        lead: "On a scale from 0 to 100%, the dot is the rate and the band its 95% interval.",
+        lead: RATE_KEY,
         content: fromBlocks("Families", [
           ...familyTable(report, "Family", claims.families),
           ...familyTable(report, "Family, by reverting the fix", claims.byRevert ?? []),

@@ -6,10 +6,11 @@ import { Observations, Report, type Sample } from "../../bench/lifecycle/documen
 import { statusOf } from "../../bench/lifecycle/report.ts";
 import { type Documents, documentIn } from "../../evidence/bundle.ts";
 import { type Block, rateCell } from "../blocks.ts";
-import { bindingTable, changes, cohortTable, failures, heading, progress, sidecarTable } from "../lifecycle.ts";
+import { bindingTable, cohortTable, failures, heading, sidecarTable } from "../lifecycle.ts";
 import { count } from "../text.ts";
+import { baselineSection } from "./baseline.ts";
 import { type Content, html } from "./markup.ts";
-import { aside, code, paragraph, phrase, reasonList, type Tone, words } from "./parts.ts";
+import { code, lineOf, note, paragraph, RATE_KEY, reasonList, type Tone, words } from "./parts.ts";
 import { describePath, drawPath, PATH_KEY, type Path, pathOf } from "./path.ts";
 import { fromBlocks, type Row, statusCell, table, worstFirst } from "./table.ts";
 import { type Action, assumes, assumptionSection, OPEN_ROWS, type View } from "./view.ts";
@@ -60,7 +61,7 @@ function cellTable(samples: readonly Sample[], answers: ReadonlyMap<string, Answ
         ...(hasPeers ? [code(sample.binding)] : []),
         code(sample.cohort),
         sample.expectedUnreachableReasons?.join(", ") || sample.expected,
-        [words(sample.actual), sample.coverage !== "complete" && [" ", aside(`coverage ${sample.coverage}`)]],
+        [words(sample.actual), sample.coverage !== "complete" && note(`coverage ${sample.coverage}`)],
         statusCell(tone, result),
       ],
       details: detailsOf(sample, answers.get(cellKey(sample)), tone !== "good" && at < OPEN_ROWS),
@@ -88,15 +89,17 @@ function safeguardTable({ safeguards }: Report): Content {
   return table("Safeguards", ["Safeguard", "Result", "Violation"], rows, { facet: 1 });
 }
 
-function verdictOf(report: Report, broken: number): Pick<View, "tone" | "verdict" | "meaning"> {
+/** The ratchet asks only for no step back, so a run that it lets through may still have misses. */
+function verdictOf(report: Report, broken: number, misses: number): Pick<View, "tone" | "verdict" | "meaning"> {
   const { decision, reasons } = report;
-  const verdict = `${{ accepted: "Accepted", held: "Held", rejected: "Rejected" }[decision]}`;
+  const verdict = { accepted: "Accepted", held: "Held", rejected: "Rejected" }[decision];
   const codes = [...new Set(reasons.map((reason) => reason.code))].join(", ");
-  const meaning = decision === "rejected" ? `It breaks: ${codes}.` : `Because ${reasons[0]?.message}.`;
+  const meaning = decision === "rejected" ? `It fails on: ${codes}.` : `Because ${reasons[0]?.message}.`;
   if (broken > 0) return { tone: "bad", verdict: `${verdict}, with ${count(broken, "instrument failure")}`, meaning };
-  if (decision === "held" && statusOf(report) !== 0)
-    return { tone: "bad", verdict: "Held, but a candidate must be accepted", meaning };
-  return { tone: decision === "rejected" ? "bad" : "good", verdict, meaning };
+  if (decision === "rejected") return { tone: "bad", verdict, meaning };
+  if (statusOf(report) !== 0) return { tone: "bad", verdict: "Held, but a candidate must be accepted", meaning };
+  if (misses === 0) return { tone: "good", verdict, meaning };
+  return { tone: "open", verdict: `${verdict}, with ${count(misses, "cell")} undecided or wrong`, meaning };
 }
 
 export function benchView(documents: Documents): View {
@@ -109,10 +112,9 @@ export function benchView(documents: Documents): View {
   const samples = [own, report.samples.filter((each) => !isOwn(each))].flatMap((group) =>
     worstFirst(group, (sample) => resultOf(sample)[0]),
   );
-  const toned = (tone: Tone): number => own.filter((sample) => resultOf(sample)[0] === tone).length;
-  const unsafe = own.filter(({ verdict }) => verdict === "unsafe-suppression").length;
+  const having = (verdict: Sample["verdict"]): number => own.filter((sample) => sample.verdict === verdict).length;
+  const [unsafe, undecided, right] = [having("unsafe-suppression"), having("undecided"), own.filter(isRight).length];
   const broken = report.samples.filter(({ failureKind }) => failureKind).length;
-  const title = heading(report);
 
   const misses = samples.flatMap((sample, at): Action[] => {
     const [tone, label] = resultOf(sample);
@@ -128,34 +130,26 @@ export function benchView(documents: Documents): View {
       target: code === "regress" ? "baseline" : "safeguards",
     }),
   );
-  const isUnsafe = ({ label }: Action): boolean => label === words("unsafe-suppression");
+  const isGrave = ({ label }: Action): boolean => label === "unsafe suppression" || label === "instrument failure";
   return {
     title: "Reachability benchmark",
-    subject: "line" in title && title.line.map(phrase),
-    ...verdictOf(report, broken),
+    subject: lineOf(heading(report)),
+    ...verdictOf(report, broken, own.length - right),
     tallies: [
       { label: "unsafe suppressions", value: unsafe, tone: "bad", section: "cells" },
-      { label: "otherwise wrong or broken", value: toned("bad") - unsafe, tone: "bad", section: "cells" },
-      { label: "undecided", value: toned("open"), tone: "open", section: "cells" },
-      { label: "correct", value: toned("good"), tone: "good", section: "cells" },
+      { label: "otherwise wrong", value: own.length - unsafe - undecided - right, tone: "bad", section: "cells" },
+      { label: "undecided", value: undecided, tone: "open", section: "cells" },
+      { label: "correct", value: right, tone: "good", section: "cells" },
     ],
-    actions: [...misses.filter(isUnsafe), ...violations, ...misses.filter((miss) => !isUnsafe(miss))],
+    actions: [...misses.filter(isGrave), ...violations, ...misses.filter((miss) => !isGrave(miss))],
     sections: [
       {
         id: "scorecard",
         title: "Scorecard",
-        lead: "On a scale from 0 to 100%, the dot is the rate and the band its 95% interval.",
+        lead: RATE_KEY,
         content: fromBlocks("Scorecard", bindingTable(report.bindings), { isMatrix: true, isFixed: true }),
       },
-      {
-        id: "baseline",
-        title: report.baseline ? "Against the baseline" : "Progress",
-        lead: `The vector is compared from left to right. ${describeMovement(report)}`,
-        content: [
-          fromBlocks("C2 vector", progress(report), { isMatrix: true }),
-          report.baseline && fromBlocks("Since the baseline", changes(report.baseline)),
-        ],
-      },
+      baselineSection(report),
       {
         id: "cohorts",
         title: "Cohorts",
@@ -169,9 +163,4 @@ export function benchView(documents: Documents): View {
       { id: "sidecar", title: "VEX sidecar", content: fromBlocks("VEX sidecar", sidecarTable(report)) },
     ],
   };
-}
-
-function describeMovement({ baseline }: Report): string {
-  if (!baseline) return "There is no baseline to compare it with.";
-  return `Of ${count(baseline.shared, "shared cell")}, ${baseline.moved.length || "none"} changed.`;
 }

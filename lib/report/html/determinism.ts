@@ -6,7 +6,7 @@ import { percent } from "../../measure/gates.ts";
 import { explanation, heading, programTable, scannerTable, sensitivity } from "../determinism.ts";
 import { count } from "../text.ts";
 import { type Content, html } from "./markup.ts";
-import { aside, badge, code, type Mark, phrase, strip, stripKey, TONES, type Tone, words } from "./parts.ts";
+import { aside, badge, code, lineOf, type Mark, note, strip, stripKey, TONES, type Tone, words } from "./parts.ts";
 import { fromBlocks, type Row, statusCell, table, worstFirst } from "./table.ts";
 import { type Action, gateActions, gateTable, OPEN_ROWS, type View } from "./view.ts";
 
@@ -50,7 +50,9 @@ function gridCell(cell: Judged): Content {
   const result = badge(toneOf(cell), words(status));
   return [
     isExplained(cell) ? html`<a href="#${cell.id}">${result}</a>` : result,
-    html`<p>${aside(`${determinism.k}/${determinism.n} agree; ${found}, reference ${referenceFindings}`)}</p>`,
+    " ",
+    aside(`${determinism.k}/${determinism.n}`),
+    note(`${found}; reference ${referenceFindings}`),
     runStrips(cell),
   ];
 }
@@ -114,7 +116,6 @@ export function determinismView(documents: Documents): View {
   const observed = documentIn(documents, "observations.json", Observations).cells;
   const cells = summary.cells.map((cell, at) => ({ ...cell, runs: observed[at]?.runs ?? [], id: `cell-${at}` }));
   const having = (...statuses: Status[]): number => cells.filter(({ status }) => statuses.includes(status)).length;
-  const lineOf = (block: ReturnType<typeof heading>): Content => "line" in block && block.line.map(phrase);
   const actions = cells.flatMap((cell): Action[] => {
     const tone = toneOf(cell);
     const content = [code(cell.scanner), " on ", code(cell.sbom), `: ${cell.reasons.join("; ")}`];
@@ -154,7 +155,12 @@ export function determinismView(documents: Documents): View {
           ],
     actions: [...actions, ...gateActions(summary.failedGates.filter(({ name }) => !cellGates.has(name)))],
     sections: [
-      { id: "grid", title: "Grid", lead: "Each square is one run.", content: grid(cells, summary) },
+      {
+        id: "grid",
+        title: "Grid",
+        lead: "Each cell gives its agreeing runs and its usual findings. Each square is one run.",
+        content: grid(cells, summary),
+      },
       { id: "scanners", title: "Scanners", content: fromBlocks("Scanners", scannerTable(summary)) },
       { id: "differences", title: "What differed", content: differences(cells) },
       { id: "programs", title: "Reachability graphs", content: fromBlocks("Programs", programTable(summary)) },

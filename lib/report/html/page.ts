@@ -70,7 +70,7 @@ function evidence(verification: Verification, { statement, documents }: Bundle):
 }
 
 function tallyItem({ label, value, tone, section }: Tally, present: ReadonlySet<string>): Markup {
-  const content = html`<b>${number(value)}</b> <span>${label}</span>`;
+  const content = html`<span>${label}</span> <b>${number(value)}</b>`;
   return html`<li class="${value > 0 ? tone : "zero"}">
     ${value > 0 && present.has(section) ? html`<a href="#${section}">${content}</a>` : html`<div>${content}</div>`}</li>`;
 }

@@ -2,7 +2,7 @@
 import { percent } from "../../measure/gates.ts";
 import type { Rate } from "../../measure/rate.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
-import type { Phrase } from "../blocks.ts";
+import type { Block, Phrase } from "../blocks.ts";
 import { type Content, html, type Markup } from "./markup.ts";
 
 /** Worst first. `open` is undecided, which is never `good`; `plain` claims nothing. */
@@ -24,12 +24,16 @@ export const words = (code: string): string => code.replace(/[-_]/g, " ");
 export const badge = (tone: Tone, text: string): Markup => html`<span class="badge ${tone}">${text}</span>`;
 export const code = (text: string): Markup => html`<code>${text}</code>`;
 export const aside = (content: Content): Markup => html`<small>${content}</small>`;
+/** An aside on a line of its own. */
+export const note = (content: Content): Markup => html` <small class="note">${content}</small>`;
 export const paragraph = (...content: Content[]): Markup => html`<p>${content}</p>`;
+
+export const RATE_KEY = "On a scale from 0 to 100%, the dot is the rate and the band its 95% interval.";
 
 /** A rate on a scale from 0 to 100%: a dot at its value, on a band as wide as its 95% interval. */
 export function rateBar({ k, n, value, interval }: Rate): Markup {
   if (value === null || interval === null)
-    return html`<span class="rate"><b>n/a</b>${aside("nothing to measure")}</span>`;
+    return html`<span class="rate"><b>n/a</b> ${aside("nothing to measure")}</span>`;
   const [low, high] = interval;
   const at = (proportion: number): string => `${(proportion * 100).toFixed(1)}%`;
   return html`<span class="rate"><b>${percent(value)}</b>
@@ -45,6 +49,9 @@ export function phrase(each: Phrase): Content {
   const tone = TONE_OF.get(each);
   return tone ? badge(tone, words(each)) : each;
 }
+
+/** The words of a text renderer's paragraph. */
+export const lineOf = (block: Block): Content => "line" in block && block.line.map(phrase);
 
 export function reasonList(reasons: readonly Reason[]): Content {
   const items = reasons.map((reason) => html`<li><b>${reason.code}</b> ${reason.message}</li>`);

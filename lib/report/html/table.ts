@@ -4,7 +4,7 @@
  */
 import type { Block } from "../blocks.ts";
 import { type Content, html, type Markup } from "./markup.ts";
-import { badge, paragraph, phrase, TONES, type Tone } from "./parts.ts";
+import { badge, lineOf, paragraph, phrase, TONES, type Tone } from "./parts.ts";
 
 /** A shorter table is read at a glance, and gets no controls. */
 const CONTROLLED_FROM = 9;
@@ -60,7 +60,7 @@ export function table(name: string, head: readonly Content[], rows: readonly Row
     return html`<tbody${id && html` id="${id}"`}${isLater && html` class="later"`}><tr>${cells.map(cell)}</tr>${more}</tbody>`;
   });
   const titles = head.map((title, at) => html`<th scope="col"${at === facet && " data-facet"}>${title}</th>`);
-  return html`<div class="table ${isMatrix ? "matrix" : "list"}">
+  return html`<div class="table ${isMatrix ? "matrix" : "list"}"${isMatrix && html` tabindex="0" role="group" aria-label="${name}"`}>
     <table aria-label="${name}"${isControlled && html` data-step="${ROWS_AT_ONCE}"`}>
       <thead><tr>${titles}</tr></thead>${body}</table></div>`;
 }
@@ -68,7 +68,7 @@ export function table(name: string, head: readonly Content[], rows: readonly Row
 /** What a text renderer would print. */
 export function fromBlocks(name: string, blocks: readonly Block[], options?: Options): Content[] {
   return blocks.map((block) => {
-    if ("line" in block) return paragraph(block.line.map(phrase));
+    if ("line" in block) return paragraph(lineOf(block));
     const rows = block.rows.map((row) => ({ cells: row.map(phrase) }));
     const head = block.head.map((title) => (typeof title === "string" ? title : phrase(title)));
     return table(name, head, rows, options);

@@ -6,7 +6,7 @@ import { IMPORT_STEPS, STEPS } from "../reach.ts";
 import { count } from "../text.ts";
 import { packageOf } from "../triage.ts";
 import { type Content, html } from "./markup.ts";
-import { aside, code, paragraph, reasonList, words } from "./parts.ts";
+import { aside, code, note, paragraph, reasonList, words } from "./parts.ts";
 import { describePath, drawPath, PATH_KEY, pathOf } from "./path.ts";
 import { fromBlocks, type Row, statusCell, table } from "./table.ts";
 import { type Action, assumes, assumptionSection, OPEN_ROWS, reasonTable, type View } from "./view.ts";
@@ -29,7 +29,7 @@ function findingTable(findings: readonly Judged[], vocabulary: typeof STEPS): Co
   /** Many findings may share a witness. It is drawn for the first, and the others link to that row. */
   const drawn = new Map<string, { id: string; row: string }>();
   const rows = findings.map((finding, at): Row => {
-    const { vulnerability, status, outcome, coverage, reasons, results, next = [] } = finding;
+    const { vulnerability, status, outcome, reasons, results, next = [] } = finding;
     const row = `finding-${at}`;
     const witnesses = results.filter(({ trace }) => trace.hops.length > 0);
     const pictures = witnesses.map(({ digest, sink, trace }) => {
@@ -40,16 +40,17 @@ function findingTable(findings: readonly Judged[], vocabulary: typeof STEPS): Co
     });
     const near = results.flatMap(({ suggestions = [] }) => suggestions);
     const [best] = witnesses;
+    const codes = [...new Set(reasons.map((reason) => reason.code))];
     const why = status === "not_affected" ? "Proof and assumptions" : "Why, and what would decide it";
     const { score, aliases, summary } = vulnerability;
     return {
       id: row,
       cells: [
-        [code(vulnerability.id), aliases.length > 0 && [" ", aside(aliases.join(", "))], summary && paragraph(summary)],
+        [code(vulnerability.id), aliases.length > 0 && [" ", aside(aliases.join(", "))], summary && note(summary)],
         code(packageOf(finding)),
         { content: score?.toFixed(1), order: score ?? -1 },
         statusCell(STATUSES[status].tone, STATUSES[status].word),
-        [words(outcome), coverage !== "complete" && [" ", aside(`coverage ${coverage}`)]],
+        [words(outcome), note(codes.join(", ") || (status === "affected" && "exact path"))],
       ],
       details: {
         summary: best && status === "affected" ? `Witness: ${describePath(pathOf(best.trace))}` : why,
@@ -101,10 +102,10 @@ export function triageView(documents: Documents): View {
   const actions = findings.flatMap((finding, at): Action[] => {
     const { tone, word } = STATUSES[finding.status];
     const { id, score, summary } = finding.vulnerability;
-    const note = [score !== undefined && `, CVSS ${score.toFixed(1)}`, summary && `: ${summary}`];
+    const about = [score !== undefined && `, CVSS ${score.toFixed(1)}`, summary && `: ${summary}`];
     return tone === "good"
       ? []
-      : [{ tone, label: word, content: [code(id), " in ", code(packageOf(finding)), note], target: `finding-${at}` }];
+      : [{ tone, label: word, content: [code(id), " in ", code(packageOf(finding)), about], target: `finding-${at}` }];
   });
   const entryRows = entries.map((entry) => [
     { quoted: entry.function },
