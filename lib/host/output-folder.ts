@@ -1,5 +1,6 @@
 /** The folder that a user names for a job's bundle. It must be new or empty, and appears whole or not at all. */
 import { dirname } from "node:path";
+import { AssayError } from "../error.ts";
 import type { BundleContents, BundleKind } from "../evidence/bundle.ts";
 import { destinationExists, type Files } from "./files.ts";
 import type { Permissions } from "./grants.ts";
