@@ -117,7 +117,7 @@ export default defineScript<Flags>({
       });
     }
     const report = await (await job()).admit(host, requestOf(flags), output);
-    host.stdout((await renderers()).renderAdmission(report, output, format));
+    host.stdout((await renderers()).renderAdmission(report, output, format, host.paint));
     return report.decision === "GO" ? Exit.clean : Exit.finding;
   },
 });

@@ -44,7 +44,11 @@ export default defineScript<Flags>({
     const job = await import("../lib/selection/affected.ts");
     const { renderPlan } = await import("../lib/report/affected.ts");
     host.stdout(
-      renderPlan(await job.affected(host, { root, base, assumeReads, moduleCache: goModuleCache() }), format),
+      renderPlan(
+        await job.affected(host, { root, base, assumeReads, moduleCache: goModuleCache() }),
+        format,
+        host.paint,
+      ),
     );
     return Exit.clean;
   },

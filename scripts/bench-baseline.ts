@@ -41,7 +41,7 @@ async function updateFile(
   const card = proposeBaseline(readRun(host.files, results), previous, reason);
   if (card.decision === "held") writeScorecard(host.files, output, card);
   host.note(`${card.decision === "held" ? "wrote" : "did not write"} the baseline ${output}`);
-  host.stdout((await import("../lib/report/bench.ts")).renderScorecard(card, format));
+  host.stdout((await import("../lib/report/bench.ts")).renderScorecard(card, format, host.paint));
   return (await import("../lib/bench/scorecard.ts")).statusOf(card);
 }
 
@@ -56,7 +56,9 @@ async function updateCheckpoint(
   const { statusOf } = await import("../lib/bench/lifecycle/report.ts");
   const bundle = results === undefined ? await measureProject(host) : realPath(results);
   const { report, written } = updateCheckpoint(host.files, openRun(host.files, bundle), realPath(output), reason);
-  host.stdout((await import("../lib/report/lifecycle.ts")).renderPublication({ ...report, bundle }, format));
+  host.stdout(
+    (await import("../lib/report/lifecycle.ts")).renderPublication({ ...report, bundle }, format, host.paint),
+  );
   host.note(written ? `wrote the baseline ${output}; commit it on its own` : `did not write the baseline ${output}`);
   return written ? Exit.clean : statusOf(report);
 }

@@ -84,7 +84,7 @@ export async function runBench({ format }: { format: BenchFormat }, host: Host):
     baseline,
     locations: locations(),
   });
-  host.stdout((await import("../lib/report/lifecycle.ts")).renderPublication(publication, format));
+  host.stdout((await import("../lib/report/lifecycle.ts")).renderPublication(publication, format, host.paint));
   return (await import("../lib/bench/lifecycle/report.ts")).statusOf(publication);
 }
 

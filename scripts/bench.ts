@@ -35,7 +35,7 @@ const given = (...paths: (string | undefined)[]): string[] => paths.filter((path
 async function show(card: Scorecard, format: BenchFormat, host: Host): Promise<ExitStatus> {
   const { renderScorecard } = await import("../lib/report/bench.ts");
   const { statusOf } = await import("../lib/bench/scorecard.ts");
-  host.stdout(renderScorecard(card, format));
+  host.stdout(renderScorecard(card, format, host.paint));
   return statusOf(card);
 }
 
@@ -134,7 +134,8 @@ const report = defineScript<CheckFlags, "markdown">({
     const { readBundle } = await import("../lib/bench/results-file.ts");
     const { renderPublication } = await import("../lib/report/lifecycle.ts");
     const bundle = flags.baseline === undefined ? readBundle(host.files, flags.results) : undefined;
-    if (bundle) host.stdout(renderPublication({ ...bundle.report, bundle: resolve(flags.results) }, flags.format));
+    if (bundle)
+      host.stdout(renderPublication({ ...bundle.report, bundle: resolve(flags.results) }, flags.format, host.paint));
     else await judge(flags, host);
     return Exit.clean;
   },

@@ -121,7 +121,7 @@ const aggregate = defineScript<{ artifacts: string; measured?: string[]; trusted
     const context = Buffer.from(required(host.env, NEEDS_VARIABLE));
     const needs = parseDocument(Needs, context, { name: NEEDS_VARIABLE, fault: "instrument" });
     const verdicts = aggregate(host.files, needs, { artifacts: resolve(artifacts), measured, trusted });
-    host.stdout((await report()).renderAggregate(verdicts, format));
+    host.stdout((await report()).renderAggregate(verdicts, format, host.paint));
     return aggregateStatus(verdicts);
   },
 });

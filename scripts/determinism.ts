@@ -140,7 +140,7 @@ export default defineScript<Flags, "markdown">({
       jobs,
       expect: [...expect, ...lists],
     });
-    host.stdout(renderDeterminism(summary, output, given.format));
+    host.stdout(renderDeterminism(summary, output, given.format, host.paint));
     return statusOf(summary);
   },
 });

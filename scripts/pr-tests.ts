@@ -155,7 +155,7 @@ export default defineScript<Request | LaunchRequest, "markdown">({
           decided: (decision) => host.note(report.describeDecision(decision)),
           tested: (stdout, stderr) => host.stderr(report.previewOutput(stdout, stderr)),
         });
-        host.stdout(report.renderRun(result, out, format));
+        host.stdout(report.renderRun(result, out, format, host.paint));
         return runStatus(result);
       }
       case "freeze": {
@@ -172,7 +172,7 @@ export default defineScript<Request | LaunchRequest, "markdown">({
       case "qualify": {
         const { qualify } = await import("../lib/selection/driver/qualify.ts");
         const qualified = await qualify(host, request);
-        host.stdout(report.renderQualification(qualified, format));
+        host.stdout(report.renderQualification(qualified, format, host.paint));
         return qualificationStatus(qualified.qualification);
       }
     }

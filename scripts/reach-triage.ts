@@ -66,7 +66,7 @@ export async function runTriage(
   if (output !== undefined)
     await publishTriage(host, output, { schema: "assay.triage-request/v1", request, ...settings }, observations);
   const report = reportOf(observations);
-  host.stdout(renderTriage(report, format, settings));
+  host.stdout(renderTriage(report, format, settings, host.paint));
 
   const { target, summary, findings, unlisted, warnings } = report;
   const notes = [...warnings, ...(format === "openvex" ? unlisted : [])].map(({ message }) => message);

@@ -108,7 +108,7 @@ export default defineScript<Options, "openvex" | "sarif">({
       const { GraphFile } = await import("../lib/reach/graph-file.ts");
       host.files.write(realPath(graph), formatDocument(GraphFile, report.graph()));
     }
-    if (format !== "json") host.stdout(renderReach(report));
+    if (format !== "json") host.stdout(renderReach(report, host.paint));
     else host.stdout(formatReport(report));
     const { finding, undecided } = summarise(report);
     return finding ? Exit.finding : undecided && failOn === "undecided" ? Exit.undecided : Exit.clean;

@@ -68,6 +68,7 @@ export default defineScript<Flags>({
       renderVerification(
         verification(flags.bundle, await openAnyBundle(host, flags.bundle), [publicKey]),
         flags.format,
+        host.paint,
       ),
     );
     return Exit.clean;

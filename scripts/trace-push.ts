@@ -40,7 +40,7 @@ export default defineScript<Flags>({
     const { repo, remote, stopOn, allowRead = [] } = flags;
     const passed = [...passedOn(flags), ...allowRead.map((path) => `--allow-read=${path}`)];
     const push = await tracePush(host, { repo, remote, updates: await Bun.stdin.text(), deadlineMs, flags: passed });
-    host.stdout(renderPush(push, flags));
+    host.stdout(renderPush(push, flags, host.paint));
     return pushStatus(push, stopOn);
   },
 });

@@ -83,7 +83,7 @@ export default defineScript<Flags, "sarif">({
     const { blocks } = await import("../lib/measure/gates.ts");
     const { describeReply, renderTrace } = await import("../lib/report/trace.ts");
     const { report, timing, gate } = await trace(host, flags, started);
-    host.stdout(renderTrace(report, flags));
+    host.stdout(renderTrace(report, flags, host.paint));
     for (const line of describeReply(report, timing, gate)) host.note(line);
     // Last, so that a folder that cannot be written costs the hook no verdict.
     if (flags.record) (await import("../lib/detect/records.ts")).recordTiming(host.files, flags.record, timing);

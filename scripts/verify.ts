@@ -38,7 +38,7 @@ export default defineScript<Flags>({
     const isTrusted = verification(folder, bundle, keys).signed !== false;
     const again = rerun && isTrusted ? await jobOf(folder)?.rerun(host, inputs, bundle) : undefined;
     const result = verification(folder, bundle, keys, again);
-    host.stdout(renderVerification(result, format));
+    host.stdout(renderVerification(result, format, host.paint));
     return result.signed === false || result.reproduced === false ? Exit.instrument : Exit.clean;
   },
 });

@@ -1,6 +1,7 @@
 /** The outside world as a job sees it. Every request is checked against the script's grants. */
 import { availableParallelism, cpus } from "node:os";
 import type { Enforcement } from "../evidence/manifest.ts";
+import { type Paint, unpainted } from "../paint.ts";
 import { printable, printableLines } from "../printable.ts";
 import type { Grants, Hardware } from "./documents.ts";
 import { createFiles, type Files } from "./files.ts";
@@ -10,7 +11,7 @@ import { writeStderr, writeStdout } from "./output.ts";
 import { type Platform, portable } from "./platform.ts";
 import { inSecondStage } from "./sandbox.ts";
 import { type RunRequest, type RunResult, supervise } from "./supervisor.ts";
-import type { Paint, Progress } from "./terminal.ts";
+import type { Progress } from "./terminal.ts";
 
 export interface Clock {
   now(): Date;
@@ -64,7 +65,7 @@ export function createHost(permissions: Permissions, platform: Platform = native
     stderr: (log) => writeStderr(printableLines(Buffer.from(log).toString())),
     note: (line) => writeStderr(`${printable(line)}\n`),
     progress() {},
-    paint: (_, text) => text,
+    paint: unpainted,
   };
 }
 

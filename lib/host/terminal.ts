@@ -2,14 +2,12 @@
 import { isatty } from "node:tty";
 import { styleText } from "node:util";
 import type { FileView } from "../file-view.ts";
+import { type Paint, unpainted } from "../paint.ts";
 import { printable } from "../printable.ts";
 import { showStatus, writeStderr } from "./output.ts";
 
 /** They pass into the sandbox without a grant, and no job sees them. */
 export const TERMINAL_VARIABLES = ["FORCE_COLOR", "NO_COLOR", "TERM"];
-
-export type Colour = "green" | "red" | "yellow";
-export type Paint = (colour: Colour, text: string) => string;
 
 /** Says what is being done now, and how much of it is done. */
 export type Progress = (activity: string, done?: number, total?: number) => void;
@@ -27,7 +25,7 @@ function isCapable(descriptor: number): boolean {
 export function choosePaint(): Paint {
   const { FORCE_COLOR, NO_COLOR } = process.env;
   const isWanted = FORCE_COLOR ? !["0", "false"].includes(FORCE_COLOR) : !NO_COLOR && isCapable(1);
-  return (colour, text) => (isWanted ? styleText(colour, text, { validateStream: false }) : text);
+  return isWanted ? (colour, text) => styleText(colour, text, { validateStream: false }) : unpainted;
 }
 
 function timeLeft(ms: number): string {

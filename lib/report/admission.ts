@@ -1,12 +1,14 @@
 /** What `assay admit` prints: the decision, each gate with its evidence, and the figures of each family claimed. */
+
 import { claimedFamilies } from "../detect/admission/claims.ts";
 import { DIGESTS_SCHEMA, Digests, Published, Readiness, type Report } from "../detect/admission/documents.ts";
 import { Frozen } from "../detect/admission/manifest.ts";
 import { formatDocument } from "../evidence/document.ts";
 import { blocks, milliseconds } from "../measure/gates.ts";
 import { rate } from "../measure/rate.ts";
+import { type Paint, unpainted } from "../paint.ts";
 import { type Block, type Phrase, quote, rateCell, renderBlocks, table } from "./blocks.ts";
-import { count } from "./text.ts";
+import { count, printable } from "./text.ts";
 
 type Format = "text" | "json";
 
@@ -63,21 +65,22 @@ function footing(
       `${coverage.complete} complete, ${coverage.partial} partial, ${coverage.unavailable} unavailable.\n`,
       `Ordinary commits: ${inScope.k} of ${inScope.n} had files in scope; p95 ${milliseconds(runtime.p95Ms ?? 0)} on `,
       quote(runtime.hardware ?? "unknown hardware"),
-      `.\nReviewed by ${reviewer}.\n`,
-      `Admission ${attempt} of this ledger. The population is spent; these figures are a new baseline, not a trend.\n`,
+      ".\nReviewed by ",
+      quote(reviewer),
+      `.\nAdmission ${attempt} of this ledger. The population is spent; these figures are a new baseline, not a trend.\n`,
       "Bundle: ",
       quote(bundle),
     ],
   };
 }
 
-export function renderAdmission(report: Report, bundle: string, format: Format): string {
+export function renderAdmission(report: Report, bundle: string, format: Format, paint: Paint = unpainted): string {
   if (format === "json") return formatDocument(Published, { ...report, bundle });
   const { decision, claims, gates } = report;
   const claimed = `${claimedFamilies(claims).join(", ")} in ${claims.languages.join(", ")}`;
   return renderBlocks(
     [
-      { line: [`${decision} for `, quote(claimed), ". Nothing is said of any other family or language."] },
+      { line: [decision, " for ", quote(claimed), ". Nothing is said of any other family or language."] },
       ...table(
         ["Gate", "Result", "Evidence"],
         gates.map((gate) => [quote(gate.name), blocks(gate) ? "NO-GO" : "GO", quote(gate.detail)]),
@@ -88,6 +91,7 @@ export function renderAdmission(report: Report, bundle: string, format: Format):
       footing(report, bundle),
     ],
     "text",
+    paint,
   );
 }
 
@@ -101,7 +105,7 @@ export function renderReadiness(readiness: Readiness, format: Format): string {
   if (format === "json") return formatDocument(Readiness, readiness);
   const { cases, reviewer, attempt } = readiness;
   return [
-    `Ready: ${count(cases, "case")}, as frozen, unspent and enough for the criteria. Reviewed by ${reviewer}.`,
+    `Ready: ${count(cases, "case")}, as frozen, unspent and enough for the criteria. Reviewed by ${printable(reviewer)}.`,
     `It would be admission ${attempt} of this ledger. Nothing was analysed or spent, and no label was read.\n`,
   ].join("\n");
 }

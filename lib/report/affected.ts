@@ -1,8 +1,10 @@
 /** A test plan: each selected unit with the way from it to a change, and then the units that may be skipped. */
+
 import { formatDocument } from "../evidence/document.ts";
+import { type Paint, unpainted } from "../paint.ts";
 import { Plan } from "../selection/plan.ts";
 import type { Hop } from "../trace/trace.ts";
-import { count, printable } from "./text.ts";
+import { count, type Line, renderLines } from "./text.ts";
 
 export const VERBS: Record<string, string | undefined> = {
   source: "holds",
@@ -25,12 +27,12 @@ function way(hops: readonly Hop[]): string[] {
   });
 }
 
-export function renderPlan(plan: Plan, format: "text" | "json"): string {
+export function renderPlan(plan: Plan, format: "text" | "json", paint: Paint = unpainted): string {
   if (format === "json") return formatDocument(Plan, plan);
   const { scope, reasons, base, changed, selected, skipped, compile } = plan;
   const total = count(selected.length + skipped.length, "unit");
   const advice = scope === "full" ? `run the full suite of ${total}` : `run ${selected.length} of ${total}`;
-  const lines = [
+  const lines: Line[] = [
     `${count(changed.length, "path")} changed since ${base.slice(0, 12)}: ${advice}`,
     ...reasons.map(({ code, message }) => `  ${code}: ${message}`),
     ...(scope === "full" ? [] : selected).flatMap(({ unit, trace }) => [
@@ -42,8 +44,10 @@ export function renderPlan(plan: Plan, format: "text" | "json"): string {
         .map(({ code, message }) => `    ${code}: ${message}`),
     ]),
     ...(scope === "narrowed" && compile.length > 0 ? ["", `  build ${compile.join(" ")}`] : []),
-    ...(skipped.length > 0 ? ["", ...skipped.map(({ unit }) => `  skip ${unit}`), "", "Skipping assumes:"] : []),
+    ...(skipped.length > 0
+      ? ["", ...skipped.map(({ unit }): Line => ["  ", "skip", ` ${unit}`]), "", "Skipping assumes:"]
+      : []),
     ...new Set(skipped.flatMap(({ trace }) => trace.assumptions ?? []).map(({ message }) => `  ${message}`)),
   ];
-  return `${lines.map(printable).join("\n")}\n`;
+  return renderLines(lines, paint);
 }

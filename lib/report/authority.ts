@@ -1,6 +1,8 @@
 /** What the curator's commands print. */
 import { Curation, SIGNING_BYTES_SCHEMA, SigningBytes } from "../authority/documents.ts";
 import { formatDocument } from "../evidence/document.ts";
+import { unpainted } from "../paint.ts";
+import { renderLines } from "./text.ts";
 
 export function renderCuration(curation: Curation, format: string): string {
   if (format === "json") return formatDocument(Curation, curation);
@@ -10,7 +12,7 @@ export function renderCuration(curation: Curation, format: string): string {
     awaiting.length > 0
       ? ["It is unsigned, and authorizes nothing until these are added:", ...listed(awaiting)]
       : ["Commit these as trusted/authority, beside assay.toml."];
-  return [`Installed ${destination} at commit ${harness.commit}:`, ...listed(files), ...next, ""].join("\n");
+  return renderLines([`Installed ${destination} at commit ${harness.commit}:`, ...listed(files), ...next], unpainted);
 }
 
 export function renderSigningBytes(bytes: Uint8Array, format: string): Uint8Array | string {

@@ -1,8 +1,10 @@
 /** The scorecard of `assay bench run`, for a terminal, as Markdown or as JSON. */
+
 import { caseName, type RateName, Scorecard } from "../bench/documents.ts";
 import { formatDocument } from "../evidence/document.ts";
 import { blocks, type Gate, milliseconds, percent } from "../measure/gates.ts";
 import type { Rate } from "../measure/rate.ts";
+import { type Paint, unpainted } from "../paint.ts";
 import { type Block, type Phrase, quote, renderBlocks, table } from "./blocks.ts";
 import { count } from "./text.ts";
 
@@ -123,10 +125,10 @@ function decision({ decision, gates, measurement }: Scorecard): Block {
     ...(broken > 0 ? [count(broken, "instrument failure")] : []),
     ...gates.filter(blocks).map((g) => g.name),
   ];
-  return { line: [`Decision: ${decision} (${causes.join(", ") || "no gate failed"})`] };
+  return { line: ["Decision: ", decision, ` (${causes.join(", ") || "no gate failed"})`] };
 }
 
-export function renderScorecard(card: Scorecard, format: BenchFormat): string {
+export function renderScorecard(card: Scorecard, format: BenchFormat, paint: Paint = unpainted): string {
   if (format === "json") return formatDocument(Scorecard, card);
   const blocks = [
     heading(card),
@@ -137,5 +139,5 @@ export function renderScorecard(card: Scorecard, format: BenchFormat): string {
     ...gateTables(card),
     decision(card),
   ];
-  return renderBlocks(blocks, format);
+  return renderBlocks(blocks, format, paint);
 }

@@ -1,7 +1,9 @@
 /** Paragraphs and tables, set for a terminal or as Markdown. Words from a file can never become markup or control codes. */
+
 import { percent } from "../measure/gates.ts";
 import type { Rate } from "../measure/rate.ts";
-import { printable } from "./text.ts";
+import { type Paint, unpainted } from "../paint.ts";
+import { paintVerdict, printable } from "./text.ts";
 
 /** Our own words; words from a file, which must stay text whatever they hold; or a rate, which a page draws. */
 export type Phrase = string | { quoted: string } | { rate: Rate };
@@ -25,9 +27,9 @@ function rateText({ k, n, value, interval }: Rate): string {
 }
 
 /** In Markdown, the first block is the heading. */
-export function renderBlocks(blocks: readonly Block[], format: "text" | "markdown"): string {
+export function renderBlocks(blocks: readonly Block[], format: "text" | "markdown", paint: Paint = unpainted): string {
   return format === "text"
-    ? `${blocks.map(textBlock).join("\n\n")}\n`
+    ? `${blocks.map((block) => textBlock(block, paint)).join("\n\n")}\n`
     : `## ${blocks.map(markdownBlock).join("\n\n")}\n`;
 }
 
@@ -36,9 +38,10 @@ function plain(phrase: Phrase): string {
   return "rate" in phrase ? rateText(phrase.rate) : printable(phrase.quoted);
 }
 
-function textBlock(block: Block): string {
-  if ("line" in block) return block.line.map(plain).join("");
-  const rows = [block.head, ...block.rows].map((row) => row.map(plain));
+function textBlock(block: Block, paint: Paint): string {
+  const show = (phrase: Phrase): string => (typeof phrase === "string" ? paintVerdict(phrase, paint) : plain(phrase));
+  if ("line" in block) return block.line.map(show).join("");
+  const rows = [block.head.map(plain), ...block.rows.map((row) => row.map(show))];
   const widths = block.head.map((_, at) =>
     rows.reduce((most, row) => Math.max(most, Bun.stringWidth(row[at] ?? "")), 0),
   );

@@ -1,6 +1,8 @@
 /** What `assay ci` prints, and a scorecard fitted to GitHub's limits. */
+
 import { Aggregate, PATHS_SCHEMA, Paths, Routing } from "../authority/ci-documents.ts";
 import { formatDocument } from "../evidence/document.ts";
+import { type Paint, unpainted } from "../paint.ts";
 import { quote, renderBlocks, table } from "./blocks.ts";
 import { printable } from "./text.ts";
 
@@ -16,10 +18,10 @@ export function renderRouting(routing: Routing, format: string): string {
   return `Not trusted:\n${reasons.map((reason) => `  ${printable(reason)}\n`).join("")}`;
 }
 
-export function renderAggregate(aggregate: Aggregate, format: string): string {
+export function renderAggregate(aggregate: Aggregate, format: string, paint: Paint = unpainted): string {
   if (format === "json") return formatDocument(Aggregate, aggregate);
   const rows = aggregate.jobs.map(({ job, verdict, detail }) => [quote(job), verdict, quote(detail)]);
-  return renderBlocks(table(["Job", "Verdict", "Detail"], rows), "text");
+  return renderBlocks(table(["Job", "Verdict", "Detail"], rows), "text", paint);
 }
 
 export function renderPaths(paths: string[], format: string): string {

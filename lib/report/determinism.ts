@@ -1,7 +1,9 @@
 /** The summary of `assay determinism`: a row for each cell, then what went wrong in it, and where scanners disagree. */
+
 import { type Cell, type Deltas, type Difference, Summary } from "../determinism/documents.ts";
 import { formatDocument } from "../evidence/document.ts";
 import { percent } from "../measure/gates.ts";
+import { type Paint, unpainted } from "../paint.ts";
 import { type Block, type Phrase, quote, rateCell, renderBlocks, table } from "./blocks.ts";
 import { count } from "./text.ts";
 
@@ -142,7 +144,12 @@ export function heading({ cells, scanners, runs, shuffle }: Summary): Block {
   };
 }
 
-export function renderDeterminism(summary: Summary, bundle: string, format: "text" | "markdown" | "json"): string {
+export function renderDeterminism(
+  summary: Summary,
+  bundle: string,
+  format: "text" | "markdown" | "json",
+  paint: Paint = unpainted,
+): string {
   if (format === "json") return formatDocument(Summary, summary);
   const { cells, failedGates, passed, threshold } = summary;
   const errors = cells.filter(({ status }) => status === "error").length;
@@ -160,10 +167,12 @@ export function renderDeterminism(summary: Summary, bundle: string, format: "tex
     ),
     {
       line: [
-        `Result: ${passed ? "passed" : "failed"}, at a threshold of ${percent(threshold)}${errors > 0 ? `, with errors in ${count(errors, "cell")}` : ""}`,
+        "Result: ",
+        passed ? "passed" : "failed",
+        `, at a threshold of ${percent(threshold)}${errors > 0 ? `, with errors in ${count(errors, "cell")}` : ""}`,
       ],
     },
     ...(format === "text" ? [{ line: ["Bundle: ", quote(bundle)] }] : []),
   ];
-  return renderBlocks(blocks, format);
+  return renderBlocks(blocks, format, paint);
 }

@@ -1,4 +1,5 @@
 /** The scorecard of `assay bench`: each cell, each binding, the cohorts, the ratchet and the decision. */
+
 import { INIT_SCHEMA, Initialised } from "../bench/init.ts";
 import { cellName } from "../bench/lifecycle/cells.ts";
 import { Publication, type Report } from "../bench/lifecycle/documents.ts";
@@ -8,9 +9,10 @@ import { CONTROLS, type Vector } from "../bench/lifecycle/vector.ts";
 import { MANIFEST_FILE } from "../bench/manifest.ts";
 import { formatDocument } from "../evidence/document.ts";
 import { milliseconds } from "../measure/gates.ts";
+import { type Paint, unpainted } from "../paint.ts";
 import { type BenchFormat, SINK_COLUMNS, sinkRow } from "./bench.ts";
 import { type Block, type Phrase, quote, rateCell, renderBlocks, table } from "./blocks.ts";
-import { count } from "./text.ts";
+import { count, printable } from "./text.ts";
 
 const ROUTES = { local: "local diagnostic", baseline: "protected baseline", candidate: "candidate" } as const;
 const CONTROL_COLUMNS = { live: "Reachable", dead: "Unreachable", opaque: "Opaque", unanalysable: "Not analysable" };
@@ -18,7 +20,7 @@ const CONTROL_COLUMNS = { live: "Reachable", dead: "Unreachable", opaque: "Opaqu
 const SHOWN_ROWS = 100;
 
 /** `bundle` is left out of Markdown, which is read on another machine. */
-export function renderPublication(publication: Publication, format: BenchFormat): string {
+export function renderPublication(publication: Publication, format: BenchFormat, paint: Paint = unpainted): string {
   if (format === "json") return formatDocument(Publication, publication);
   const { reasons, decision, safeguards, baseline, bundle } = publication;
   const blocks: Block[] = [
@@ -31,11 +33,15 @@ export function renderPublication(publication: Publication, format: BenchFormat)
     ...sidecarTable(publication),
     {
       line: [
-        `Safeguards: ${safeguards.map(({ name, violations }) => `${name} ${violations.length === 0 ? "held" : "FAILED"}`).join(", ")}`,
+        "Safeguards: ",
+        ...safeguards.flatMap(({ name, violations }, at) => [
+          `${at > 0 ? ", " : ""}${name} `,
+          violations.length === 0 ? "held" : "FAILED",
+        ]),
       ],
     },
     ...limited(failures(publication)),
-    { line: [`Decision: ${decision}`] },
+    { line: ["Decision: ", decision] },
     ...limited(
       table(
         ["Reason", "Detail"],
@@ -44,7 +50,7 @@ export function renderPublication(publication: Publication, format: BenchFormat)
     ),
     ...(format === "text" ? [{ line: ["Bundle: ", quote(bundle)] }] : []),
   ];
-  return renderBlocks(blocks, format);
+  return renderBlocks(blocks, format, paint);
 }
 
 function limited(blocks: Block[]): Block[] {
@@ -182,5 +188,5 @@ export function failures({ samples }: Report): Block[] {
 export function renderInit(files: string[], format: BenchFormat): string {
   if (format === "json") return formatDocument(Initialised, { schema: INIT_SCHEMA, files });
   const samples = files.filter((name) => name.endsWith(MANIFEST_FILE)).length;
-  return `Wrote ${files[0]}, and a corpus of ${count(samples, "sample")}.\nAdd your analyzer there as a binding, and run \`assay bench\` in its folder.\n`;
+  return `Wrote ${printable(files[0] ?? "")}, and a corpus of ${count(samples, "sample")}.\nAdd your analyzer there as a binding, and run \`assay bench\` in its folder.\n`;
 }

@@ -1,6 +1,8 @@
 /** What each mode of the test driver tells people. */
+
 import { formatDocument } from "../evidence/document.ts";
 import { percent } from "../measure/gates.ts";
+import { type Paint, unpainted } from "../paint.ts";
 import type { Decision } from "../selection/driver/decision.ts";
 import { Campaign, Corpus, Qualification, type Row, Run, type Tally } from "../selection/driver/documents.ts";
 import { isReal } from "../selection/driver/qualification.ts";
@@ -42,11 +44,11 @@ export function previewOutput(stdout: string, stderr: string): string {
     return text === "" ? [] : [...lines, ...(bytes.length > limit ? ["(the bundle holds the rest)"] : [])];
   };
   return [...shown(stdout, PREVIEW_BYTES.stdout), ...shown(stderr, PREVIEW_BYTES.stderr)]
-    .map((each) => `| ${printable(each.replaceAll("\t", "  ")).replaceAll("##[", "## [")}\n`)
+    .map((each) => `| ${printable(each.replaceAll("\t", "  "))}\n`)
     .join("");
 }
 
-export function renderRun(run: Run, out: string, format: Format): string {
+export function renderRun(run: Run, out: string, format: Format, paint: Paint = unpainted): string {
   if (format === "json") return formatDocument(Run, run);
   const { status, scope, selected, failed, reasons, problems, results, elapsedMs } = run;
   const isEmpty = scope === "narrowed" && selected.length === 0;
@@ -61,7 +63,7 @@ export function renderRun(run: Run, out: string, format: Format): string {
     );
   return renderBlocks(
     [
-      line(`Tests ${status === "invalid" ? "are invalid" : status}: ${summary}`),
+      line(status === "invalid" ? "Tests are " : "Tests ", `${status}: ${summary}`),
       ...explained("Full because", reasons),
       ...table(
         ["Unit", "Result"],
@@ -71,6 +73,7 @@ export function renderRun(run: Run, out: string, format: Format): string {
       line("Bundle: ", quote(out)),
     ],
     format,
+    paint,
   );
 }
 
@@ -146,12 +149,16 @@ export function measureTable({ missRateBound, share, time }: Qualification): Blo
   );
 }
 
-export function renderQualification({ qualification, path, digest }: Qualified, format: Format): string {
+export function renderQualification(
+  { qualification, path, digest }: Qualified,
+  format: Format,
+  paint: Paint = unpainted,
+): string {
   if (format === "json") return formatDocument(Qualification, qualification);
   const { verdict, gates, misses, missing, measurement } = qualification;
   return renderBlocks(
     [
-      line(`Qualification: ${verdict}`),
+      line("Qualification: ", verdict),
       ...tallyTable(qualification),
       ...measureTable(qualification),
       ...table(
@@ -164,11 +171,12 @@ export function renderQualification({ qualification, path, digest }: Qualified, 
       ),
       ...table(
         ["Unusable", "Because"],
-        measurement.instrumentFailures.map(({ subject, message }) => [subject, quote(message)]),
+        measurement.instrumentFailures.map(({ subject, message }) => [quote(subject), quote(message)]),
       ),
       ...(missing.length > 0 ? [line(`Rows that have not run: ${someOf(missing)}.`)] : []),
       line(quote(path), " has the digest ", quote(digest)),
     ],
     format,
+    paint,
   );
 }

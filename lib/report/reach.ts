@@ -1,8 +1,9 @@
 /** `assay reach` as text: for each sink its shortest witness, or why there is none and on what assumptions. */
+import { type Paint, unpainted } from "../paint.ts";
 import type { AnyReport as Report, SinkResult, SourceReport } from "../reach/documents.ts";
 import type { Hop, Trace } from "../trace/trace.ts";
 import type { Assumption, Reason } from "../trace/vocabulary.ts";
-import { count, printable } from "./text.ts";
+import { count, type Line, renderLines } from "./text.ts";
 
 type Listed = NonNullable<Report["functions"]>[number];
 
@@ -10,6 +11,7 @@ const SHOWN_ENTRIES = 3;
 const SHOWN_SOURCE_ENTRIES = 20;
 /** A longer name does not push the other rows' locations out of line. */
 const NAME_COLUMN = 48;
+const OUTCOME_COLUMN = 25;
 
 /** How a hop follows from the one before it, by the step's name. */
 export const STEPS: Record<string, string> = {
@@ -52,11 +54,11 @@ const ENTRIES: Record<string, string> = {
   "blind-spot": "might reach",
 };
 
-export function renderReach(report: Report): string {
+export function renderReach(report: Report, paint: Paint = unpainted): string {
   const { results, functions } = report;
   const proofs = results.flatMap((result) => (result.trace.assumptions ? [result.trace.assumptions] : []));
   const proves = proofs.length > 0 || functions?.some(({ outcome }) => outcome === "present_unreached");
-  const blocks = [
+  const blocks: Line[][] = [
     functions ? functionTable(functions, report) : [],
     "languages" in report ? sourceHeader(report) : header(report),
     ...results.map((result) => describeResult(result, report)),
@@ -64,10 +66,10 @@ export function renderReach(report: Report): string {
     proves ? ["Every proof above assumes:", ...report.assumptions.map(item)] : [],
     blindSpots(report),
   ];
-  return `${blocks
+  return blocks
     .filter((lines) => lines.length > 0)
-    .map((lines) => lines.map(printable).join("\n"))
-    .join("\n\n")}\n`;
+    .map((lines) => renderLines(lines, paint))
+    .join("\n");
 }
 
 function header({ objects, entries }: Report): string[] {
@@ -89,15 +91,12 @@ function sourceHeader({ objects, entries, languages, mode }: SourceReport): stri
   ];
 }
 
-function describeResult(
-  { sink, outcome, coverage, reasons, suggestions, trace }: SinkResult,
-  report: Report,
-): string[] {
+function describeResult({ sink, outcome, coverage, reasons, suggestions, trace }: SinkResult, report: Report): Line[] {
   const common: Assumption[] = report.assumptions;
   const steps = "mode" in report && report.mode === "imports" ? IMPORT_STEPS : STEPS;
   const own = (trace.assumptions ?? []).filter(({ code }) => !common.some((assumption) => assumption.code === code));
   return [
-    `${sink}: ${outcome} (coverage ${coverage})`,
+    [`${sink}: `, outcome, ` (coverage ${coverage})`],
     ...describeHops(trace, steps),
     ...reasons.map(item),
     ...own.map(({ code, message }) => item({ code: `assumes ${code}`, message })),
@@ -136,16 +135,16 @@ function item({ code, message }: Reason): string {
   return `  ${code}: ${message}`;
 }
 
-function functionTable(functions: Listed[], { objects }: Report): string[] {
+function functionTable(functions: Listed[], { objects }: Report): Line[] {
   const names = new Map(objects.map(({ name, path }) => [path, name]));
   return functions.map((each) => {
-    if ("parameters" in each)
-      return `${each.outcome.padEnd(23)}  ${each.object}  ${each.name}(${each.parameters.join(", ")})`;
+    const row = (rest: string): Line => ["", each.outcome, " ".repeat(OUTCOME_COLUMN - each.outcome.length) + rest];
+    if ("parameters" in each) return row(`${each.object}  ${each.name}(${each.parameters.join(", ")})`);
     const where =
       "file" in each
         ? `${each.file}:${each.line}`
         : `${names.get(each.object)}${each.slice ? `@${each.slice}` : ""}:${each.start}`;
-    return `${each.outcome.padEnd(23)}  ${where}  ${each.name}`;
+    return row(`${where}  ${each.name}`);
   });
 }
 

@@ -1,6 +1,7 @@
 /** SARIF 2.1.0, as far as Assay writes it. */
 import { z } from "zod";
 import { formatDocument } from "../evidence/document.ts";
+import { printable } from "../printable.ts";
 import { VERSION } from "../version.ts";
 
 const SCHEMA_URI = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
@@ -53,7 +54,7 @@ const Run = z.object({
 const Log = z.object({ $schema: z.literal(SCHEMA_URI), version: z.literal("2.1.0"), runs: z.array(Run) });
 
 /** Braces would be placeholders (3.11.5), and a bracket before a parenthesis would end a link (3.11.6). */
-export const message = (text: string) => ({ text: text.replace(/[{}]/g, "$&$&").replaceAll("](", "] (") });
+export const message = (text: string) => ({ text: printable(text).replace(/[{}]/g, "$&$&").replaceAll("](", "] (") });
 
 export function location(file: string, line?: number, note?: string): Location {
   const uri = file.toWellFormed().split("/").map(encodeURIComponent).join("/");

@@ -1,13 +1,15 @@
 /** What `assay trace` prints: its claims with their source lines, then what is undecided and what was not checked. */
+
 import { Budget, type Timing } from "../detect/budget.ts";
 import { type Demonstration, type Operation, TraceReport } from "../detect/documents.ts";
 import { PushReport } from "../detect/push.ts";
 import { describeChange, failuresOf, isClaim } from "../detect/summary.ts";
 import { formatDocument } from "../evidence/document.ts";
 import { type Gate, milliseconds } from "../measure/gates.ts";
+import { type Paint, unpainted } from "../paint.ts";
 import { quote, renderBlocks, table } from "./blocks.ts";
 import { renderSarif } from "./sarif.ts";
-import { count, printable } from "./text.ts";
+import { count, type Line, renderLines } from "./text.ts";
 
 /** Of each kind, unless all were asked for. */
 const SHOWN = 5;
@@ -18,7 +20,6 @@ interface Style {
 }
 
 export const placeOf = ({ file, line }: { file: string; line: number }): string => `${file}:${line}`;
-const asText = (lines: readonly string[]): string => `${lines.map(printable).join("\n")}\n`;
 
 function describeDemonstration({ name, head, base }: Demonstration): string {
   const runs = Object.entries({ head, base }).flatMap(([side, run]) =>
@@ -34,13 +35,13 @@ export function outsiders({ demonstrations = [], opinions = [] }: Operation): st
   ];
 }
 
-function claim(operation: Operation): string[] {
+function claim(operation: Operation): Line[] {
   const { family, verdict, reasons, change, trace, source } = operation;
   const origins = [...new Set(trace.witnesses.map(({ provenance }) => provenance))];
   const width = Math.max(0, ...source.map((line) => placeOf(line).length));
   return [
     "",
-    `${placeOf(operation)}: ${family} in ${operation.function} (${verdict})`,
+    [`${placeOf(operation)}: ${family} in ${operation.function} (`, verdict, ")"],
     `  ${trace.operation.resource}${origins.length > 0 ? `, reached by ${origins.join(" and ")}` : ""}`,
     ...reasons.map(({ code, message }) => `  ${code}: ${message}`),
     ...source.map((line) => `    ${placeOf(line).padEnd(width)}  ${line.text.replaceAll("\t", " ")}`),
@@ -60,7 +61,7 @@ function byReason(items: readonly { code: string; lines: string[] }[], { verbose
   });
 }
 
-function undecided({ operations }: TraceReport, style: Style): string[] {
+function undecided({ operations }: TraceReport, style: Style): Line[] {
   const items = operations
     .filter(({ verdict }) => verdict === "undecided")
     .map((operation) => {
@@ -68,15 +69,19 @@ function undecided({ operations }: TraceReport, style: Style): string[] {
       const notes = outsiders(operation).map((line) => `  ${line}`);
       return { code, lines: [`${placeOf(operation)}: ${operation.family}: ${message}`, ...notes] };
     });
-  return items.length > 0 ? ["", `Undecided: ${count(items.length, "operation")}`, ...byReason(items, style)] : [];
+  return items.length > 0
+    ? ["", ["", "Undecided", `: ${count(items.length, "operation")}`], ...byReason(items, style)]
+    : [];
 }
 
-function unread({ coverage }: TraceReport, style: Style): string[] {
+function unread({ coverage }: TraceReport, style: Style): Line[] {
   const items = coverage.unread.map(({ file, reason }) => ({
     code: reason.code,
     lines: [`${file} ${reason.message}`],
   }));
-  return items.length > 0 ? ["", `Not checked: ${count(items.length, "file")}`, ...byReason(items, style)] : [];
+  return items.length > 0
+    ? ["", ["", "Not checked", `: ${count(items.length, "file")}`], ...byReason(items, style)]
+    : [];
 }
 
 export function account({ operations, coverage, scope, packs }: TraceReport): string[] {
@@ -104,7 +109,7 @@ export function account({ operations, coverage, scope, packs }: TraceReport): st
   ];
 }
 
-function reportLines(report: TraceReport, style: Style): string[] {
+function reportLines(report: TraceReport, style: Style): [string, ...Line[]] {
   const claims = report.operations.filter(isClaim);
   const blocking = claims.filter(({ verdict }) => verdict === "blocking");
   const open = report.operations.filter(({ verdict }) => verdict === "undecided").length;
@@ -122,9 +127,9 @@ function reportLines(report: TraceReport, style: Style): string[] {
   ];
 }
 
-export function renderTrace(report: TraceReport, style: Style): string {
+export function renderTrace(report: TraceReport, style: Style, paint: Paint = unpainted): string {
   if (style.format === "sarif") return renderSarif(report);
-  return style.format === "json" ? formatDocument(TraceReport, report) : asText(reportLines(report, style));
+  return style.format === "json" ? formatDocument(TraceReport, report) : renderLines(reportLines(report, style), paint);
 }
 
 /** For standard error: all that depends on a clock, and the instruments that failed. */
@@ -138,13 +143,15 @@ export function describeReply(report: TraceReport, { complexity, elapsedMs }: Ti
   ];
 }
 
-export function renderPush(push: PushReport, style: Style): string {
+export function renderPush(push: PushReport, style: Style, paint: Paint = unpainted): string {
   if (style.format === "json") return formatDocument(PushReport, push);
   const parts = push.refs.map(({ ref, outcome }) => {
-    if (outcome.status === "nothing-new") return asText([`${ref}: nothing to check: ${outcome.reason.message}`]);
-    if (outcome.status === "unchecked") return asText([`${ref}: UNCHECKED: ${outcome.reason.message}`]);
+    if (outcome.status === "nothing-new")
+      return renderLines([`${ref}: nothing to check: ${outcome.reason.message}`], paint);
+    if (outcome.status === "unchecked")
+      return renderLines([[`${ref}: `, "UNCHECKED", `: ${outcome.reason.message}`]], paint);
     const [headline, ...rest] = reportLines(outcome.report, style);
-    return asText([`${ref} ${headline}`, ...rest]);
+    return renderLines([`${ref} ${headline}`, ...rest], paint);
   });
   return parts.join("\n");
 }

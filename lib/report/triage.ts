@@ -1,11 +1,13 @@
 /** A triage for people: what to fix first, with its path; what is open, with what would decide it; what is proven. */
+
 import { formatDocument } from "../evidence/document.ts";
+import { type Paint, unpainted } from "../paint.ts";
 import { OpenVex } from "../reach/openvex.ts";
 import { type Finding, TriageReport } from "../reach/triage/documents.ts";
 import { vexOf } from "../reach/triage/judge.ts";
 import type { Reason } from "../trace/vocabulary.ts";
 import { describeHops } from "./reach.ts";
-import { count, printable } from "./text.ts";
+import { count, type Line, renderLines } from "./text.ts";
 import { renderTriageSarif } from "./triage-sarif.ts";
 
 const SHOWN_IDS = 6;
@@ -101,7 +103,7 @@ function assumed(findings: Finding[], { results }: TriageReport): string[] {
   });
 }
 
-function renderText(report: TriageReport): string {
+function renderText(report: TriageReport, paint: Paint): string {
   const { target, packages, findings, summary, unlisted } = report;
   const {
     affected = [],
@@ -109,21 +111,26 @@ function renderText(report: TriageReport): string {
     not_affected: closed = [],
   } = Object.groupBy(findings, ({ status }) => status);
   const tally = `: ${summary.affected} reachable, ${summary.under_investigation} undecided, ${summary.not_affected} proven`;
-  const section = (title: string, lines: string[]): string[] =>
+  const section = (title: Line, lines: string[]): Line[] =>
     lines.length > 0 ? ["", title, ...lines.map((line) => `  ${line}`)] : [];
   const lines = [
     `${target.name}, ${count(packages, "package")}, ${count(findings.length, "finding")}${findings.length > 0 ? tally : ""}`,
-    ...section("Reachable (affected):", reachable(affected, report)),
-    ...section("Undecided (under_investigation):", undecided(open, report)),
-    ...section("Packages that could not be listed (no_analysis):", unlisted.map(item)),
-    ...section("Proven unable to run (not_affected):", proven(closed)),
+    ...section(["Reachable (", "affected", "):"], reachable(affected, report)),
+    ...section(["Undecided (", "under_investigation", "):"], undecided(open, report)),
+    ...section(["Packages that could not be listed (", "no_analysis", "):"], unlisted.map(item)),
+    ...section(["Proven unable to run (", "not_affected", "):"], proven(closed)),
     ...section("The proofs assume (--format json says which relies on which):", assumed(closed, report)),
   ];
-  return `${lines.map(printable).join("\n")}\n`;
+  return renderLines(lines, paint);
 }
 
-export function renderTriage(report: TriageReport, format: string, settings: Parameters<typeof vexOf>[1]): string {
+export function renderTriage(
+  report: TriageReport,
+  format: string,
+  settings: Parameters<typeof vexOf>[1],
+  paint: Paint = unpainted,
+): string {
   if (format === "json") return formatDocument(TriageReport, report);
   if (format === "openvex") return formatDocument(OpenVex, vexOf(report, settings));
-  return format === "sarif" ? renderTriageSarif(report) : renderText(report);
+  return format === "sarif" ? renderTriageSarif(report) : renderText(report, paint);
 }

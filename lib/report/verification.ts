@@ -1,7 +1,9 @@
 /** What `assay verify` prints: three separate claims, each with what it does and does not show. */
+
 import { formatDocument } from "../evidence/document.ts";
 import { Verification } from "../evidence/verification.ts";
-import { printable } from "./text.ts";
+import { type Paint, unpainted } from "../paint.ts";
+import { type Line, renderLines } from "./text.ts";
 
 const SHOWN_DIFFERENCES = 20;
 
@@ -27,16 +29,26 @@ function reproduced({ rerun }: Verification): string[] {
   return [verdict, ...[...differences.slice(0, SHOWN_DIFFERENCES), ...more].map((line) => `  ${line}`)];
 }
 
-export function renderVerification(verification: Verification, format: "text" | "json"): string {
+/** An answer opens with its verdict. */
+function claim(name: string, answer: string): Line {
+  const end = answer.search(/[:,]/);
+  return [name.padEnd(12), answer.slice(0, end), answer.slice(end)];
+}
+
+export function renderVerification(
+  verification: Verification,
+  format: "text" | "json",
+  paint: Paint = unpainted,
+): string {
   if (format === "json") return formatDocument(Verification, verification);
   const { kind, scoring, tool } = verification.manifest;
-  const [verdict, ...differences] = reproduced(verification);
+  const [verdict = "", ...differences] = reproduced(verification);
   const lines = [
     `${verification.bundle}: ${/^[aeiou]/.test(kind) ? "an" : "a"} ${kind} bundle of Assay ${tool.version}`,
-    `consistent  yes: its files are exact, and its report follows from its observations under ${scoring}`,
-    `signed      ${signed(verification)}`,
-    `reproduced  ${verdict}`,
+    claim("consistent", `yes: its files are exact, and its report follows from its observations under ${scoring}`),
+    claim("signed", signed(verification)),
+    claim("reproduced", verdict),
     ...differences,
   ];
-  return `${lines.map(printable).join("\n")}\n`;
+  return renderLines(lines, paint);
 }

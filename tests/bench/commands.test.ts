@@ -269,7 +269,7 @@ test("baseline update leaves the baseline alone until it is safe and explained",
 test.each([
   ["run --corpus nowhere --output out.json", "nowhere does not exist"],
   ["run --baseline nowhere.json --output out.json", "nowhere.json does not exist"],
-  ["check", "required option '--results <file>'"],
+  ["check", "required option '--results <path>'"],
   ["check --results new.json --recall-threshold 90", "a proportion from 0 to 1"],
   ["check --results new.json --precision-threshold 95%", "a proportion from 0 to 1"],
   ["check --results twice.json", '"a/s" appears twice'],

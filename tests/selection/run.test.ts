@@ -157,6 +157,6 @@ test("an executable of another commit is drift", async () => {
 });
 
 test("the preview is bounded, and holds no command for a CI runner", () => {
-  expect(previewOutput("::error::x\n##[error]y\u001b\n", "")).toBe("| ::error::x\n| ## [error]y\\u001b\n");
+  expect(previewOutput("::error::x\n##[error]y\u001b\n", "")).toBe("| \\u003a:error::x\n| ##\\u005berror]y\\u001b\n");
   expect(previewOutput("", "x".repeat(2 ** 19))).toBe(`| ${"x".repeat(2 ** 18)}\n| (the bundle holds the rest)\n`);
 });
