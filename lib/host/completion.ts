@@ -22,7 +22,8 @@ interface Entry {
   /** Such as `assay bench run`. */
   path: string;
   subcommands: Named[];
-  flags: (Named & { value: Value | undefined; isVariadic: boolean })[];
+  flags: (Named & { value: Value | undefined })[];
+  /** An argument, or a further value of a flag that takes several. */
   operand: Value | undefined;
 }
 
@@ -48,9 +49,8 @@ function entryOf(command: Command): Entry {
         name: option.name(),
         description: option.description,
         value: flagValue(option),
-        isVariadic: option.variadic,
       })),
-    operand: first && operandValue(first),
+    operand: first ? operandValue(first) : command.options.some(({ variadic }) => variadic) ? "file" : undefined,
   };
 }
 
@@ -65,9 +65,7 @@ function bash(program: string, entries: Entry[]): string {
       : { file: "paths=default", folder: "paths=dirnames", text: ":" }[value ?? "text"];
   const cases = entries.flatMap(({ path, subcommands, flags, operand }) => [
     `'${path}:flags') words='${flags.map(({ name }) => `--${name}`).join(" ")}' ;;`,
-    ...flags.flatMap(({ name, value, isVariadic }) =>
-      value ? `'${path}:--${name}'${isVariadic ? "*" : ""}) ${offer(value)} ;;` : [],
-    ),
+    ...flags.flatMap(({ name, value }) => (value ? `'${path}:--${name}') ${offer(value)} ;;` : [])),
     `'${path}:first') words='${subcommands.map(({ name }) => name).join(" ")}'; ${offer(operand)} ;;`,
     `'${path}:'*) ${offer(operand)} ;;`,
   ]);
@@ -79,12 +77,12 @@ function bash(program: string, entries: Entry[]): string {
       *) break ;;
     esac
   done
-  # The last flag, and a + for each word after it. Bash makes the = of --flag=value a word of its own.
+  # Bash makes the = of --flag=value a word of its own.
   for ((; at < COMP_CWORD; at++)); do
     case \${COMP_WORDS[at]} in
       --*) place=\${COMP_WORDS[at]} ;;
       =) ;;
-      *) place+=+ ;;
+      *) place=later ;;
     esac
   done
   [[ $current == -* ]] && place=flags
@@ -104,10 +102,10 @@ function zsh(program: string, entries: Entry[]): string {
     typeof value === "object" ? `(${value.join(" ")})` : { file: "_files", folder: "_files -/", text: " " }[value];
   const cases = entries.map(({ path, subcommands, flags, operand }) => {
     const specs = [
-      ...flags.map(({ name, description, value, isVariadic }) => {
+      ...flags.map(({ name, description, value }) => {
         const explained = `[${description.replace(/[[\]:\\]/g, "\\$&")}]`;
         if (!value) return `--${name}${explained}`;
-        return `*--${name}=${explained}:${isVariadic ? "*-*:" : ""}${name}:${action(value)}`;
+        return `*--${name}=${explained}:${name}:${action(value)}`;
       }),
       ...(operand ? [`*:argument:${action(operand)}`] : []),
     ];
@@ -148,9 +146,7 @@ function fish(program: string, entries: Entry[]): string {
         ({ name, description, value }) =>
           `${at(`in ${path}`)} -l ${name}${value ? ` -r ${offer(value)}` : ""} -d ${fishQuote(description)}`,
       ),
-      ...(operand || flags.some(({ isVariadic }) => isVariadic)
-        ? [`${at(`in ${path}`)} ${offer(operand ?? "file")}`]
-        : []),
+      ...(operand ? [`${at(`in ${path}`)} ${offer(operand)}`] : []),
     ];
   });
   return `function __${program}_after
