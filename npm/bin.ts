@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 /** The `assay` command of an npm install. It ends as Assay does, by status or by signal. */
 import { spawn } from "node:child_process";
-import { isatty } from "node:tty";
 import { AssayError } from "../lib/error.ts";
 import { Exit } from "../lib/host/status.ts";
 import { commandLine } from "./runtime.ts";
@@ -15,9 +14,7 @@ process.on("uncaughtException", (error) => {
 });
 
 const child = spawn(...commandLine(process.argv.slice(2)), { stdio: "inherit" });
-// A terminal has sent its interruption to both processes, and a second one would cut the clean-up short.
-const hasTerminal = [0, 1, 2].some(isatty);
-for (const signal of SIGNALS) process.on(signal, () => (signal === "SIGINT" && hasTerminal) || child.kill(signal));
+for (const signal of SIGNALS) process.on(signal, () => child.kill(signal));
 child.on("exit", (status, signal) => {
   process.exitCode = status ?? Exit.instrument;
   if (!signal) return;

@@ -4,7 +4,6 @@ import nodeCrypto from "node:crypto";
 
 // npm/bin.ts
 import { spawn } from "node:child_process";
-import { isatty } from "node:tty";
 
 // lib/error.ts
 class AssayError extends Error {
@@ -68,9 +67,8 @@ ${error.hint}` : error);
   process.exit(Exit.instrument);
 });
 const child = spawn(...commandLine(process.argv.slice(2)), { stdio: "inherit" });
-const hasTerminal = [0, 1, 2].some(isatty);
 for (const signal of SIGNALS)
-  process.on(signal, () => signal === "SIGINT" && hasTerminal || child.kill(signal));
+  process.on(signal, () => child.kill(signal));
 child.on("exit", (status, signal) => {
   process.exitCode = status ?? Exit.instrument;
   if (!signal)
