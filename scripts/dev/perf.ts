@@ -1,11 +1,13 @@
 /** `make perf`: holds `dist/assay` to its budgets. Arguments name the measurements to take; the default is all. */
 import { AssayError } from "../../lib/error.ts";
 import { createHost } from "../../lib/host/host.ts";
+import { writeError } from "../../lib/host/output.ts";
 import { Exit, type ExitStatus } from "../../lib/host/status.ts";
 import { blocks } from "../../lib/measure/gates.ts";
 import { detection } from "./perf/detection.ts";
 import { harness, reference } from "./perf/determinism.ts";
 import { firstPath } from "./perf/first-path.ts";
+import { help } from "./perf/help.ts";
 import { jvm } from "./perf/jvm.ts";
 import { lifecycle } from "./perf/lifecycle.ts";
 import { planning } from "./perf/planning.ts";
@@ -15,6 +17,7 @@ import { triage } from "./perf/triage.ts";
 import { foreignPrograms, wholeProgram } from "./perf/whole-program.ts";
 
 const PROBES: readonly Probe[] = [
+  help,
   wholeProgram,
   ...foreignPrograms,
   firstPath,
@@ -59,6 +62,6 @@ try {
   process.exitCode = await measure(names.length > 0 ? names.map(probeNamed) : PROBES);
 } catch (error) {
   if (!(error instanceof AssayError)) throw error;
-  host.stderr(`error: ${error.message} [${error.code}]\n${error.hint}\n`);
+  writeError(error);
   process.exitCode = error.fault === "input" ? Exit.usage : Exit.instrument;
 }
