@@ -33,6 +33,7 @@ test-container: dist out/debian.tar
 check: $(INSTALLED)
 	$(BUN) node_modules/.bin/biome ci --colors=off --error-on-warnings .
 	$(BUN) node_modules/.bin/tsc
+	$(BUN) node_modules/.bin/tsc --project lib/report/html/browser
 
 format: $(INSTALLED)
 	$(BUN) node_modules/.bin/biome check --write .
