@@ -41,7 +41,7 @@ export type Demonstration = z.infer<typeof Demonstration>;
 
 export const Leaning = z.enum(["likely-defect", "likely-safe", "unsure"]);
 
-export const Opinion = z.object({
+const Opinion = z.object({
   ...Outsider,
   leaning: z.enum([...Leaning.options, "failed"]),
   rationale: z.string(),

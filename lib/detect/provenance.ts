@@ -11,7 +11,7 @@ export const PROVENANCE_SCHEMA = "assay.trace-provenance/v1";
 export const ObjectId = z.string().regex(/^[0-9a-f]{40}(?:[0-9a-f]{24})?$/);
 
 /** Why an entry of a tree is kept from the analysis. */
-export const Omission = z.enum(["link", "submodule", "oversize", "duplicate-name"]);
+const Omission = z.enum(["link", "submodule", "oversize", "duplicate-name"]);
 
 /** Each entry of a tree: its path, its object, and its content's digest if that was read. `listed` is a name alone. */
 export const Listing = z.array(z.tuple([z.string(), ObjectId, z.union([Digest, z.literal("listed"), Omission])]));

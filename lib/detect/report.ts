@@ -38,7 +38,7 @@ export function placesOf({ entry, hops, file, line, change, judgment }: Finding)
 
 export const placeKey = ({ file, line }: { file: string; line: number }): string => `${file}:${line}`;
 
-export const isDifferential = ({ head, base }: Demonstration): boolean =>
+const isDifferential = ({ head, base }: Demonstration): boolean =>
   head.outcome === "shown" && base?.outcome === "not-shown";
 
 function stampsOf({ facts }: Provenance, { builtIn, reviews }: Observations): PackStamp[] {

@@ -15,7 +15,7 @@ import { realPath } from "../host/paths.ts";
 import { printable } from "../printable.ts";
 import { Plan } from "./plan.ts";
 
-export const SELECTION_SCHEMA = "assay.selection/v1";
+const SELECTION_SCHEMA = "assay.selection/v1";
 
 const Unit = Plan.shape.skipped.element.pick({ unit: true, language: true });
 type Unit = z.infer<typeof Unit>;

@@ -15,10 +15,12 @@ export type Value = readonly string[];
 export const UNKNOWN: Value = [ANY];
 
 const MAX_ALTERNATIVES = 64;
+/** A few variables that each repeat the one before would fill the memory. */
+const MAX_LENGTH = 20_000;
 
 export function either(values: readonly Value[]): Value {
   const all = [...new Set(values.flat())];
-  return all.length > MAX_ALTERNATIVES ? UNKNOWN : all;
+  return all.length > MAX_ALTERNATIVES || all.some(({ length }) => length > MAX_LENGTH) ? UNKNOWN : all;
 }
 
 function fold(parts: readonly Value[], combine: (left: string, right: string) => Value): Value {

@@ -1,8 +1,7 @@
 /** The example hook, run by git itself against a remote on this disk. */
 import { expect, test } from "bun:test";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { BUN, execute, ROOT } from "../support/assay.ts";
+import { ASSAY, execute } from "../support/assay.ts";
 import { GIT_ENVIRONMENT, scratchRepository } from "../support/repository.ts";
 import { tempFolder } from "../support/temp.ts";
 import { example, SAFE, UNSAFE } from "./project.ts";
@@ -14,7 +13,7 @@ function withHook(flags: string) {
   repository.git("init", "--quiet", "--bare", outside.join("remote.git"));
   repository.git("remote", "add", "origin", outside.join("remote.git"));
   repository.git("push", "--quiet", "origin", "main", "main:old");
-  outside.write("assay", `#!/bin/sh\nexec ${BUN.join(" ")} '${join(ROOT, "scripts/assay.ts")}' "$@"\n`, 0o755);
+  outside.write("assay", `#!/bin/sh\nexec '${ASSAY.join("' '")}' "$@"\n`, 0o755);
   const hook = readFileSync(example("pre-push"), "utf8").replace(" -- ", ` --deadline 50000 ${flags} -- `);
   repository.write(".git/hooks/pre-push", hook, 0o755);
   const env = { ...GIT_ENVIRONMENT, PATH: `${outside.path}:${process.env.PATH}` };

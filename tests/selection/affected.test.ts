@@ -193,7 +193,12 @@ test.each([
 test.each([
   [
     "writes to a temporary folder",
-    'import fs from "fs"; import os from "os"; import { join } from "path"; const dir = fs.mkdtempSync(join(os.tmpdir(), "x")); fs.writeFileSync(x, ""); fs.readFileSync(join(dir, x));',
+    `import fs from "fs";
+import os from "os";
+import { join } from "path";
+const dir = fs.mkdtempSync(join(os.tmpdir(), "x"));
+fs.writeFileSync(x, "");
+fs.readFileSync(join(dir, x));`,
   ],
   ["reads files of another ending", 'import { readFile } from "node:fs/promises"; await readFile(x + ".json");'],
   ["names a reader's type", 'import fs, { type Stats } from "fs"; let a: fs.Dirent; typeof fs.readFileSync;'],
@@ -230,8 +235,10 @@ test.each([
   [
     "Jest in a script",
     {
-      "jest.config.js":
-        'const setup = ["<rootDir>/setup.js"];\nmodule.exports = { testMatch: ["**/*.check.[jt]s?(x)"], setupFilesAfterEnv: setup, collectCoverageFrom: ["src/b.js"], moduleNameMapper: { "^@/(.*)$": "<rootDir>/src/$1" } };',
+      "jest.config.js": `const setup = ["<rootDir>/setup.js"];
+module.exports = { testMatch: ["**/*.check.[jt]s?(x)"],
+setupFilesAfterEnv: setup, collectCoverageFrom: ["src/b.js"],
+moduleNameMapper: { "^@/(.*)$": "<rootDir>/src/$1" } };`,
     },
   ],
   [
@@ -249,23 +256,30 @@ test.each([
   [
     "Vitest",
     {
-      "vitest.config.ts":
-        'import { defineConfig } from "vitest/config"; import path from "path"; import plugin from "some-plugin";\nexport default defineConfig({ plugins: [plugin()], resolve: { alias: { "@": path.resolve(__dirname, "src") } }, test: { include: ["checks/*.js"], setupFiles: "setup.js" } });',
+      "vitest.config.ts": `import { defineConfig } from "vitest/config";
+import path from "path";
+import plugin from "some-plugin";
+export default defineConfig({ plugins: [plugin()],
+resolve: { alias: { "@": path.resolve(__dirname, "src") } },
+test: { include: ["checks/*.js"],
+setupFiles: "setup.js" } });`,
     },
   ],
   [
     "Vitest with a list of aliases",
     {
-      "vite.config.mjs":
-        'export default () => ({ resolve: { alias: [{ find: /^@\\//, replacement: "/src/" }] }, test: { include: ["checks/*.js"], setupFiles: ["./setup.js"] } });',
+      "vite.config.mjs": `export default () => ({ resolve: { alias: [{ find: /^@\\//, replacement: "/src/" }] },
+test: { include: ["checks/*.js"],
+setupFiles: ["./setup.js"] } });`,
       "package.json": '{"scripts": {"test": "vitest run"}}',
     },
   ],
   [
     "Vitest with shared settings and an alias by URL",
     {
-      "vitest.config.ts":
-        'import { fileURLToPath } from "node:url"; import shared from "./config/shared";\nexport default mergeConfig(shared, { resolve: { alias: { "@": fileURLToPath(new URL("./src", import.meta.url)) } } });',
+      "vitest.config.ts": `import { fileURLToPath } from "node:url";
+import shared from "./config/shared";
+export default mergeConfig(shared, { resolve: { alias: { "@": fileURLToPath(new URL("./src", import.meta.url)) } } });`,
       "config/shared.ts":
         'import "some-plugin";\nexport default { test: { include: ["checks/*.js"], setupFiles: ["./setup.js"] } };',
     },
@@ -284,8 +298,10 @@ test.each([
   [
     "Jest with a root for each project",
     {
-      "jest.config.js":
-        'module.exports = { projects: [{ rootDir: "other" }, { rootDir: "checks", testMatch: ["<rootDir>/*.js"], setupFiles: ["<rootDir>/../setup.js"], moduleNameMapper: { "^@/(.*)$": "<rootDir>/../src/$1" } }] };',
+      "jest.config.js": `module.exports = { projects: [{ rootDir: "other" },
+{ rootDir: "checks", testMatch: ["<rootDir>/*.js"],
+setupFiles: ["<rootDir>/../setup.js"],
+moduleNameMapper: { "^@/(.*)$": "<rootDir>/../src/$1" } }] };`,
     },
   ],
   [

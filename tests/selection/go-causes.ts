@@ -156,7 +156,14 @@ export const GO_CAUSES: Record<string, Cause> = {
       "lib/store/a.go": goFile(
         "store",
         "fmt os",
-        `type disk struct{}\n\nfunc New() fmt.Stringer { return &disk{} }\n\nfunc (d *disk) String() string {\n\t${reading('"../store.db"')}\n\treturn string(data)\n}`,
+        `type disk struct{}
+
+func New() fmt.Stringer { return &disk{} }
+
+func (d *disk) String() string {
+	${reading('"../store.db"')}
+	return string(data)
+}`,
       ),
       "store.db": "ok",
     },
@@ -227,7 +234,15 @@ export const GO_CAUSES: Record<string, Cause> = {
   "a program that is built in one folder and run in another": go(
     "moved",
     "os/exec path/filepath",
-    `bin := filepath.Join(t.TempDir(), "x")\n\texec.Command("go", "build", "-o", bin, "../cmd/local").Run()\n--\nfunc run(bin string) string {\n\tcmd := exec.Command(bin)\n\tcmd.Dir = "../examples"\n\tout, _ := cmd.Output()\n\treturn string(out)\n}`,
+    `bin := filepath.Join(t.TempDir(), "x")
+	exec.Command("go", "build", "-o", bin, "../cmd/local").Run()
+--
+func run(bin string) string {
+	cmd := exec.Command(bin)
+	cmd.Dir = "../examples"
+	out, _ := cmd.Output()
+	return string(out)
+}`,
     "run(bin)",
     {
       "cmd/local/main.go": goFile(

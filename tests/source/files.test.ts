@@ -93,3 +93,16 @@ test("Go's tokens go on after a string or comments of any length", () => {
   for (const middle of [`"${"\\0".repeat(5e6)}"`, "//\n".repeat(5e6)])
     expect([...tokensOf(`a ${middle} last`)].at(-1)?.text).toBe("last");
 });
+
+test("a line of a Python string that looks like a comment is read, and real ones are passed over", async () => {
+  const code = ['f"""', "# {hit()}", '# """', "'''", "# it '''", "'a\\", "# b'", ...Array(30_000).fill("# a")];
+  expect(await outcomeOfHit({ "__main__.py": `def hit(): pass\n${code.join("\n")}\n` })).toBe("reachable");
+});
+
+test("strings that repeat each other are unknown before they fill the memory", () => {
+  const steps = Array.from({ length: 5 }, (_, at) => `const a${at + 1} = ${Array(8).fill(`a${at}`).join(" + ")};`);
+  const text = `const a0 = "${"x".repeat(1000)}"; ${steps.join("")} require("fs").readFileSync(a5);`;
+  const [effect] = referencesOf("/a.js", text).effects;
+  expect(effect).toMatchObject({ kind: "read", path: [expect.stringContaining("\0")] });
+  expect(JSON.stringify(effect).length).toBeLessThan(200_000);
+});

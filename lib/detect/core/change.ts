@@ -51,9 +51,7 @@ export class Change {
     const first = Math.min(line, ...fn.decorators.flatMap((each) => (each.kind === "call" ? [each.line] : [])));
     for (const [from, to] of regions) {
       const [start, end] = [Math.max(from, first - fn.decorators.length), Math.min(to, endLine)];
-      const isInner = fn.summary.functions.some(
-        ({ parent, routine }) => parent === fn && routine.line < start && end <= routine.endLine,
-      );
+      const isInner = fn.children.some(({ routine }) => routine.line < start && end <= routine.endLine);
       if (start <= end && !isInner) return start;
     }
     return undefined;
@@ -89,7 +87,7 @@ export class Change {
       return [...users, fn.parent];
     });
     spread((fn) => [
-      ...(fn.parent ? fn.summary.functions.filter(({ parent }) => parent === fn) : []),
+      ...(fn.parent ? fn.children : []),
       ...fn.calls.flatMap(({ callee, given }) =>
         given.some(({ term }) => term.kind !== "constant")
           ? [...resolver.functions(callee), ...given.flatMap(({ term }) => links.functionsIn(term))]

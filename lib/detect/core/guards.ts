@@ -6,7 +6,7 @@ import { FRAMEWORKS } from "../../facts/frameworks.ts";
 import { among, isOnly, judgeCall, judgePart, judgeReturn, startsWith } from "./checks.ts";
 import type { Family } from "./family.ts";
 import { probe } from "./probing.ts";
-import type { Program } from "./program.ts";
+import type { Inquiry, Program } from "./program.ts";
 import {
   type Call,
   type Fact,
@@ -37,7 +37,7 @@ export interface Setting {
   /** Nothing is cut from the value before it is used, and no text is added that could change how it is parsed. */
   isWhole: boolean;
   /** Where another value that a check uses comes from. */
-  sourceOf(term: Term, at: At): "program" | "input" | "unknown";
+  sourceOf(term: Term, at: At): Inquiry["source"];
   /** Whether a term lies between the value and the operation. Tests of it have been judged there. */
   isBehind(term: Term): boolean;
   /** Counts one fact that is judged. False once too many have been. */

@@ -245,7 +245,7 @@ export class Links {
   }
 }
 
-export function byPlace(a: Call, b: Call): number {
+function byPlace(a: Call, b: Call): number {
   const [left, right] = [a.fn.summary.file, b.fn.summary.file];
   return left === right ? a.line - b.line : left < right ? -1 : 1;
 }

@@ -194,7 +194,7 @@ export class Operations {
       const parameters = fn.parameters.filter(
         ({ declared }) => declared.kind === "positional" || declared.kind === "named",
       );
-      const inside = parameters.length > 0 ? [fn, ...fn.summary.functions.filter(({ parent }) => parent === fn)] : [];
+      const inside = parameters.length > 0 ? [fn, ...fn.children] : [];
       return inside
         .flatMap(({ calls }) => calls)
         .flatMap((call) => {

@@ -1,15 +1,21 @@
 /** One commit, with all that is worked out about it whatever the family. */
 import { Entries } from "./entries.ts";
 import { Expressions } from "./expressions.ts";
-import type { Condition } from "./family.ts";
+import type { Condition, OperationRule } from "./family.ts";
 import { Links } from "./links.ts";
 import { isReading, Mentions } from "./mentions.ts";
 import { Resolver } from "./resolver.ts";
 import { Spelling } from "./spelling.ts";
 import { Surface } from "./surface.ts";
-import { type Call, NONE, namedOf, optionsOf, positionalOf, receiverOf, type Term, textIn } from "./terms.ts";
+import { type Call, type Fn, NONE, namedOf, optionsOf, positionalOf, receiverOf, type Term, textIn } from "./terms.ts";
 import type { Tree } from "./tree.ts";
 import { Writers } from "./writers.ts";
+
+/** Where a value that a check uses comes from, and the functions that this rests on. */
+export interface Inquiry {
+  source: "program" | "input" | "unknown";
+  touched: ReadonlySet<Fn>;
+}
 
 export class Program {
   readonly resolver: Resolver;
@@ -19,6 +25,8 @@ export class Program {
   readonly mentions: Mentions;
   readonly entries: Entries;
   readonly writers: Writers;
+  /** Many operations stand behind the same checks, and each answer takes a walk of its own. */
+  readonly inquiries = new Map<OperationRule, Map<Fn, Map<Term, Inquiry>>>();
 
   constructor(readonly tree: Tree) {
     this.resolver = new Resolver(tree);

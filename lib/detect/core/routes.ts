@@ -132,17 +132,17 @@ function checksOf(program: Program, route: Route, names: RegExp, touched: Set<Fn
         )
           note(fact.call, "throws", false);
         if (fact.kind !== "test") continue;
-        const isFirst =
-          fact.effect !== "branches" &&
-          fn.calls.every((call) => program.mentions.of(fact.test).has(call) || isAfter(call.facts, fact));
-        for (const term of program.mentions.of(fact.test))
-          if (term.kind === "call" || term.kind === "member")
-            note(term, fact.effect, isFirst && depth === 0 && isPositive(fact, term));
+        const mentioned = program.mentions.of(fact.test);
+        const isFirst = (): boolean =>
+          fact.effect !== "branches" && fn.calls.every((call) => mentioned.has(call) || isAfter(call.facts, fact));
+        for (const term of mentioned)
+          if ((term.kind === "call" || term.kind === "member") && names.test(nameFor(term)))
+            note(term, fact.effect, depth === 0 && isPositive(fact, term) && isFirst());
       }
     };
     for (const { facts } of fn.returns) inFacts(facts);
     for (const { facts } of fn.calls) inFacts(facts);
-    for (const inner of fn.summary.functions) if (inner.parent === fn) inFunction(inner, depth + 1);
+    for (const inner of fn.children) inFunction(inner, depth + 1);
   };
   const inTerm = (term: Term, depth: number): void => {
     if (term.kind === "object") for (const each of term.stores ?? []) inTerm(each.term, depth);
@@ -159,7 +159,7 @@ function checksOf(program: Program, route: Route, names: RegExp, touched: Set<Fn
 
 /** Whether a place is past a test, or in its other arm. */
 const isAfter = (facts: Fact | undefined, test: Fact & { kind: "test" }): boolean =>
-  [...factsFrom(facts)].some((each) => each.kind === "test" && each.test === test.test);
+  factsFrom(facts).some((each) => each.kind === "test" && each.test === test.test);
 
 function isPositive(fact: Fact & { kind: "test" }, term: Term): boolean {
   let [test, holds] = [fact.test, fact.holds];

@@ -53,10 +53,11 @@ class FileState {
 
   newFn(routine: Routine, parent: Fn | undefined): Fn {
     const { summary } = this;
-    const lists = { parameters: [], returns: [], calls: [], decorators: [] };
+    const lists = { children: [], parameters: [], returns: [], calls: [], decorators: [] };
     const fn = { routine, summary, parent, entered: undefined, left: undefined, ...lists } as Omit<Fn, "term"> as Fn;
     fn.term = { kind: "function", fn };
     summary.functions.push(fn);
+    parent?.children.push(fn);
     return fn;
   }
 }

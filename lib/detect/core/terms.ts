@@ -130,6 +130,7 @@ export interface Fn {
   routine: Routine;
   summary: Summary;
   parent: Fn | undefined;
+  children: Fn[];
   term: TermOf<"function">;
   /** Without Python's `self`. */
   parameters: TermOf<"parameter">[];

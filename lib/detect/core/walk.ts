@@ -7,7 +7,7 @@ import type { Family, OperationRule } from "./family.ts";
 import { Guards, type Setting } from "./guards.ts";
 import { fromHolder, fromStore, fromWrites } from "./holders.ts";
 import { fromParameter } from "./origins.ts";
-import type { Program } from "./program.ts";
+import type { Inquiry, Program } from "./program.ts";
 import { fromRequest, reachInput } from "./reaching.ts";
 import { fromCall } from "./results.ts";
 import { weakened } from "./state.ts";
@@ -162,14 +162,20 @@ export class Walk {
   private sourceOf(term: Term, step: Step): ReturnType<Setting["sourceOf"]> {
     if (term.kind === "constant") return "program";
     if (this.isInquiry) return "input";
-    const inquiry = new Walk(this.program, this.family, this.rule, true);
-    inquiry.follow(term, startingAt(step));
-    const { endings, touched } = inquiry;
+    const { source, touched } = this.program.inquiries
+      .getOrInsertComputed(this.rule, () => new Map())
+      .getOrInsertComputed(step.fn, () => new Map())
+      .getOrInsertComputed(term, () => new Walk(this.program, this.family, this.rule, true).inquire(term, step));
     for (const fn of touched) this.touched.add(fn);
-    if (endings.some((each) => each.kind === "input" && this.family.inputs[each.provenance])) return "input";
-    return endings.length > 0 && endings.every((each) => each.kind === "harmless" && each.why !== "guarded")
-      ? "program"
-      : "unknown";
+    return source;
+  }
+
+  private inquire(term: Term, step: Step): Inquiry {
+    this.follow(term, startingAt(step));
+    const { endings, touched } = this;
+    const isInput = endings.some((each) => each.kind === "input" && this.family.inputs[each.provenance]);
+    const isOwn = endings.length > 0 && endings.every((each) => each.kind === "harmless" && each.why !== "guarded");
+    return { source: isInput ? "input" : isOwn ? "program" : "unknown", touched };
   }
 
   private judge(term: Term, trail: Trail): Verdict {

@@ -34,8 +34,10 @@ const LOADED = /^(setupFiles|setupFilesAfterEnv|globalSetup|globalTeardown|prelo
 /** Keys that change how modules or snapshots are found, in ways that only running them would show. */
 const OPAQUE = /^(resolver|snapshotResolver|resolveSnapshotPath|haste)$/;
 /** Keys whose strings name files without making every test depend on them. */
-const INERT =
-  /^(coverage.*|collectCoverage.*|include|includeSource|exclude|test(Match|Regex|PathIgnorePatterns)|.*IgnorePatterns|alias|moduleNameMapper|build|roots?|rootDir|dir|modulePaths|moduleDirectories)$/;
+const INERT = [
+  /^(coverage.*|collectCoverage.*|include|includeSource|exclude|testMatch|testRegex|.*IgnorePatterns)$/,
+  /^(alias|moduleNameMapper|build|roots?|rootDir|dir|modulePaths|moduleDirectories)$/,
+];
 
 /** Keys that count in a file which settings import. Such a file may be any code, with strings of its own. */
 const SHARED =
@@ -135,7 +137,7 @@ function unknownIn({ file, settings }: Source): Project["unknown"] {
 /** Any string may be a path from one of the `bases`. One that is surely loaded may name a package too. */
 function preloadsIn({ file, settings }: Source, bases: readonly string[]): Project["preloads"] {
   return settings
-    .filter(({ keys }) => !keys.some((key) => INERT.test(key)))
+    .filter(({ keys }) => !keys.some((key) => INERT.some((each) => each.test(key))))
     .flatMap(({ keys, value }) => {
       const required = keys.some((key) => LOADED.test(key));
       const mayBePackage = required || keys.some((key) => /^(preset|transform|(testE|e)nvironment)$/.test(key));

@@ -1,9 +1,9 @@
 /** The files that a Go declaration reads and the programs that it starts, through the functions that the facts list. */
 import { GO_EFFECTS } from "../../facts/effects.ts";
 import { changeOfFolder, type Effect, either, fromGlob, UNKNOWN, type Value } from "../patterns.ts";
-import { type GoEvaluator, importedAs, statementFrom } from "./evaluate.ts";
+import { type GoEvaluator, importedAs, MAX_BRACKETS, statementFrom } from "./evaluate.ts";
 import type { Declaration, GoFile } from "./file.ts";
-import { argumentsAt, closing } from "./tokens.ts";
+import { argumentsAt, closing, nesting } from "./tokens.ts";
 
 const METHODS = new RegExp(`\\.\\s*(${[...GO_EFFECTS.methods.keys()].join("|")})\\b`);
 
@@ -20,7 +20,9 @@ export function mayHaveEffects({ imports, text }: GoFile): boolean {
 export function effectsOf(declaration: Declaration, values: GoEvaluator): Effect[] {
   const { tokens, file } = declaration;
   const dotted = file.imports.filter(({ alias }) => alias === ".");
+  let depth = 0;
   return tokens.flatMap(({ text: name, start }, at): Effect[] => {
+    depth += nesting(name);
     const isMember = tokens[at - 1]?.text === ".";
     const paths = isMember ? [importedAs(file, tokens[at - 2]?.text ?? "")] : dotted.map(({ path }) => path);
     const listed = paths.map((path) => GO_EFFECTS.functions.get(path ?? "")?.get(name)).find(Boolean);
@@ -31,7 +33,7 @@ export function effectsOf(declaration: Declaration, values: GoEvaluator): Effect
     const unknown: Effect[] = [{ kind: "unknown", what: `uses ${name} in a way that is not followed`, line }];
     // A pointer to a command is only a type. Any other mention may be one that is made by hand.
     if (effect === "literal") return tokens[at - (isMember ? 3 : 1)]?.text === "*" ? [] : unknown;
-    if (effect === "unknown" || tokens[at + 1]?.text !== "(") return unknown;
+    if (effect === "unknown" || depth > MAX_BRACKETS || tokens[at + 1]?.text !== "(") return unknown;
     const args = argumentsAt(tokens, at + 1);
     // An empty path names no file.
     const value = (position: number): Value => {

@@ -24,6 +24,7 @@ const isTemporary = (value: Value): boolean => value.every((path) => path.starts
 /** What a variable holds until it is assigned. */
 const ZERO: Value = [""];
 const MAX_DEPTH = 12;
+export const MAX_BRACKETS = 100;
 
 /** The import path that a name stands for in a file. */
 export function importedAs({ imports }: GoFile, name: string): string | undefined {
@@ -45,12 +46,17 @@ export function statementFrom(tokens: readonly Token[], start: number): Token[] 
 export class GoEvaluator {
   private readonly variables = new Map<string, Value>();
   private depth = 0;
+  private brackets = 0;
 
   /** `files` are the package's, tests included. */
   constructor(private readonly files: readonly GoFile[]) {}
 
   strings(tokens: readonly Token[] | undefined, within: Declaration): Value {
-    return tokens?.length ? concatenate(split(tokens, "+").map((term) => this.term(term, within))) : UNKNOWN;
+    if (!tokens?.length || this.brackets > MAX_BRACKETS) return UNKNOWN;
+    this.brackets++;
+    const value = concatenate(split(tokens, "+").map((term) => this.term(term, within)));
+    this.brackets--;
+    return value;
   }
 
   private term(tokens: readonly Token[], within: Declaration): Value {

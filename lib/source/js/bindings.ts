@@ -3,6 +3,7 @@
  * counts for it, so shadowing only adds possibilities.
  */
 import type { Node } from "oxc-parser";
+import { rankOf } from "../text.ts";
 import { keyOf, unwrap, walk } from "./parse.ts";
 
 export type Binding = { scope: Node } & (
@@ -15,7 +16,11 @@ export type Binding = { scope: Node } & (
 const isFunction = ({ type }: Node): boolean => type.startsWith("Function") || type === "ArrowFunctionExpression";
 
 export class Bindings {
-  private readonly byName = new Map<string, Binding[]>();
+  private readonly byName = new Map<string, Map<Node, Binding[]>>();
+  /** In the order of their starts. */
+  private readonly scopes: Node[];
+  private readonly starts: number[];
+  private readonly outer = new Map<Node, Node>();
   /** Each use of a name, with what holds it. */
   private readonly uses = new Map<string, { node: Node; parent: Node | undefined }[]>();
   private readonly functionNames = new Map<Node, Node & { name: string }>();
@@ -27,12 +32,24 @@ export class Bindings {
     walk(program, (node, parent) => {
       while (node.start >= (scopes.at(-1) as Node).end && scopes.length > 1) scopes.pop();
       this.note(node, parent, scopes.at(-1) as Node);
-      if (isFunction(node)) scopes.push(node);
+      if (!isFunction(node)) return;
+      this.outer.set(node, scopes.at(-1) as Node);
+      scopes.push(node);
     });
+    this.scopes = [program, ...this.outer.keys()].sort((a, b) => a.start - b.start);
+    this.starts = this.scopes.map(({ start }) => start);
   }
 
-  of(use: Node & { name: string }): Binding[] {
-    return this.byName.get(use.name)?.filter(({ scope }) => scope.start <= use.start && use.end <= scope.end) ?? [];
+  of(use: Node & { name: string }): readonly Binding[] {
+    const byScope = this.byName.get(use.name);
+    let found: readonly Binding[] = [];
+    // The last scope to start by the use holds it, or lies within those that do.
+    let scope = byScope && this.scopes[rankOf(use.start + 1, this.starts) - 1];
+    for (; scope; scope = this.outer.get(scope)) {
+      const own = use.end <= scope.end ? byScope?.get(scope) : undefined;
+      if (own) found = found.length === 0 ? own : [...own, ...found];
+    }
+    return found;
   }
 
   /** What every call gives a parameter. Undefined unless the function is only ever called, and only in this file. */
@@ -123,7 +140,10 @@ export class Bindings {
     const unknown: Binding = { scope, kind: "unknown" };
     switch (pattern.type) {
       case "Identifier":
-        this.byName.getOrInsert(pattern.name, []).push(binding);
+        this.byName
+          .getOrInsertComputed(pattern.name, () => new Map())
+          .getOrInsert(scope, [])
+          .push(binding);
         break;
       case "AssignmentPattern":
         this.bind(pattern.left, binding);

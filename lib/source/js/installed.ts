@@ -9,8 +9,11 @@ import { canonicalName } from "./evaluate.ts";
 import { quotedSpecifiers } from "./parse.ts";
 import type { Resolver } from "./resolver.ts";
 
-const MEANS =
-  /(?<![\w$.])(?:(?:require|import)\s*\(\s*(?!["'][^"'\n]*["']\s*[,)]|\))|Bun\.(?:file|spawn|\$|Glob)|Deno\.|process\.(?:binding|dlopen|chdir|getBuiltinModule)|__require\(\s*["'](?:node:)?(?:fs|child_process))/;
+const MEANS = [
+  /(?<![\w$.])(?:require|import)\s*\(\s*(?!["'][^"'\n]*["']\s*[,)]|\))/,
+  /(?<![\w$.])(?:Bun\.(?:file|spawn|\$|Glob)|Deno\.|process\.(?:binding|dlopen|chdir|getBuiltinModule))/,
+  /(?<![\w$.])__require\(\s*["'](?:node:)?(?:fs|child_process)/,
+];
 
 export class InstalledPackages {
   private readonly harmless = new Set<string>();
@@ -30,7 +33,7 @@ export class InstalledPackages {
         if (!file.includes("/node_modules/") && file !== entry) return "loads code from outside the installed packages";
         const text = file.endsWith(".node") ? undefined : this.tree.text(file);
         if (text === undefined) return file.endsWith(".node") ? "has native code" : "could not be read";
-        if (MEANS.test(text)) return "loads or reads what it computes";
+        if (MEANS.some((each) => each.test(text))) return "loads or reads what it computes";
         for (const specifier of quotedSpecifiers(text)) {
           if (JS_EFFECTS.modules.has(canonicalName(specifier))) return `uses ${specifier}`;
           for (const each of this.resolver.resolve(specifier, dirname(file)).files) files.add(each);

@@ -30,8 +30,10 @@ export interface References {
 }
 
 /** Without any of these, a file's static imports are all that it refers to, and its tree need not be built. */
-const NEEDS_TREE =
-  /\brequire\b|\bimport\s*[(.]|\b(Bun|Deno|Worker|eval)\b|\b(jest|vi)\s*\.|\bmock\s*\.\s*module|[Ff]ileSnapshot|\bprocess\b(?!\.(env|std|exit|platform|argv|nextTick))|\bexport\s*\{\s*\}/;
+const NEEDS_TREE = [
+  /\brequire\b|\bimport\s*[(.]|\b(Bun|Deno|Worker|eval)\b|\b(jest|vi)\s*\.|\bmock\s*\.\s*module|[Ff]ileSnapshot/,
+  /\bprocess\b(?!\.(env|std|exit|platform|argv|nextTick))|\bexport\s*\{\s*\}/,
+];
 
 /** What calling it does: the facts' word, or `load`, `eval` and so on. Undefined for a name that cannot reach files. */
 function effectOf(name: string): string | undefined {
@@ -287,7 +289,7 @@ class Scan implements References {
 
 /** A file's static imports, when they are all that it refers to. This is many times faster than building its tree. */
 function plainReferences(file: string, text: string): References | undefined {
-  const specifiers = NEEDS_TREE.test(text) ? undefined : staticImports(file, text);
+  const specifiers = NEEDS_TREE.some((each) => each.test(text)) ? undefined : staticImports(file, text);
   const reachesFiles = (specifier: string): boolean =>
     JS_EFFECTS.modules.has(canonicalName(specifier)) || (specifier === "node:test" && /\brun\b/.test(text));
   if (!specifiers || specifiers.some(reachesFiles)) return undefined;

@@ -10,7 +10,13 @@ test.each([
   [
     "http",
     {
-      "a.js": `${EXEC}require("http").createServer((q, s) => {\nlet body = "";\nq.on("data", (part) => { body += part; });\nq.on("end", () => {\n${bad("JSON.parse(body).a")}\n});\n});`,
+      "a.js": `${EXEC}require("http").createServer((q, s) => {
+let body = "";
+q.on("data", (part) => { body += part; });
+q.on("end", () => {
+${bad("JSON.parse(body).a")}
+});
+});`,
     },
   ],
   [
@@ -36,20 +42,35 @@ test.each([
   [
     "hono",
     {
-      "a.ts": `${EXEC}import { Hono } from "hono";\nnew Hono().get("/a", (c) => {\n${bad('c.req.query("a")')}\nexec("ls " + c.get("user")); // expect: indeterminate\n});`,
+      "a.ts": `${EXEC}import { Hono } from "hono";
+new Hono().get("/a", (c) => {
+${bad('c.req.query("a")')}
+exec("ls " + c.get("user")); // expect: indeterminate
+});`,
     },
   ],
   [
     "nest",
     {
-      "a.ts": `import { Controller, Get, Param, Query, ParseIntPipe } from "@nestjs/common";\nimport { Lister } from "./b";\n@Controller("a")\nexport class A {\nconstructor(private readonly lister: Lister) {}\n@Get(":id")\nlist(@Param("id", ParseIntPipe) id: number, @Query("q") q: string) { this.lister.byId(id); return this.lister.list(q); }\n}`,
+      "a.ts": `import { Controller, Get, Param, Query, ParseIntPipe } from "@nestjs/common";
+import { Lister } from "./b";
+@Controller("a")
+export class A {
+constructor(private readonly lister: Lister) {}
+@Get(":id")
+list(@Param("id", ParseIntPipe) id: number, @Query("q") q: string) { this.lister.byId(id); return this.lister.list(q); }
+}`,
       "b.ts": `${EXEC}export class Lister {\nlist(name: string) {\n${bad("name")}\n}\nbyId(id) {\nexec("ls " + id); // expect: indeterminate\n}\n}`,
     },
   ],
   [
     "next",
     {
-      "src/app/api/[id]/route.ts": `${EXEC}export async function POST(r: Request, { params }) {\n${bad("(await r.json()).a")}\n${bad("(await params).id")}\n${bad('new URL(r.url).searchParams.get("a")')}\n}`,
+      "src/app/api/[id]/route.ts": `${EXEC}export async function POST(r: Request, { params }) {
+${bad("(await r.json()).a")}
+${bad("(await params).id")}
+${bad('new URL(r.url).searchParams.get("a")')}
+}`,
     },
   ],
   ["next", { "pages/api/a.js": `${EXEC}export default function (a, b) {\n${bad("a.query.x")}\n}` }],
@@ -62,7 +83,14 @@ test.each([
   [
     "flask",
     {
-      "a.py": `import os, flask\napp = flask.Flask("a")\n@app.route("/<name>/<int:n>")\ndef a(name, n):\n    ${system("name")}\n    ${system("n", "discharged")}\n    ${system('flask.request.form["a"]')}\n`,
+      "a.py": `import os, flask
+app = flask.Flask("a")
+@app.route("/<name>/<int:n>")
+def a(name, n):
+    ${system("name")}
+    ${system("n", "discharged")}
+    ${system('flask.request.form["a"]')}
+`,
     },
   ],
   [
@@ -70,13 +98,35 @@ test.each([
     {
       "site/urls.py":
         'from django.urls import path\nfrom . import views\nurlpatterns = [path("<str:name>/<int:n>", views.a)]\n',
-      "site/views.py": `import os\nfrom django.views import View\ndef a(request, name, n):\n    ${system("name")}\n    ${system("n", "discharged")}\nclass B(View):\n    def post(self, request):\n        ${system('request.POST.get("a")')}\n    def helper(self):\n        ${system('self.request.GET["a"]')}\n`,
+      "site/views.py": `import os
+from django.views import View
+def a(request, name, n):
+    ${system("name")}
+    ${system("n", "discharged")}
+class B(View):
+    def post(self, request):
+        ${system('request.POST.get("a")')}
+    def helper(self):
+        ${system('self.request.GET["a"]')}
+`,
     },
   ],
   [
     "fastapi",
     {
-      "a.py": `import os\nfrom fastapi import FastAPI, Depends\nfrom pydantic import BaseModel\napp = FastAPI()\nclass Item(BaseModel):\n    name: str\n@app.post("/a")\nasync def a(q: str, n: int, item: Item, user=Depends(who)):\n    ${system("q")}\n    ${system("item.name")}\n    ${system("n", "discharged")}\n    ${system("user", "indeterminate")}\n`,
+      "a.py": `import os
+from fastapi import FastAPI, Depends
+from pydantic import BaseModel
+app = FastAPI()
+class Item(BaseModel):
+    name: str
+@app.post("/a")
+async def a(q: str, n: int, item: Item, user=Depends(who)):
+    ${system("q")}
+    ${system("item.name")}
+    ${system("n", "discharged")}
+    ${system("user", "indeterminate")}
+`,
     },
   ],
 ])("from a route of %s to the operation", async (kind, files) => {
@@ -92,7 +142,14 @@ test.each([
     "library-input",
     {
       "package.json": '{"name": "a", "main": "lib/a.js"}',
-      "lib/a.js": `const { exec } = require("child_process");\nexports.list = (name) => {\n${bad("name")}\n};\nexports.run = (command) => exec(command); // expect: indeterminate\nfunction unused(name) {\nexec("ls " + name); // expect: indeterminate\n}`,
+      "lib/a.js": `const { exec } = require("child_process");
+exports.list = (name) => {
+${bad("name")}
+};
+exports.run = (command) => exec(command); // expect: indeterminate
+function unused(name) {
+exec("ls " + name); // expect: indeterminate
+}`,
     },
   ],
   [
@@ -117,5 +174,7 @@ test.each([
 test("an application's exports, and a client's callbacks, are no entries", () =>
   expectJudgments("command-injection", {
     "package.json": '{"private": true}',
-    "index.js": `${EXEC}import axios from "axios";\nexport const list = (name) => exec("ls " + name); // expect: indeterminate\naxios.get("/a", (answer) => exec("ls " + answer.body)); // expect: indeterminate`,
+    "index.js": `${EXEC}import axios from "axios";
+export const list = (name) => exec("ls " + name); // expect: indeterminate
+axios.get("/a", (answer) => exec("ls " + answer.body)); // expect: indeterminate`,
   }));

@@ -225,7 +225,15 @@ test.each([
 
 test("against the base: a decorator, and a check in the handler", () => {
   const view = (decorator, check) => ({
-    "app.py": `from flask import Flask, abort\napp = Flask("a")\n@app.route("/a")\n${decorator}def a(): # expect: unguarded\n    return "a"\n@app.route("/b")\ndef b(): # expect: unguarded\n${check}    return "b"\n`,
+    "app.py": `from flask import Flask, abort
+app = Flask("a")
+@app.route("/a")
+${decorator}def a(): # expect: unguarded
+    return "a"
+@app.route("/b")
+def b(): # expect: unguarded
+${check}    return "b"
+`,
   });
   const base = view("@login_required\n", "    if not user.is_admin:\n        abort(403)\n");
   return expectJudgments(AUTHORIZATION, view("", ""), { base });

@@ -81,7 +81,10 @@ test("each call of a wrapper is an operation of its own", () =>
 test("prototypes, and Python's classes, modules and keywords", async () => {
   await js(
     ["new Tool(x).run();"],
-    'function Tool(name) { this.options = {}; this.options.names = [name]; }\nTool.prototype.run = function () { const self = this;\nexec("ls " + self.options.names.join(" ")); // expect: unguarded\n};',
+    `function Tool(name) { this.options = {}; this.options.names = [name]; }
+Tool.prototype.run = function () { const self = this;
+exec("ls " + self.options.names.join(" ")); // expect: unguarded
+};`,
   );
   await expectJudgments(FAMILY, {
     ...flask(

@@ -15,6 +15,7 @@ export interface Syntax {
   children: Syntax[];
 }
 
+const MAX_ARGUMENT_TOKENS = 400;
 const NO_CHILDREN: Syntax[] = [];
 const LEAVES = new Set(["interpreted_string_literal", "raw_string_literal", "identifier", "int_literal"]);
 
@@ -43,7 +44,11 @@ function parseMended(parser: Parser, text: string): Syntax | number {
     const endsGroup = token === ")" && isGroup.pop() && !first && previous !== ";" && previous !== "(";
     previous = token;
     const isBuiltin = (token === "new" || token === "make") && tokens[at + 1]?.text === "(";
-    if (!endsGroup && !(isBuiltin && mayBeValue(argumentsAt(tokens, at + 1)[0] ?? []))) continue;
+    if (
+      !endsGroup &&
+      !(isBuiltin && mayBeValue(argumentsAt(tokens.slice(at + 1, at + MAX_ARGUMENT_TOKENS), 0)[0] ?? []))
+    )
+      continue;
     parts.push(text.slice(copied, start), endsGroup ? ";)" : token.toUpperCase());
     if (endsGroup) added.push(start + added.length);
     copied = start + token.length;

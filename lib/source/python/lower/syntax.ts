@@ -23,6 +23,13 @@ const CODING = /^(?:[ \t\f]*(?:#.*)?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)/;
 /** The grammar takes `type(x).y = 1` for a type alias. */
 const TYPE_CALL = /\btype(?=[ \t]*[([])/g;
 
+/**
+ * At each comment the grammar looks past all that follow it, so those that can be spared are blanked. Such a line may
+ * also be part of a string, where it neither ends that nor holds an expression.
+ */
+const COMMENT_LINE = /(?<=(?:^|[^\\])\n[ \t]*)#(?![^\n]*(?:"""|'''|[{}]|\\\n))[^\n]*/g;
+const blank = ({ length }: string): string => " ".repeat(length);
+
 export const child = (node: Syntax | undefined, field: string): Syntax | undefined =>
   node?.children.find((each) => each.field === field);
 
@@ -51,7 +58,7 @@ export function decode(bytes: Uint8Array): string | undefined {
 export function parseSyntax(parser: Parser, text: string): Syntax | string {
   const fault = oversize(text) ?? (isGarbled(text) ? "holds a zero byte, as UTF-16 does" : undefined);
   if (fault) return fault;
-  const tree = parser.parse(text.replace(TYPE_CALL, "typ_"));
+  const tree = parser.parse(text.replace(TYPE_CALL, "typ_").replace(COMMENT_LINE, blank));
   if (!tree) return "does not parse";
   const cursor = tree.walk();
   try {
