@@ -100,16 +100,22 @@ function spelled(field: string): string {
     : field.replace(/[\x80-\xff]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16)}`);
 }
 
-/** Each record of `cat-file --batch` is `OBJECT TYPE SIZE`, a newline, the content and another newline. */
+/** From `OBJECT TYPE SIZE`, the line with which `cat-file` answers for an object. */
+function blobSize(header: string | undefined, object: string): number {
+  const size = /^\S+ blob (\d+)$/.exec(header ?? "")?.[1];
+  if (size === undefined) throw missingBlob(object);
+  return Number(size);
+}
+
+/** Each record of `cat-file --batch` is that line, the content and another newline. */
 function parseBlobs(output: Buffer, objects: readonly string[]): Uint8Array[] {
   let at = 0;
   return objects.map((object) => {
     const start = output.indexOf("\n", at) + 1;
-    const [, type, size] = output.toString("latin1", at, start - 1).split(" ");
-    if (type !== "blob") throw missingBlob(object);
-    at = start + Number(size) + 1;
-    if (at > output.length) throw shortRead(`blob ${object}`, output.length - start, Number(size));
-    return new Uint8Array(output.buffer, output.byteOffset + start, Number(size));
+    const size = blobSize(output.toString("latin1", at, start - 1), object);
+    at = start + size + 1;
+    if (at > output.length) throw shortRead(`blob ${object}`, output.length - start, size);
+    return new Uint8Array(output.buffer, output.byteOffset + start, size);
   });
 }
 
@@ -164,11 +170,7 @@ export function openRepository(host: Host, top: string): Repository {
       if (objects.length === 0) return [];
       const { output } = await git(["cat-file", "--batch-check", "--buffer"], { stdin: `${objects.join("\n")}\n` });
       const lines = output.toString().split("\n");
-      return objects.map((object, at) => {
-        const [, type, size] = lines[at]?.split(" ") ?? [];
-        if (type !== "blob") throw missingBlob(object);
-        return Number(size);
-      });
+      return objects.map((object, at) => blobSize(lines[at], object));
     },
 
     async readFile(revision, path) {

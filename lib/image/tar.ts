@@ -26,8 +26,10 @@ export interface TarEntry extends Pick<Header, "name" | "linkname"> {
 
 /** What the archives that share it may still expand to. */
 export class Allowance {
-  private bytes = MAX_BYTES;
-  private entries = MAX_ENTRIES;
+  constructor(
+    private bytes = MAX_BYTES,
+    private entries = MAX_ENTRIES,
+  ) {}
 
   spend(name: string, bytes: number, entries: number): void {
     this.bytes -= bytes;

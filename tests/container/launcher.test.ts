@@ -78,7 +78,7 @@ test("an export gives its files", async () => {
     file("./row-001/row.json"),
   );
   expect([...(await readArchive(bytes, ROW))]).toEqual([["row-001/row.json", Buffer.from("text")]]);
-  await expect(readArchive(bytes.subarray(0, 1538), ROW)).rejects.toThrow("not a whole archive");
+  await expect(readArchive(bytes.subarray(0, 1538), ROW)).rejects.toThrow("not a whole tar archive");
 });
 
 test.each([

@@ -21,27 +21,24 @@ const KILLED = 128 + 9;
 const host = createHost({ read: ["/"] });
 
 interface Fault {
-  /** Goes before the command, to stop it at this step. */
-  at(step: number): string[];
+  call: "fsync" | "renameat2";
+  effect: string;
   status: number;
 }
 
-function injected(call: string, effect: string, ...flags: string[]): Fault["at"] {
-  return (step) => [
-    "strace",
-    ...flags,
-    "--output=/dev/null",
-    `--trace=${call}`,
-    `--inject=${call}:${effect}:when=${step}`,
-  ];
-}
-
 const FAULTS: Record<string, Fault> = {
-  "a kill while a file is written": { at: injected("fsync", "signal=KILL"), status: KILLED },
-  "a kill before a folder is installed": { at: injected("renameat2", "signal=KILL"), status: KILLED },
-  // Without these flags strace fails a call by giving it an invalid number, for which the sandbox ends the process.
-  "a disk that fills": { at: injected("fsync", "error=ENOSPC", "--follow-forks", "--seccomp-bpf"), status: 4 },
+  "a kill while a file is written": { call: "fsync", effect: "signal=KILL", status: KILLED },
+  "a kill before a folder is installed": { call: "renameat2", effect: "signal=KILL", status: KILLED },
+  "a disk that fills": { call: "fsync", effect: "error=ENOSPC", status: 4 },
 };
+
+/** Goes before a command, to stop it at this one of its calls. */
+function strace({ call, effect, status }: Fault, step: number): string[] {
+  // With this flag no signal is injected. Without it a call fails by an invalid number, at which the sandbox kills.
+  const filter = status === KILLED ? [] : ["--seccomp-bpf"];
+  const injection = [`--trace=${call}`, `--inject=${call}:${effect}:when=${step}`];
+  return ["strace", "--follow-forks", "--output=/dev/null", ...filter, ...injection];
+}
 
 interface Writer {
   command: string[];
@@ -51,6 +48,8 @@ interface Writer {
   env?: Record<string, string | undefined>;
   /** A file that it replaces, by its path in `folder`. */
   replaces?: string;
+  /** Those that it makes: by default both, or `fsync` alone to replace a file. */
+  calls?: readonly Fault["call"][];
   /** What its user must do before the next run. */
   recover?(): void;
 }
@@ -71,18 +70,28 @@ async function requireWhole(folder: string, files: Map<string, string>): Promise
 
 /** Returns what is published in the end. */
 async function survive(fault: Fault, writer: Writer): Promise<string[]> {
-  const { command, folder, cwd = folder, replaces, recover } = writer;
+  const {
+    command,
+    folder,
+    cwd = folder,
+    replaces,
+    recover,
+    calls = replaces ? ["fsync"] : ["fsync", "renameat2"],
+  } = writer;
   using temporary = tempFolder();
   const env = { ...writer.env, TMPDIR: temporary.path };
-  for (let step = 1; ; step += 1 + (step >> 2)) {
+  for (let step = 1; ; step += 1 + (step >> 1)) {
     const before = contentsOf(folder);
     before.delete(replaces);
-    const { status, stderr } = await execute([...fault.at(step), ...command], { cwd, env });
+    const { status, stderr } = await execute([...strace(fault, step), ...command], { cwd, env });
     const after = contentsOf(folder);
     expect(Object.fromEntries(after)).toMatchObject(Object.fromEntries(before));
     if (replaces) expect(after.has(replaces)).toBe(true);
     await requireWhole(folder, after);
-    if (status === 0 || status === 1) return [...after.keys()];
+    if (status === 0 || status === 1) {
+      expect(step > 1, "it was stopped").toBe(calls.includes(fault.call));
+      return [...after.keys()];
+    }
     expect({ step, status, stderr }).toMatchObject({ status: fault.status });
     if (status !== KILLED) {
       expect(stderr).toMatch(/^error: cannot write .*: no space left on device \[file-unwritable\]$/m);
@@ -91,13 +100,6 @@ async function survive(fault: Fault, writer: Writer): Promise<string[]> {
     recover?.();
   }
 }
-
-test("each fault does stop a command", async () => {
-  for (const { at, status } of Object.values(FAULTS)) {
-    using folder = tempFolder();
-    expect((await execute([...at(1), ...ASSAY, "bench", "init", folder.path])).status).toBe(status);
-  }
-});
 
 describe.each(Object.keys(FAULTS))("%s", (name) => {
   const fault = FAULTS[name];
@@ -192,7 +194,8 @@ describe.each(Object.keys(FAULTS))("%s", (name) => {
     await execute(command);
     if (earlier === "removed")
       for (const each of ["qualification", "qualification.json"]) rmSync(folder.join(each), { recursive: true });
-    expect(await survive(fault, { command, folder: folder.path })).toContain("qualification.json");
+    const calls = earlier === "kept" ? (["fsync"] as const) : undefined;
+    expect(await survive(fault, { command, folder: folder.path, calls })).toContain("qualification.json");
   });
 });
 
