@@ -10,6 +10,7 @@ import { perhapsUnset } from "./loader-settings.ts";
 
 const MAX_STEPS = 200_000;
 const BYTES_PER_STEP = 16;
+const VARIABLES_PER_STEP = 8;
 const MAX_DEPTH = 24;
 /** A loop is read this often. What still changes then is computed. */
 const TURNS = 3;
@@ -131,7 +132,7 @@ export class Shell {
         );
       }
       for (let turn = 0; ; turn++) {
-        const [variables, lists] = [new Map(this.variables), this.lists];
+        const [variables, lists] = [this.copyOfVariables(), this.lists];
         this.parts(node);
         const grown = [...this.variables].filter(([name, values]) => values.length !== variables.get(name)?.length);
         if ((grown.length === 0 && lists.length === this.lists.length) || turn > TURNS) return;
@@ -140,6 +141,11 @@ export class Shell {
         if (lists.length !== this.lists.length) this.lists = [COMPUTED];
       }
     });
+  }
+
+  private copyOfVariables(): Map<string, readonly Word[]> {
+    this.steps += this.variables.size / VARIABLES_PER_STEP;
+    return new Map(this.variables);
   }
 
   private scopes(): Scope[] {
@@ -264,7 +270,7 @@ export class Shell {
   private start({ words, isOpen }: Words, isSuccessor: boolean): undefined {
     if (words.length === 0 && !isOpen) return;
     const { by, variables: inherited } = this.invocation;
-    const variables = new Map(this.variables);
+    const variables = this.copyOfVariables();
     // What was not in the environment reaches a program only if it is exported.
     for (const [name, values] of variables)
       if (!this.exported.has(name) && !inherited.get(name)?.every(Boolean))

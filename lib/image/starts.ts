@@ -263,6 +263,6 @@ export class Starts {
     };
 
     new Shell({ start, sources, computed, notFollowed }, invocation).run(text);
-    if (hasComputed) this.hooks(text.replace(/^\s*#.*/gm, ""), invocation);
+    if (hasComputed) this.hooks(text.replace(/^[ \t]*#.*/gm, ""), invocation);
   }
 }

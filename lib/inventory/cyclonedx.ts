@@ -1,12 +1,7 @@
 /** CycloneDX SBOMs, 1.2 to 1.6. XML is put in the JSON's shape, so that one schema reads both. */
 import { z } from "zod";
 import type { Component, Sbom } from "./component.ts";
-import { listOf } from "./osv.ts";
-
-const Text = z
-  .string()
-  .nullish()
-  .transform((text) => text?.trim() || undefined);
+import { listOf, Text } from "./export.ts";
 
 export const CycloneComponent = z.object({
   "bom-ref": Text,

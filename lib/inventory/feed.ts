@@ -2,9 +2,10 @@
 import { z } from "zod";
 import { reasonOf } from "../damage.ts";
 import { AssayError } from "../error.ts";
-import { checkDocument, parseDocument } from "../evidence/document.ts";
+import { parseDocument } from "../evidence/document.ts";
 import { Budget, readZip } from "../zip.ts";
 import { type Ecosystem, ecosystemNamed, normalName } from "./ecosystems.ts";
+import { checkExport } from "./export.ts";
 import { type Affected, idsOf, OsvRecord } from "./osv.ts";
 
 /** Of all of a feed's archives together. */
@@ -29,9 +30,9 @@ export interface Entry {
 /** A file holds one record, or an array of them. */
 function advisoriesIn(name: string, bytes: Uint8Array): Advisory[] {
   const value = parseDocument(z.unknown(), bytes, { name });
-  if (!Array.isArray(value)) return [{ record: checkDocument(OsvRecord, value, { name }), bytes }];
+  if (!Array.isArray(value)) return [{ record: checkExport(OsvRecord, value, { name }), bytes }];
   return value.map((each, at) => ({
-    record: checkDocument(OsvRecord, each, { name: `record ${at + 1} of ${name}` }),
+    record: checkExport(OsvRecord, each, { name: `record ${at + 1} of ${name}` }),
     bytes: Buffer.from(JSON.stringify(each)),
   }));
 }

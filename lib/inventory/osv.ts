@@ -2,14 +2,8 @@
 import { z } from "zod";
 import { type Cvss, parseCvss } from "./cvss.ts";
 import { ecosystemNamed, misspelledEcosystem } from "./ecosystems.ts";
+import { listOf } from "./export.ts";
 import { bySemver, type Ordering } from "./versions.ts";
-
-/** Go's encoder writes `null` for an empty list. */
-export const listOf = <Item extends z.ZodType>(item: Item) =>
-  z
-    .array(item)
-    .nullish()
-    .transform((items) => items ?? []);
 
 const Severities = listOf(z.object({ type: z.string(), score: z.string() }));
 const Version = z.string().optional();

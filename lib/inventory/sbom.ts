@@ -1,16 +1,23 @@
 /** Reads an SBOM. Its format is told by its content, never by its name. */
 import { z } from "zod";
 import { AssayError } from "../error.ts";
-import { checkDocument, decodeText, parseDocument } from "../evidence/document.ts";
+import { decodeText, MAX_DOCUMENT_DEPTH, parseDocument, pastLimit } from "../evidence/document.ts";
 import type { Sbom } from "./component.ts";
-import { CycloneDx, cycloneDxFromXml, fromCycloneDx, type XmlElement } from "./cyclonedx.ts";
+import { CycloneDx, cycloneDxFromXml, fromCycloneDx, isElement, type XmlElement } from "./cyclonedx.ts";
+import { checkExport } from "./export.ts";
 import { fromSpdx2, fromSpdx3, Spdx2, Spdx3 } from "./spdx.ts";
 
 export const JsonObject = z.record(z.string(), z.unknown());
 
+/** Each `<` counts. */
+const MAX_XML_TAGS = 2 ** 22;
+
 export function parseXml(text: string, name: string): XmlElement {
+  for (let tags = 0, at = text.indexOf("<"); at >= 0; at = text.indexOf("<", at + 1))
+    if (++tags > MAX_XML_TAGS) throw pastLimit({ name }, `has more than ${MAX_XML_TAGS} tags`);
+  let root: XmlElement;
   try {
-    return Bun.XML.parse(text, { compact: false });
+    root = Bun.XML.parse(text, { compact: false });
   } catch (cause) {
     throw new AssayError("malformed-document", {
       message: `${name} is not well-formed XML: ${(cause as Error).message}`,
@@ -18,6 +25,13 @@ export function parseXml(text: string, name: string): XmlElement {
       cause,
     });
   }
+  for (
+    let level = [root], depth = 1;
+    level.length > 0;
+    level = level.flatMap(({ children }) => children.filter(isElement))
+  )
+    if (depth++ > MAX_DOCUMENT_DEPTH) throw pastLimit({ name }, `is nested more than ${MAX_DOCUMENT_DEPTH} deep`);
+  return root;
 }
 
 export function readSbom(bytes: Uint8Array, name: string): Sbom {
@@ -32,13 +46,13 @@ export function readSbom(bytes: Uint8Array, name: string): Sbom {
   if (start.startsWith("<")) {
     const document = cycloneDxFromXml(parseXml(decodeText(bytes, origin), name));
     if (!document) throw unknown();
-    return { format: "cyclonedx-xml", ...fromCycloneDx(checkDocument(CycloneDx, document, origin)) };
+    return { format: "cyclonedx-xml", ...fromCycloneDx(checkExport(CycloneDx, document, origin)) };
   }
   const document = parseDocument(JsonObject, bytes, origin);
   if (document.bomFormat === "CycloneDX")
-    return { format: "cyclonedx-json", ...fromCycloneDx(checkDocument(CycloneDx, document, origin)) };
-  if ("spdxVersion" in document) return { format: "spdx-2", ...fromSpdx2(checkDocument(Spdx2, document, origin)) };
+    return { format: "cyclonedx-json", ...fromCycloneDx(checkExport(CycloneDx, document, origin)) };
+  if ("spdxVersion" in document) return { format: "spdx-2", ...fromSpdx2(checkExport(Spdx2, document, origin)) };
   if (JSON.stringify(document["@context"] ?? "").includes("spdx.org/rdf/3."))
-    return { format: "spdx-3", ...fromSpdx3(checkDocument(Spdx3, document, origin)) };
+    return { format: "spdx-3", ...fromSpdx3(checkExport(Spdx3, document, origin)) };
   throw unknown();
 }

@@ -1,8 +1,9 @@
 /** A scanner's report in one shape, whichever scanner wrote it. Findings that it has itself suppressed are left out. */
 import { z } from "zod";
 import { AssayError } from "../error.ts";
-import { checkDocument, type Origin, parseDocument } from "../evidence/document.ts";
+import { type Origin, parseDocument } from "../evidence/document.ts";
 import { ecosystemNamed } from "./ecosystems.ts";
+import { checkExport } from "./export.ts";
 import { OsvRecord } from "./osv.ts";
 import { purlOf } from "./purl.ts";
 import { GrypeOutput, grypeScore, OsvScannerOutput, TrivyOutput, trivyScore } from "./scanner-output.ts";
@@ -55,7 +56,7 @@ function fromTrivy({ Results, Metadata }: z.infer<typeof TrivyOutput>): Scan {
 
 function fromOsvScanner({ results }: z.infer<typeof OsvScannerOutput>, origin: Origin): Scan {
   const packages = (results ?? []).flatMap((result) => result.packages);
-  const records = packages.map(({ vulnerabilities }) => checkDocument(z.array(OsvRecord), vulnerabilities, origin));
+  const records = packages.map(({ vulnerabilities }) => checkExport(z.array(OsvRecord), vulnerabilities, origin));
   const findings = packages.flatMap(({ package: named, groups }, at) => {
     const { version, os_package_name: installed } = named;
     const [name, ecosystem] = [installed || named.name, ecosystemNamed(named.ecosystem)];
@@ -73,9 +74,9 @@ export function readScan(bytes: Uint8Array, name: string): Scan {
   const origin = { name };
   const document = parseDocument(z.unknown(), bytes, origin);
   const has = (key: string): boolean => typeof document === "object" && document !== null && key in document;
-  if (has("matches")) return fromGrype(checkDocument(GrypeOutput, document, origin));
-  if (has("SchemaVersion")) return fromTrivy(checkDocument(TrivyOutput, document, origin));
-  if (has("results")) return fromOsvScanner(checkDocument(OsvScannerOutput, document, origin), origin);
+  if (has("matches")) return fromGrype(checkExport(GrypeOutput, document, origin));
+  if (has("SchemaVersion")) return fromTrivy(checkExport(TrivyOutput, document, origin));
+  if (has("results")) return fromOsvScanner(checkExport(OsvScannerOutput, document, origin), origin);
   throw new AssayError("unknown-findings", {
     message: `${name} is not a JSON report of grype, trivy or osv-scanner`,
     hint: "Write one with `grype -o json`, `trivy -f json` or `osv-scanner -f json`. OSV records go to --advisories.",

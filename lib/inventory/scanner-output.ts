@@ -1,7 +1,7 @@
 /** The JSON that grype, trivy and osv-scanner print, as far as Assay reads it. */
 import { z } from "zod";
 import { preferredCvss } from "./cvss.ts";
-import { listOf } from "./osv.ts";
+import { listOf } from "./export.ts";
 
 const GrypeMatch = z.object({
   vulnerability: z.object({

@@ -1,12 +1,7 @@
 /** SPDX 2.2 and 2.3 in JSON, and SPDX 3.0 in its JSON-LD serialization. */
 import { z } from "zod";
 import type { Component, Sbom } from "./component.ts";
-import { listOf } from "./osv.ts";
-
-const Text = z
-  .string()
-  .nullish()
-  .transform((text) => text?.trim() || undefined);
+import { listOf, Text } from "./export.ts";
 
 export const Spdx2 = z.object({
   spdxVersion: z.string().regex(/^SPDX-2\.[23]/, "expected SPDX-2.2 or SPDX-2.3"),
@@ -41,6 +36,10 @@ const Element = z.object({
 });
 
 export const Spdx3 = z.object({ "@graph": z.array(Element) });
+
+/** An element is named by its id, or is written out in place. */
+const idOf = (element: unknown): string =>
+  typeof element === "string" ? element : (Element.safeParse(element).data?.spdxId ?? "");
 
 /** A package may have several purls, in no order, and is then one component for each. */
 function withEachPurl(component: Omit<Component, "purl" | "nested">, purls: readonly string[]): Component[] {
@@ -112,7 +111,7 @@ export function fromSpdx3({ "@graph": graph }: z.infer<typeof Spdx3>): Omit<Sbom
     .filter(({ relationshipType = "" }) =>
       /^(dependsOn|contains|has(Static|Dynamic)Link|has(Optional|Provided)Dependency)$/.test(relationshipType),
     )
-    .flatMap(({ from, to }) => to.map((each): [string, string] => [`${from}`, `${each}`]));
+    .flatMap(({ from, to }) => to.map((each): [string, string] => [idOf(from), idOf(each)]));
   return sbomOf(
     components,
     graph.flatMap(({ rootElement }) => rootElement),

@@ -1,9 +1,9 @@
 /** Reads OpenVEX, CycloneDX VEX and CSAF into one kind of statement. */
 import { z } from "zod";
 import { AssayError } from "../error.ts";
-import { checkDocument, parseDocument } from "../evidence/document.ts";
+import { parseDocument } from "../evidence/document.ts";
 import { CycloneDx, fromCycloneDx } from "./cyclonedx.ts";
-import { listOf } from "./osv.ts";
+import { checkExport, listOf } from "./export.ts";
 import { JsonObject } from "./sbom.ts";
 
 export const VEX_FORMATS = ["openvex", "cyclonedx", "csaf"] as const;
@@ -79,8 +79,8 @@ function fromOpenVex(document: z.infer<typeof OpenVex>, name: string): Statement
       const own =
         typeof product === "string"
           ? []
-          : checkDocument(z.object({ subcomponents: listOf(Named) }), product, { name }).subcomponents;
-      return { id: idOf(checkDocument(Named, product, { name })), subcomponents: [...own, ...subcomponents].map(idOf) };
+          : checkExport(z.object({ subcomponents: listOf(Named) }), product, { name }).subcomponents;
+      return { id: idOf(checkExport(Named, product, { name })), subcomponents: [...own, ...subcomponents].map(idOf) };
     }),
     status,
     time: timeOf(timestamp, document.timestamp),
@@ -212,10 +212,10 @@ function fromCsaf({ document, product_tree: tree, vulnerabilities }: z.infer<typ
 export function readVex(bytes: Uint8Array, name: string): Vex {
   const document = parseDocument(JsonObject, bytes, { name });
   if ("statements" in document)
-    return { format: "openvex", statements: fromOpenVex(checkDocument(OpenVex, document, { name }), name) };
+    return { format: "openvex", statements: fromOpenVex(checkExport(OpenVex, document, { name }), name) };
   if (document.bomFormat === "CycloneDX")
-    return { format: "cyclonedx", statements: fromCycloneVex(checkDocument(CycloneVex, document, { name })) };
-  if ("document" in document) return { format: "csaf", statements: fromCsaf(checkDocument(Csaf, document, { name })) };
+    return { format: "cyclonedx", statements: fromCycloneVex(checkExport(CycloneVex, document, { name })) };
+  if ("document" in document) return { format: "csaf", statements: fromCsaf(checkExport(Csaf, document, { name })) };
   throw new AssayError("not-vex", {
     message: `${name} is not a VEX document that Assay reads`,
     hint: "Give OpenVEX, CycloneDX VEX or CSAF 2.0, as JSON.",

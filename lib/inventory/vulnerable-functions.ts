@@ -1,6 +1,7 @@
 /** The functions that an OSV record names for one package: Go's `imports`, and RustSec's `affects.functions`. */
 import { z } from "zod";
-import { type Affected, listOf } from "./osv.ts";
+import { listOf } from "./export.ts";
+import type { Affected } from "./osv.ts";
 
 export interface VulnerableFunction {
   /** With `importPath`, `*` is the whole of that Go package. */

@@ -10,7 +10,7 @@ import { Allowance, readTar } from "../../lib/image/tar.ts";
 import { memoryView } from "../../lib/memory-view.ts";
 import { rootedView } from "../../lib/rooted-view.ts";
 import { damagedBytes, damagedJson, damagedText, fuzz } from "../support/damage.ts";
-import { FOLDER, hardLink, layer, link } from "../support/image.ts";
+import { FOLDER, filesOf, hardLink, layer, link } from "../support/image.ts";
 import { PROGRAMS, SCRIPTS } from "./scripts.ts";
 
 const LAYER = await layer({
@@ -79,23 +79,40 @@ test("indexes, manifests and configurations", () => {
   });
 });
 
-test("a layer whose headers have the right checksums", () =>
-  fuzz(damagedBytes(LAYER), async (damaged) => {
-    for (let at = 0; at + 512 <= damaged.length; at += 512) {
-      if (LAYER.toString("latin1", at + 257, at + 262) !== "ustar") continue;
-      const header = damaged.subarray(at, at + 512).fill(" ", 148, 156);
-      header.write(
-        header
-          .reduce((sum, byte) => sum + byte, 0)
-          .toString(8)
-          .padStart(6, "0"),
-        148,
-      );
-    }
-    const files = new LayeredFiles();
-    files.apply("a layer", (await readTar("a layer", damaged, new Allowance())).entries);
-    new Contents(rootedView(files)).digest();
-  }));
+/** Puts the headers' checksums right first. */
+async function readLayer(damaged: Buffer) {
+  for (let at = 0; at + 512 <= damaged.length; at += 512) {
+    if (LAYER.toString("latin1", at + 257, at + 262) !== "ustar") continue;
+    const header = damaged.subarray(at, at + 512).fill(" ", 148, 156);
+    header.write(
+      header
+        .reduce((sum, byte) => sum + byte, 0)
+        .toString(8)
+        .padStart(6, "0"),
+      148,
+    );
+  }
+  const files = new LayeredFiles();
+  files.apply("a layer", (await readTar("a layer", damaged, new Allowance())).entries);
+  return new Contents(rootedView(files)).digest();
+}
+
+test("a layer whose headers have the right checksums", () => fuzz(damagedBytes(LAYER), readLayer));
+
+test("a folder's size means nothing, and a link's, or one that is no number, is refused", async () => {
+  const sized = (header: number, size: string) =>
+    Buffer.from(LAYER).fill(size, 512 * header + 124, 512 * header + 135, "latin1");
+  expect(await readLayer(sized(0, "00000001000"))).toBe(await readLayer(Buffer.from(LAYER)));
+  await expect(readLayer(sized(1, "\x9c"))).rejects.toThrow("the size of a/file is no number");
+  await expect(readLayer(sized(3, "00000001000"))).rejects.toThrow("b is no file, and has a size");
+});
+
+test("a sparse file, and a link's text past Linux's limit, are refused", async () => {
+  await expect(filesOf({ a: { type: "fifo", pax: { "GNU.sparse.major": "1" } } })).rejects.toThrow(
+    "a type that is not read",
+  );
+  await expect(filesOf({ a: link("b/".repeat(3000)) })).rejects.toThrow("a path of over 4096 bytes");
+});
 
 test("shell scripts", () => {
   const programs = Object.fromEntries(

@@ -52,6 +52,16 @@ test("SBOMs", () =>
     matchSbom(readSbom(bytes(text), "sbom"), FEED, STATEMENTS),
   ));
 
+test.each(
+  [
+    ["nested more than 256 deep", `<bom>${"<a>".repeat(300)}${"</a>".repeat(300)}</bom>`],
+    ["more than 4194304 tags", "<".repeat(2 ** 22 + 1)],
+    ["a list of more than 1048576 items", cyclonedx([], { components: new Array(2 ** 20 + 1).fill(0) })],
+  ].map(([cause, document]) => [cause, bytes(document)]),
+)("an SBOM is refused for %s", (cause, document) => {
+  expect(() => readSbom(document, "sbom")).toThrow(cause);
+});
+
 test("VEX documents", () =>
   fuzz(anyJson(VEXES), (text) => {
     const { statements } = readVex(bytes(text), "vex");
@@ -73,6 +83,12 @@ test("OSV records", () => {
 
 const AFFECTED = readSbom(bytes(cyclonedx(["pkg:npm/a@1.0.0"])), "sbom");
 const ADVISORY = record("A-1", "npm", "a", before("2.0.0"));
+
+test("a file may hold an array of records, and a bad one is named", () => {
+  const { advisories } = feedIn("a.json", bytes([ADVISORY, { ...ADVISORY, id: "B-1" }]));
+  expect(advisories.map((each) => JSON.parse(Buffer.from(each.bytes).toString()).id)).toEqual(["A-1", "B-1"]);
+  expect(() => feedIn("a.json", bytes([ADVISORY, {}]))).toThrow("record 2 of a.json");
+});
 
 test.each([[[]], [[{ fixed: "2.0.0" }]], [[{ Introduced: "0" }, { fixed: "2.0.0" }]], [undefined]])(
   "the events %j do not say that a version is unaffected",

@@ -18,6 +18,14 @@ test("demangles, keeping a clone's suffix and whatever it cannot read", () => {
   ]);
 });
 
+test("a symbol that exhausts the demangler's stack or memory is given back, and harms no other", () => {
+  const doublings = Array.from({ length: 34 }, (_, at) => `S${at.toString(36).toUpperCase()}_`).map(
+    (last) => `S_I${last}${last}E`,
+  );
+  for (const symbol of [`?f@@YAX${"PEA".repeat(100_000)}H@Z`, `_Z1f1aIiE${doublings.join("")}`])
+    expect([demangle(symbol) === symbol, demangle("_Z1fi")]).toEqual([true, "f(int)"]);
+});
+
 test.each([
   ["inflate", "inflate"],
   ["inflate()", "inflate"],

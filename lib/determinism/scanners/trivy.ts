@@ -1,7 +1,7 @@
 /** Trivy. It reports by CVE, and keeps one of a package's repeated components. */
 import { z } from "zod";
 import { parseDocument } from "../../evidence/document.ts";
-import { listOf } from "../../inventory/osv.ts";
+import { listOf } from "../../inventory/export.ts";
 import { TrivyOutput, TrivyResult, TrivyVulnerability, trivyScore } from "../../inventory/scanner-output.ts";
 import { VexStatus } from "../../inventory/vex.ts";
 import type { Reported } from "../findings.ts";
