@@ -64,6 +64,18 @@ test.each([
   expect(outcomes(ask(bytes, { sinks }))[0]).toStartWith("reachable");
 });
 
+test("code counts though its section's header ends before it, and data that is called code is damage", () => {
+  const changed = (folder, section, change) => {
+    const bytes = sample(`${folder}/program`);
+    const file = new ElfFile("program", bytes);
+    change(bytes.subarray(file.u64(40) + 64 * file.sections.indexOf(file.section(section))));
+    return () =>
+      outcomes(ask(bytes, { sinks: [JSON.parse(sample(`${folder}/sample.manifest.json`)).sinks[0].address] }))[0];
+  };
+  expect(changed("basic/gt-0007", ".text", (header) => (header[32] >>= 1))()).toStartWith("reachable");
+  expect(changed("indirect/gt-0004", ".data.rel.ro", (header) => (header[8] |= 4))).toThrow("whether it is code");
+});
+
 test("a file cut short anywhere is refused as damaged", () => {
   for (let length = 4; length < PROGRAM.length; length += 97) {
     expect(() => ask(PROGRAM.subarray(0, length))).toThrow(expect.objectContaining({ code: "damaged-file" }));

@@ -75,7 +75,7 @@ export class ElfFile extends Binary {
   readonly segments: Segment[];
   readonly loads: Segment[];
   readonly sections: Section[];
-  /** Where the ELF header and the program headers lie in the file. */
+  /** Where its three kinds of header lie in the file. */
   readonly headers: Range[] = [];
   readonly span: Range;
   readonly interpreter: string | undefined;
@@ -106,9 +106,16 @@ export class ElfFile extends Binary {
       throw this.damaged("its code is missing, as in a file of debug information");
     }
     this.sections = readSections(this);
-    for (const { name, start, end, offset, mapped } of this.sections) {
+    const { header, section } = LAYOUTS[this.wordSize];
+    this.headers.push({
+      start: this.word(header.shoff),
+      end: this.word(header.shoff) + this.sections.length * section.size,
+    });
+    for (const { name, start, end, offset, mapped, executable } of this.sections) {
       if (mapped && this.offsetOf(start, end - start, `section ${name}`) !== offset)
         throw this.damaged(`section ${name} and its segment disagree on where it lies`);
+      if (mapped && executable && !this.loadAt(start)?.executable)
+        throw this.damaged(`section ${name} and its segment disagree on whether it is code`);
     }
     const interpreter = this.segment(PT.INTERP);
     this.interpreter = interpreter && this.string(interpreter.offset);

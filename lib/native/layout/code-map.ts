@@ -19,6 +19,7 @@ import {
 } from "../sorted.ts";
 import { cutGap } from "./gaps.ts";
 import { RangeKind } from "./range-kind.ts";
+import { codeRegions } from "./regions.ts";
 
 export { RangeKind };
 
@@ -40,10 +41,7 @@ export class CodeMap {
 
   /** `knownEntries` are addresses that the loader calls. */
   constructor(file: Binary, outline: Outline, tables: readonly Symbols[], knownEntries: readonly number[]) {
-    const sections = file.sections.filter((section) => section.mapped && section.executable);
-    this.regions = (sections.length > 0 ? sections : file.loads.filter((load) => load.executable))
-      .map(({ start, end }) => ({ start, end }))
-      .sort((a, b) => a.start - b.start);
+    this.regions = codeRegions(file);
     this.hull = { start: this.regions[0]?.start ?? 0, end: this.regions.at(-1)?.end ?? 0 };
     if (this.regions.some((region, index) => index > 0 && region.start < this.regions[index - 1]!.end)) {
       throw file.damaged("its regions of code overlap");

@@ -9,7 +9,7 @@ import { Fill, type Relocations } from "../elf/relocations.ts";
 import { machineOf } from "../machine.ts";
 import type { Range } from "../sorted.ts";
 import { type CodeMap, RangeKind } from "./code-map.ts";
-import { dataRegions } from "./data-regions.ts";
+import { dataRegions } from "./regions.ts";
 
 export function scanPointers(file: Binary, code: CodeMap, relocations: Relocations): void {
   const { span, wordSize } = file;
