@@ -106,3 +106,27 @@ test("strings that repeat each other are unknown before they fill the memory", (
   expect(effect).toMatchObject({ kind: "read", path: [expect.stringContaining("\0")] });
   expect(JSON.stringify(effect).length).toBeLessThan(200_000);
 });
+
+const LONG = 100_000;
+const DIAMONDS = Array.from({ length: 40 }, (_, at) => [
+  `tsconfig.${at}.json`,
+  JSON.stringify({ extends: Array(2).fill(`./tsconfig.${at + 1}.json`) }),
+]);
+
+test.each([
+  ["settings that each extend the next twice", APPS.javascript, Object.fromEntries(DIAMONDS)],
+  ["a huge glob", APPS.javascript, { "lerna.json": JSON.stringify({ packages: ["a".repeat(LONG)] }) }],
+  [
+    "a script that is no text",
+    APPS.javascript,
+    { "package.json": '{"main":"middle.ts","scripts":{"a":{"toString":1}}}' },
+  ],
+  ["a long test of __name__", APPS.python, { "x.py": `if ${"__name__ ".repeat(LONG)}` }],
+  ["a long line of settings", APPS.python, { "setup.cfg": `[options.entry_points]\na${" ".repeat(LONG)}b\n` }],
+  ["a long import path", APPS.go, { "x.go": `package main\nimport _ "${"a/".repeat(LONG)}b"` }],
+])("%s changes nothing", async (_, files, more) => expect(await outcomeOfHit({ ...files, ...more })).toBe("reachable"));
+
+test("an import that may be an alias from a missing tsconfig could lead to any file", async () => {
+  const { "base.json": _, ...files } = APPS.javascript;
+  expect(await outcomeOfHit(files)).toBe("conditionally_reachable");
+});

@@ -6,6 +6,7 @@ import { basename, dirname, join, relative } from "node:path";
 import { JS_EFFECTS } from "../../facts/effects.ts";
 import type { Step } from "../../graph/solver.ts";
 import { InstalledPackages } from "../../source/js/installed.ts";
+import { strings } from "../../source/js/packages.ts";
 import { SCRIPT_FILE } from "../../source/js/parse.ts";
 import { referencesOf } from "../../source/js/references.ts";
 import type { Resolution } from "../../source/js/resolution.ts";
@@ -382,7 +383,7 @@ export function planJs(survey: Survey): void {
     .filter((path) => basename(path) === "package.json" || SETTINGS_FILE.test(basename(path)))
     .map(dirname);
   const folders = [...new Set([root, ...homes])];
-  const workspaces = Map.groupBy(folders, (folder) => `${tree.json(join(folder, "package.json"))?.name}`);
+  const workspaces = Map.groupBy(folders, (folder) => strings(tree.json(join(folder, "package.json"))?.name).join());
   const resolver = new Resolver(tree, workspaces);
   const find = (specifier: string, folder: string): string[] =>
     resolver.resolve(specifier, folder).files.filter((file) => changes.isTracked(file));

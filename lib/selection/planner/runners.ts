@@ -3,7 +3,8 @@
  * before each of them, and which aliases apply. Settings are read and never run, so what they compute is not known.
  */
 import { basename, dirname, join, relative, resolve } from "node:path";
-import picomatch from "picomatch";
+import { globMatcher } from "../../source/js/globs.ts";
+import { strings } from "../../source/js/packages.ts";
 import { quotedSpecifiers, SCRIPT_FILE } from "../../source/js/parse.ts";
 import { type Setting, settingsIn } from "../../source/js/settings.ts";
 import { ANY } from "../../source/patterns.ts";
@@ -80,7 +81,10 @@ function textOf(tree: SourceTree, file: string): string {
 /** The words of the scripts that `npm test` and its kin run, and of those that they run in turn. */
 function testScripts(manifest: Record<string, unknown> | undefined): string {
   const scripts = new Map(
-    Object.entries(isRecord(manifest?.scripts) ? manifest.scripts : {}).map(([name, text]) => [name, `${text}`]),
+    Object.entries(isRecord(manifest?.scripts) ? manifest.scripts : {}).map(([name, text]) => [
+      name,
+      strings(text).join(" "),
+    ]),
   );
   const names = new Set([...scripts.keys()].filter((name) => /^(pre)?test(:|$)/.test(name)));
   for (const name of names)
@@ -195,7 +199,7 @@ export function readProject(tree: SourceTree, folder: string, find: FindFiles): 
       .filter((glob) => glob !== "" && !glob.startsWith("!"))
       .flatMap(rooted)
       .flatMap((glob) => bases.map((base) => relative(folder, resolve(base, glob))));
-    const fits = picomatch([...new Set(relatives)].filter(Boolean), { dot: true });
+    const fits = globMatcher([...new Set(relatives)].filter(Boolean), { dot: true });
     return (path) => fits(relative(folder, path));
   };
   const isGlobbed = matcher([
@@ -251,6 +255,6 @@ export function readProject(tree: SourceTree, folder: string, find: FindFiles): 
 }
 
 /** For a file that no runner is known to cover: any runner's usual names, but not the folders that hold helpers too. */
-export const isLikelyTest = picomatch([...DEFAULT_TESTS.bun, `**/*-test.${SCRIPT}`, `**/test-*.${SCRIPT}`], {
+export const isLikelyTest = globMatcher([...DEFAULT_TESTS.bun, `**/*-test.${SCRIPT}`, `**/test-*.${SCRIPT}`], {
   dot: true,
 });

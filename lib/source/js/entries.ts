@@ -64,10 +64,11 @@ class Manifest {
     const { scripts } = this.fields;
     // npm runs `server.js` where there is no start script.
     const lines = Object.entries({ start: "node server.js", ...(isRecord(scripts) && scripts) });
-    return lines.flatMap(([name, line]) => {
-      const files = this.runBy(`${line}`, SERVES.test(name));
+    return lines.flatMap(([name, written]) => {
+      const line = strings(written).join(" ");
+      const files = this.runBy(line, SERVES.test(name));
       const isWritten = isRecord(scripts) && name in scripts;
-      if (name === "start" && isWritten && files.length === 0 && !DELEGATES.test(`${line}`))
+      if (name === "start" && isWritten && files.length === 0 && !DELEGATES.test(line))
         this.lostStart = `what "${line}" starts`;
       return files;
     });
@@ -151,7 +152,10 @@ export function findStarts(installation: Installation): { starts: Start[]; unbui
   const { packages, root } = installation;
   const isSurface = (folder: string): boolean => {
     const { name } = packages.manifest(folder);
-    return folder === root || !packages.own.some((other) => other !== folder && packages.declares(other, `${name}`));
+    return (
+      folder === root ||
+      !packages.own.some((other) => other !== folder && packages.declares(other, strings(name).join()))
+    );
   };
   const kinds = new Map<string, Start["kind"]>();
   const unbuilt = packages.own.flatMap((folder) => {

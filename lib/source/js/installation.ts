@@ -173,7 +173,11 @@ export class Installation {
 
   /** What a module that should be there could load, once it is. One that is optional or undeclared is simply absent. */
   neededByMissing(specifier: string, importer: string): string[] {
-    if (/^[./]/.test(specifier))
+    const mayBeAlias =
+      this.homeOf(importer) === this.root &&
+      this.resolvers.any.tsConfigs.isPartial(dirname(importer)) &&
+      !this.packages.own.some((folder) => this.packages.declares(folder, packageName(specifier)));
+    if (/^[./]/.test(specifier) || mayBeAlias)
       return this.homeOf(importer) === this.root && !/\.json$/.test(specifier) && !ASSET.test(specifier)
         ? this.files()
         : [];

@@ -1,7 +1,7 @@
 /** The packages of an application: its own, and those that are installed for it. */
 import { basename, dirname, join, relative, resolve } from "node:path";
-import picomatch from "picomatch";
 import { ancestors, isRecord, isWithin, type SourceTree } from "../tree.ts";
+import { globMatcher } from "./globs.ts";
 
 export interface Package {
   /** As it is imported. */
@@ -169,7 +169,7 @@ export class Packages {
     const globs = listed.filter((glob) => glob !== "" && !glob.startsWith("!"));
     if (globs.length === 0) return [];
     const ignore = listed.flatMap((glob) => (/^!./.test(glob) ? [glob.slice(1)] : []));
-    const isListed = picomatch(globs, { ignore });
+    const isListed = globMatcher(globs, { ignore });
     return tree
       .filesUnder(root, (folder) => basename(folder) !== "node_modules")
       .filter(

@@ -12,6 +12,8 @@ export const TS_CONFIG = /^(tsconfig(\..+)?|jsconfig)\.json$/;
 interface Settings {
   /** Every `compilerOptions` that was read. */
   options?: unknown[];
+  /** It extends a file that is not there, as one that a framework generates may not be. */
+  isPartial?: true;
   baseUrl?: string;
   paths?: { folder: string; entries: [string, string[]][] };
 }
@@ -34,10 +36,15 @@ export class TsConfigs {
     ]);
   }
 
+  /** Whether there may be further aliases than were read. */
+  isPartial(folder: string): boolean {
+    return this.at(folder).settings.some(({ isPartial }) => isPartial);
+  }
+
   /** The `compilerOptions` of the files in this very folder, and of those that they extend. */
   options(folder: string): unknown[] {
     const own = [...this.tree.names(folder)].filter((name) => TS_CONFIG.test(name));
-    return own.flatMap((name) => this.read(join(folder, name), [], []).options ?? []);
+    return own.flatMap((name) => this.read(join(folder, name), []).options ?? []);
   }
 
   /** Where the settings of this very folder look for what they extend. */
@@ -50,32 +57,42 @@ export class TsConfigs {
       const probes: Probe[] = [];
       const own = [...this.tree.names(folder)]
         .filter((name) => TS_CONFIG.test(name))
-        .map((name) => this.read(join(folder, name), probes, []));
+        .map((name) => this.read(join(folder, name), probes));
       const above =
         dirname(folder) === folder || folder.endsWith("/node_modules") ? [] : this.at(dirname(folder)).settings;
-      return { settings: [...own.filter(({ baseUrl, paths }) => baseUrl || paths), ...above], probes };
+      return {
+        settings: [...own.filter(({ baseUrl, paths, isPartial }) => baseUrl || paths || isPartial), ...above],
+        probes,
+      };
     });
   }
 
-  private read(file: string, probes: Probe[], chain: readonly string[]): Settings {
-    const { extends: bases, compilerOptions } = chain.includes(file) ? {} : (this.tree.settings(file) ?? {});
+  /** `home` is the folder of the file that is in force, and `known` what that has extended so far. */
+  private read(file: string, probes: Probe[], home = dirname(file), known = new Map<string, Settings>()): Settings {
+    const earlier = known.get(file);
+    if (earlier) return earlier;
+    // A file that extends itself adds nothing to itself.
+    known.set(file, {});
+    const { extends: bases, compilerOptions } = this.tree.settings(file) ?? {};
     const folder = dirname(file);
     const settings: Settings = {};
     for (const base of [bases].flat().filter((each) => typeof each === "string")) {
       const resolution = this.resolveBase(base, folder);
       probes.push(...resolution.probes);
+      if (resolution.files.length === 0) settings.isPartial = true;
       for (const each of resolution.files.filter((path) => path.endsWith(".json")))
-        Object.assign(settings, this.read(each, probes, [...chain, file]));
+        Object.assign(settings, this.read(each, probes, home, known));
     }
     settings.options = [...(settings.options ?? []), compilerOptions];
     const { baseUrl, paths } = isRecord(compilerOptions) ? compilerOptions : ({} as Record<string, unknown>);
-    const expand = (path: string): string => path.replace(/^\$\{configDir\}/, () => dirname(chain[0] ?? file));
+    const expand = (path: string): string => path.replace(/^\$\{configDir\}/, () => home);
     if (typeof baseUrl === "string") settings.baseUrl = resolve(folder, expand(baseUrl));
     if (isRecord(paths))
       settings.paths = {
         folder,
         entries: Object.entries(paths).map(([pattern, targets]) => [pattern, strings(targets).map(expand)]),
       };
+    known.set(file, settings);
     return settings;
   }
 }

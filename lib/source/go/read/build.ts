@@ -21,6 +21,7 @@ export interface Source {
   kind: "main" | "replaced" | "installed";
 }
 
+const MAX_PARTS = 100;
 const FULL_LISTS_SINCE = 17;
 
 const releaseOf = (manifest: string): number =>
@@ -100,12 +101,13 @@ export class Build {
 
   /** The required modules whose paths lead to an import path, longest first. */
   owners(path: string): Source[] {
-    const prefixes = path.split("/").map((_, at, parts) => parts.slice(0, parts.length - at).join("/"));
+    const prefixes = path.split("/", MAX_PARTS).map((_, at, parts) => parts.slice(0, parts.length - at).join("/"));
     return [...prefixes, ""].flatMap((prefix) => this.modules.get(prefix) ?? []);
   }
 
   /** `from` is the importing folder. Undefined when the package is not installed. */
   locate(path: string, from = this.folder): { folder: string; source: Source } | undefined {
+    if (path.split("/").length > MAX_PARTS) return undefined;
     const within = (
       source: Source | undefined,
       place = source?.folder && join(source.folder, path.slice(source.path.length)),

@@ -28,7 +28,7 @@ export const normalised = (name: string): string => name.toLowerCase().replace(/
 
 export function referenceOf(group: string, text: string): Reference[] {
   const [, module, attribute] =
-    /^\s*(?:[^=]*=)?\s*([\p{ID_Continue}.]+)\s*(?::\s*([\p{ID_Continue}.]+))?/u.exec(text) ?? [];
+    /^(?:[^=]*=)?\s*([\p{ID_Continue}.]+)\s*(?::\s*([\p{ID_Continue}.]+))?/u.exec(text) ?? [];
   return module ? [{ group, module, attribute }] : [];
 }
 

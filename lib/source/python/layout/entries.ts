@@ -20,7 +20,7 @@ export type Start =
   | { kind: "script" | "plugin"; reference: Reference };
 
 const MANIFESTS = ["pyproject.toml", "setup.cfg", "setup.py"];
-const MAIN_GUARD = /^if\b.*(?:__name__.*["']__main__["']|["']__main__["'].*__name__)/m;
+const MAIN_GUARD = /^if\b(?=.*__name__).*["']__main__["']/m;
 const AUXILIARY =
   /(?:^|\/)(?:(?:tests?|testing|docs?|examples?|benchmarks?|build|dist)\/|(?:setup|conftest|noxfile|test_[^/]*|[^/]*_test)\.py$)/;
 const SERVED = /^[aw]sgi\.py$/;
@@ -77,8 +77,8 @@ function referencesIn(environment: Environment, folder: string): Reference[] {
   );
   let group = "";
   for (const line of sectionsOf(manifestText(environment, folder, "setup.cfg")).get("options.entry_points") ?? []) {
-    const [, title, rest = line] = /^(\S[^=]*?)\s*=(.*)$/.exec(line) ?? [];
-    group = title ?? group;
+    const [, title, rest = line] = /^(\S[^=]*)=(.*)$/.exec(line) ?? [];
+    group = title?.trim() ?? group;
     found.push(...referenceOf(group, rest));
   }
   for (const [text] of manifestText(environment, folder, "setup.py").matchAll(

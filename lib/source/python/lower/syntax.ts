@@ -92,7 +92,7 @@ function convert(cursor: TreeCursor, text: string): Syntax | string {
       const start = cursor.startIndex;
       const field = cursor.currentFieldName ?? undefined;
       const node: Syntax = { type, field, start, end: cursor.endIndex, line: lineOf(start), children: [] };
-      parent.children.push(node);
+      if (parent.children.push(node) > MAX_DEPTH && parent.type === "dotted_name") return "is nested too deeply";
       if (isNamed && type !== "identifier" && type !== "string_content" && cursor.gotoFirstChild()) {
         if (open.push(node) > MAX_DEPTH) return "is nested too deeply";
         continue;
