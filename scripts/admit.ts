@@ -7,7 +7,7 @@ import { combine, type Permissions } from "../lib/host/grants.ts";
 import { outputPermissions } from "../lib/host/output-folder.ts";
 import { realPath } from "../lib/host/paths.ts";
 import { field, peek, strings } from "../lib/host/peek.ts";
-import { collect, defineScript, Exit } from "../lib/host/script.ts";
+import { collect, defineScript, Exit, nonEmpty } from "../lib/host/script.ts";
 import { PARSER_PERMISSIONS } from "./parser-permissions.ts";
 
 interface Flags {
@@ -93,7 +93,7 @@ export default defineScript<Flags>({
           "the record of spent populations (default: ~/.local/state/assay/admissions)",
         ).env(LEDGER_VARIABLE),
       )
-      .option("--output <folder>", "a new or empty folder, for the bundle")
+      .option("--output <folder>", "a new or empty folder, for the bundle", nonEmpty)
       .option("--dry-run", "make every check that comes before the analysis, and spend nothing"),
   async permissions(flags) {
     const { manifest, signature, keys, ledger } = requestOf(flags);

@@ -4,7 +4,7 @@ import { GO_VARIABLES, goModuleCache, nodeModulesOf } from "../lib/host/dependen
 import { findCheckout, gitPermissions } from "../lib/host/git-layout.ts";
 import { combine, type Permissions } from "../lib/host/grants.ts";
 import type { Host } from "../lib/host/host.ts";
-import { collect, defineScript, Exit, type ExitStatus, type Invoked } from "../lib/host/script.ts";
+import { collect, defineScript, Exit, type ExitStatus, type Invoked, nonEmpty } from "../lib/host/script.ts";
 
 interface Flags {
   root: string;
@@ -23,8 +23,8 @@ export default defineScript<Flags>({
   notes: "It compares the working tree with the base, runs nothing, and exits 0 whatever it selects.",
   flags: (command: Command): Command =>
     command
-      .requiredOption("--base <revision>", "the commit at which the tests pass")
-      .option("--root <folder>", "the folder that the tests are run from", ".")
+      .requiredOption("--base <revision>", "the commit at which the tests pass", nonEmpty)
+      .option("--root <folder>", "the folder that the tests are run from", nonEmpty, ".")
       .option(
         "--assume-reads <who=path>",
         "declare what a file, folder or dependency reads by computed paths (repeatable)",

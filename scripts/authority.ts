@@ -57,7 +57,8 @@ const deriveCandidate = defineScript<
   description: "Install the files to commit at trusted/authority, from a published baseline.",
   examples: {
     "Once the protected baseline has run, and its disposition is signed":
-      "assay authority derive-candidate ../secure/published ../secure/baseline \\\n  ../secure/review.json ../secure/baseline-disposition-evidence.json ../secure/authority",
+      "assay authority derive-candidate ../secure/published ../secure/baseline \\\n" +
+      "  ../secure/review.json ../secure/baseline-disposition-evidence.json ../secure/authority",
   },
   flags: (command) =>
     command
@@ -177,7 +178,9 @@ const signingBytes = defineScript<{ document: string }>({
   description: "Print the exact bytes to sign for a review, a disposition or a candidate's subject.",
   examples: {
     "Sign a review":
-      "assay authority signing-bytes review.json > message\nopenssl pkeyutl -sign -rawin -inkey ada.key -in message -out signature\nassay authority draft signature ada-1 signature > review.signature.json",
+      "assay authority signing-bytes review.json > message\n" +
+      "openssl pkeyutl -sign -rawin -inkey ada.key -in message -out signature\n" +
+      "assay authority draft signature ada-1 signature > review.signature.json",
   },
   flags: (command) => command.argument("<document>", "the file that holds it"),
   permissions: ({ document }) => ({ read: [document] }),
@@ -187,15 +190,15 @@ const signingBytes = defineScript<{ document: string }>({
   },
 });
 
-export const authority = {
+export default defineScript({
+  name: "authority",
   description: "Prepare the reviewed material that an audited benchmark run needs.",
   examples: {
     "Start a protected baseline":
-      'assay authority draft review --actor Ada --note "Only assay.toml changed." > ../secure/review.json\nassay authority prepare-baseline ../secure/review.json ../secure/baseline',
+      'assay authority draft review --actor Ada --note "Only assay.toml changed." > ../secure/review.json\n' +
+      "assay authority prepare-baseline ../secure/review.json ../secure/baseline",
     "Prepare a later commit for its reviewer": "assay authority prepare-candidate ../secure/candidate",
   },
   notes: "A plain `assay bench` needs none of this. docs/authority.md has the whole ceremony.",
   subcommands: [prepareBaseline, deriveCandidate, prepareCandidate, draft, signingBytes],
-};
-
-export default defineScript({ name: "authority", ...authority });
+});

@@ -1,10 +1,11 @@
 /** `assay bench baseline update`: a checkpoint for the lifecycle, or a baseline for `bench run` from a results file. */
 import { projectBaseline } from "../lib/bench/bindings/permissions.ts";
-import { findProject } from "../lib/bench/project-file.ts";
+import { findProject, PROJECT_FILE } from "../lib/bench/project-file.ts";
+import { AssayError } from "../lib/error.ts";
 import { combine } from "../lib/host/grants.ts";
 import type { Host } from "../lib/host/host.ts";
 import { inspect, realPath } from "../lib/host/paths.ts";
-import { defineScript, Exit, type ExitStatus, type Invoked } from "../lib/host/script.ts";
+import { defineScript, Exit, type ExitStatus, type Invoked, nonEmpty } from "../lib/host/script.ts";
 import { lifecyclePermissions, measureProject } from "./bench-lifecycle.ts";
 
 interface Flags {
@@ -78,10 +79,12 @@ const update = defineScript<Flags, "markdown">({
       .option(
         "--results <path>",
         "a published bundle or a results file (default: run assay.toml, or else bench/results/latest.json)",
+        nonEmpty,
       )
       .option(
         "--output <file>",
         "the baseline to create or replace (default: that of assay.toml, or else bench/baselines/current.json)",
+        nonEmpty,
       )
       .option("--reason <text>", "why cases of the current baseline were changed, removed or got worse"),
   permissions(flags) {
@@ -93,6 +96,12 @@ const update = defineScript<Flags, "markdown">({
   },
   run(flags, host) {
     const plan = planOf(flags);
+    if (plan.kind === "file" && flags.results === undefined && !inspect(plan.results)) {
+      throw new AssayError("file-missing", {
+        message: `there is no ${PROJECT_FILE} here, and ${plan.results} does not exist`,
+        hint: "Start a project with `assay bench init`, or name a run with --results.",
+      });
+    }
     return plan.kind === "file"
       ? updateFile(plan.results, plan.output, flags, host)
       : updateCheckpoint(plan.results, plan.output, flags, host);

@@ -5,7 +5,7 @@ import type { Run, Scorecard } from "../lib/bench/documents.ts";
 import { OWN_TARGETS, TARGETS } from "../lib/bench/targets.ts";
 import { combine } from "../lib/host/grants.ts";
 import type { Host } from "../lib/host/host.ts";
-import { defineScript, Exit, type ExitStatus, type Invoked } from "../lib/host/script.ts";
+import { defineScript, Exit, type ExitStatus, type Invoked, nonEmpty } from "../lib/host/script.ts";
 import type { BenchFormat } from "../lib/report/bench.ts";
 import baseline from "./bench-baseline.ts";
 import init from "./bench-init.ts";
@@ -62,7 +62,7 @@ async function measure(flags: Invoked<RunFlags, "markdown">, host: Host): Promis
 
 function checkFlags(command: Command): void {
   command
-    .requiredOption("--results <path>", "results that `bench run` wrote, or a published bundle")
+    .requiredOption("--results <path>", "results that `bench run` wrote, or a published bundle", nonEmpty)
     .option("--baseline <file>", "also apply the regression gates against this baseline")
     .option("--precision-threshold <proportion>", "least precision", proportion, TARGETS.precision)
     .option("--recall-threshold <proportion>", "least recall", proportion, TARGETS.recall)
@@ -95,8 +95,8 @@ const run = defineScript<RunFlags, "markdown">({
   formats,
   flags: (command) =>
     command
-      .option("--corpus <folder>", "a folder of samples (default: the embedded corpus)")
-      .option("--output <file>", "write the results here")
+      .option("--corpus <folder>", "a folder of samples (default: the embedded corpus)", nonEmpty)
+      .option("--output <file>", "write the results here", nonEmpty)
       .option("--baseline <file>", "also apply the regression gates against this baseline"),
   permissions: ({ corpus, output, baseline }) =>
     combine(PARSER_PERMISSIONS, {

@@ -26,8 +26,8 @@ export const assay: Script = defineScript({
     "Does someone's published result hold?": "assay verify BUNDLE",
   },
   notes:
-    "Each command has its own --help, with examples.\nExit status: 0 clean, 1 a finding or a failed gate, 2 bad" +
-    " usage or input, 3 undecided, 4 an instrument failed or evidence was refused.",
+    "Each command has its own --help, with examples.\n" +
+    "Exit status: 0 clean, 1 a finding or a failed gate, 2 bad usage or input, 3 undecided, 4 an instrument failed or evidence was refused.",
   subcommands: [
     reach,
     determinism,

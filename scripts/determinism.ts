@@ -12,7 +12,7 @@ import { combine, type Permissions } from "../lib/host/grants.ts";
 import { outputPermissions } from "../lib/host/output-folder.ts";
 import { inspect } from "../lib/host/paths.ts";
 import { field, peek } from "../lib/host/peek.ts";
-import { collect, defineScript } from "../lib/host/script.ts";
+import { collect, defineScript, nonEmpty } from "../lib/host/script.ts";
 import { proportion, wholeNumber } from "./numbers.ts";
 
 const THRESHOLD_VARIABLE = "ASSAY_BENCH_DETERMINISM_THRESHOLD";
@@ -37,9 +37,9 @@ function flags(command: Command): void {
   command
     .option("--sboms <files...>", "CycloneDX or SPDX documents")
     .option("--vex <files...>", "OpenVEX, CycloneDX VEX or CSAF; one that is named after an SBOM applies to it alone")
-    .option("--feed <folder>", "frozen OSV records, from which each scanner's database is built")
+    .option("--feed <folder>", "frozen OSV records, from which each scanner's database is built", nonEmpty)
     .option("--scanner <name>", `${ADAPTER_NAMES.join(", ")} or a configured one (repeatable)`, collect)
-    .option("--config <file>", "describes other scanners, or other ways to run these")
+    .option("--config <file>", "describes other scanners, or other ways to run these", nonEmpty)
     .option("--database <scanner=folder>", "use a vendor's frozen database instead (repeatable)", database)
     .option("--runs <n>", "runs in each order", wholeNumber(1, 10_000), 10)
     .option("--shuffle", "also run in shuffled order (the default)")
@@ -68,7 +68,7 @@ function flags(command: Command): void {
       ]),
     )
     .option("--jobs <n>", "runs at once (default: one for each core)", wholeNumber(1, 1024))
-    .requiredOption("--output <folder>", "a new or empty folder, for the bundle");
+    .requiredOption("--output <folder>", "a new or empty folder, for the bundle", nonEmpty);
 }
 
 function requestOf(given: Flags): Request {
@@ -112,8 +112,7 @@ export default defineScript<Flags, "markdown">({
     "Repeat a measurement from an offline kit": "assay determinism --inputs offline-kit --output results",
   },
   notes:
-    "Exit status: 0 every cell reaches the threshold, 1 one does not, 2 bad input, 4 a scanner failed or an " +
-    "input changed.",
+    "Exit status: 0 every cell reaches the threshold, 1 one does not, 2 bad input, 4 a scanner failed or an input changed.",
   formats: ["markdown"],
   flags,
   permissions(given) {

@@ -4,7 +4,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { CONTAINER_MODES, type LaunchRequest, launchPermissions } from "../container/request.ts";
 import { COMMIT_ID } from "../lib/commit-id.ts";
 import type { Host } from "../lib/host/host.ts";
-import { defineScript, Exit, type ExitStatus } from "../lib/host/script.ts";
+import { defineScript, Exit, type ExitStatus, nonEmpty } from "../lib/host/script.ts";
 import {
   corpusPath,
   DEFAULT_PROFILE,
@@ -77,8 +77,8 @@ function refuseStrayFlags(command: Command): void {
 function flags(command: Command): void {
   command
     .addOption(new Option("--mode <mode>", "what to do").choices([...MODES, "container"]).default("run"))
-    .option("--root <folder>", "the checkout to test, or the history of a campaign", ".")
-    .requiredOption("--out <folder>", "for the evidence, outside the root; new or empty in mode run")
+    .option("--root <folder>", "the checkout to test, or the history of a campaign", nonEmpty, ".")
+    .requiredOption("--out <folder>", "for the evidence, outside the root; new or empty in mode run", nonEmpty)
     .option("--target <commit>", "the merge to test, or the last commit to freeze")
     .optionsGroup("What is pinned:")
     .option("--profile <name|file>", `${PROFILE_NAMES.join(", ")} or a file (default: ${DEFAULT_PROFILE})`)
@@ -131,15 +131,18 @@ export default defineScript<Request | LaunchRequest, "markdown">({
   description: "Run a pull request's tests, skipping only what a qualified planner proves unaffected.",
   examples: {
     "Qualify the planner on the project's history":
-      "assay pr-tests --mode freeze --root history --target main --inject --out campaign\nassay pr-tests --mode shadow --root history --out campaign\nassay pr-tests --mode qualify --root history --out campaign",
+      "assay pr-tests --mode freeze --root history --target main --inject --out campaign\n" +
+      "assay pr-tests --mode shadow --root history --out campaign\n" +
+      "assay pr-tests --mode qualify --root history --out campaign",
     "Test a pull request with that qualification":
-      "assay pr-tests --root merge --base BASE --head HEAD --target MERGE --out result \\\n  --qualification campaign/qualification.json --qualification-sha256 DIGEST",
+      "assay pr-tests --root merge --base BASE --head HEAD --target MERGE --out result \\\n" +
+      "  --qualification campaign/qualification.json --qualification-sha256 DIGEST",
     "Run one row of a campaign in a container":
-      'assay pr-tests --mode container --container-mode shadow --docker-context default \\\n  --trusted bin --root history --source "$COMMIT" --corpus corpus.json --row 1 --out row-1',
+      "assay pr-tests --mode container --container-mode shadow --docker-context default \\\n" +
+      '  --trusted bin --root history --source "$COMMIT" --corpus corpus.json --row 1 --out row-1',
   },
   notes:
-    "Exit status: 0 passed, 1 a failed test in a run or a failed campaign, 2 bad input, 4 an invalid run or " +
-    "refused evidence.",
+    "Exit status: 0 passed, 1 a failed test in a run or a failed campaign, 2 bad input, 4 an invalid run or refused evidence.",
   formats: ["markdown"],
   flags,
   permissions: (request) => (request.mode === "container" ? launchPermissions(request) : requestPermissions(request)),

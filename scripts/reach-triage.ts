@@ -6,9 +6,10 @@ import type { Host } from "../lib/host/host.ts";
 import { outputPermissions, requireFreeOutput } from "../lib/host/output-folder.ts";
 import { realPath } from "../lib/host/paths.ts";
 import { field } from "../lib/host/peek.ts";
-import { collect, Exit, type ExitStatus, nonEmpty } from "../lib/host/script.ts";
+import { collect, type ExitStatus, nonEmpty } from "../lib/host/script.ts";
 import { INSTALL_VARIABLES } from "../lib/reach/request.ts";
 import type { TriageRequest } from "../lib/reach/triage/documents.ts";
+import { type FailOn, statusOf } from "./fail-on.ts";
 import { PARSER_PERMISSIONS } from "./parser-permissions.ts";
 
 export interface TriageFlags {
@@ -53,9 +54,9 @@ export function triagePermissions(request: unknown, folder = ".", output?: strin
 export async function runTriage(
   host: Host,
   request: TriageRequest,
-  { format, failOn, output, unscoped, author = "Assay" }: TriageFlags & { format: string; failOn: string },
+  { format, failOn, output, unscoped, author = "Assay" }: TriageFlags & { format: string; failOn: FailOn },
 ): Promise<ExitStatus> {
-  const [{ triage, publishTriage }, { reportOf }, { renderTriage }] = await Promise.all([
+  const [{ triage, publishTriage }, { reportOf }, { renderTriage, warningsOf }] = await Promise.all([
     import("../lib/reach/triage/triage.ts"),
     import("../lib/reach/triage/judge.ts"),
     import("../lib/report/triage.ts"),
@@ -67,17 +68,8 @@ export async function runTriage(
     await publishTriage(host, output, { schema: "assay.triage-request/v1", request, ...settings }, observations);
   const report = reportOf(observations);
   host.stdout(renderTriage(report, format, settings, host.paint));
-
-  const { target, summary, findings, unlisted, warnings } = report;
-  const notes = [...warnings, ...(format === "openvex" ? unlisted : [])].map(({ message }) => message);
-  if (unscoped)
-    notes.push(
-      `unscoped VEX is valid for this target alone (${target.name}, ${target.digest}), ` +
-        "but a scanner applies it to whatever holds the same packages",
-    );
-  if (format === "openvex" && findings.length === 0) notes.push("there is no finding, so the VEX has no statement");
-  for (const note of notes) host.note(`warning: ${note}`);
+  for (const warning of warningsOf(report, format, settings)) host.note(`warning: ${warning}`);
   if (output !== undefined) host.note(`Bundle: ${output}`);
-  if (summary.affected > 0) return Exit.finding;
-  return summary.under_investigation + unlisted.length > 0 && failOn === "undecided" ? Exit.undecided : Exit.clean;
+  const { affected, under_investigation: open } = report.summary;
+  return statusOf({ finding: affected > 0, undecided: open + report.unlisted.length > 0 }, failOn);
 }

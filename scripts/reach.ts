@@ -5,9 +5,9 @@ import { AssayError } from "../lib/error.ts";
 import { combine } from "../lib/host/grants.ts";
 import type { Host } from "../lib/host/host.ts";
 import { absolute, isFolder, realPath } from "../lib/host/paths.ts";
-import { collect, defineScript, Exit, nonEmpty } from "../lib/host/script.ts";
+import { collect, defineScript, nonEmpty } from "../lib/host/script.ts";
 import { DECLARABLE, type Declared, INSTALL_VARIABLES, MODES, type SourceRequest } from "../lib/reach/request.ts";
-import { failOnOption } from "./fail-on.ts";
+import { type FailOn, failOnOption, statusOf } from "./fail-on.ts";
 import { PARSER_PERMISSIONS } from "./parser-permissions.ts";
 import { runTriage, type TriageFlags, triageFlags, triagePermissions } from "./reach-triage.ts";
 
@@ -23,7 +23,7 @@ interface Options extends TriageFlags {
   assume?: Declared[];
   mode?: SourceRequest["mode"];
   tags?: string[];
-  failOn: "finding" | "undecided";
+  failOn: FailOn;
 }
 
 export default defineScript<Options, "openvex" | "sarif">({
@@ -42,15 +42,13 @@ export default defineScript<Options, "openvex" | "sarif">({
       "assay reach image.tar --findings grype.json --advisories osv --format openvex",
   },
   notes:
-    "Exit status: 0 every sink is proven unreached, 1 one has a witness, gated or not, 2 bad input, 3 one is " +
-    "undecided.",
+    "Exit status: 0 every sink is proven unreached, 1 one has a witness, gated or not, 2 bad input, 3 one is undecided.",
   formats: ["openvex", "sarif"],
   flags(command) {
     command
       .argument(
         "<target>",
         "an ELF, PE or Mach-O program or library, a jar or .NET assembly, or a folder of JavaScript, TypeScript, Python or Go; for triage, also an image or a root",
-        nonEmpty,
       )
       .option(
         "--sink <sink>",
@@ -58,7 +56,11 @@ export default defineScript<Options, "openvex" | "sarif">({
         collect,
       )
       .option("--all", "list every function with its outcome")
-      .option("--graph <file>", "also write every function and its witness's last step, for `assay determinism`")
+      .option(
+        "--graph <file>",
+        "also write every function and its witness's last step, for `assay determinism`",
+        nonEmpty,
+      )
       .option("--root <folder>", "the file system in which libraries are looked up", nonEmpty, "/")
       .option("--library-path <folder>", "also look for libraries or dependencies here (repeatable)", collect)
       .option("--entry <entry>", "start here instead of at the target's own entry points (repeatable)", collect)
@@ -108,10 +110,8 @@ export default defineScript<Options, "openvex" | "sarif">({
       const { GraphFile } = await import("../lib/reach/graph-file.ts");
       host.files.write(realPath(graph), formatDocument(GraphFile, report.graph()));
     }
-    if (format !== "json") host.stdout(renderReach(report, host.paint));
-    else host.stdout(formatReport(report));
-    const { finding, undecided } = summarise(report);
-    return finding ? Exit.finding : undecided && failOn === "undecided" ? Exit.undecided : Exit.clean;
+    host.stdout(format === "json" ? formatReport(report) : renderReach(report, host.paint));
+    return statusOf(summarise(report), failOn);
   },
 });
 

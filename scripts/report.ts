@@ -59,7 +59,7 @@ export default defineScript<Flags>({
   notes: "Exit status: 0 the page was written, whatever its verdict, 2 bad usage, 4 the evidence is refused.",
   flags: (command) =>
     command
-      .argument("<bundle>", "the folder that holds manifest.json", nonEmpty)
+      .argument("<bundle>", "the folder that holds manifest.json")
       .option("--output <file>", "the page, or - for standard output (default: the bundle's name and .html)", nonEmpty)
       .option("--key <file>", "require a seal by this Ed25519 public key, in PEM (repeatable)", collect),
   permissions(flags) {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { AssayError } from "../lib/error.ts";
 import type { Host } from "../lib/host/host.ts";
 import { inspect, realPath } from "../lib/host/paths.ts";
-import { defineScript, Exit } from "../lib/host/script.ts";
+import { defineScript, Exit, nonEmpty } from "../lib/host/script.ts";
 import { openAnyBundle } from "./bundle-kinds.ts";
 
 interface Flags {
@@ -32,7 +32,9 @@ export default defineScript<Flags>({
   description: "Print the bytes to sign for a bundle, or attach their signature as a DSSE envelope.",
   examples: {
     "Sign elsewhere, and attach the signature":
-      "assay seal BUNDLE > message\nopenssl pkeyutl -sign -rawin -inkey my.key -in message -out signature\nassay seal BUNDLE --key my.pub --signature signature",
+      "assay seal BUNDLE > message\n" +
+      "openssl pkeyutl -sign -rawin -inkey my.key -in message -out signature\n" +
+      "assay seal BUNDLE --key my.pub --signature signature",
     "The same in one step":
       "assay seal BUNDLE --key my.pub --allow-read my.key -- \\\n  openssl pkeyutl -sign -rawin -inkey my.key -in {}",
   },
@@ -40,8 +42,8 @@ export default defineScript<Flags>({
     command
       .argument("<bundle>", "the folder that holds manifest.json")
       .argument("[signer...]", "after --, a command that prints the raw signature of its input, or of the file {}")
-      .option("--key <file>", "the signer's Ed25519 public key, in PEM")
-      .option("--signature <file>", "the raw signature"),
+      .option("--key <file>", "the signer's Ed25519 public key, in PEM", nonEmpty)
+      .option("--signature <file>", "the raw signature", nonEmpty),
   permissions: ({ bundle, signer, key, signature }) => ({
     read: [bundle, key ?? [], signature ?? []].flat(),
     write: key === undefined || !inspect(realPath(bundle))?.isDirectory() ? [] : [bundle],

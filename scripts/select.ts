@@ -1,7 +1,7 @@
 /** `assay select`: audits a plan, and prints the units to run. */
 import { findCheckout, gitPermissions } from "../lib/host/git-layout.ts";
 import { combine } from "../lib/host/grants.ts";
-import { defineScript, Exit } from "../lib/host/script.ts";
+import { defineScript, Exit, nonEmpty } from "../lib/host/script.ts";
 
 export default defineScript<{ root: string; base: string; plan: string }>({
   name: "select",
@@ -13,9 +13,9 @@ export default defineScript<{ root: string; base: string; plan: string }>({
   notes: "Exit status: 0 the plan holds, 2 bad input, 4 the plan is refused.",
   flags: (command) =>
     command
-      .requiredOption("--plan <file>", "the plan, as JSON")
-      .requiredOption("--base <revision>", "the commit that the plan must compare with")
-      .option("--root <folder>", "the folder that was planned", "."),
+      .requiredOption("--plan <file>", "the plan, as JSON", nonEmpty)
+      .requiredOption("--base <revision>", "the commit that the plan must compare with", nonEmpty)
+      .option("--root <folder>", "the folder that was planned", nonEmpty, "."),
   permissions: ({ root, plan }) => combine({ read: [plan] }, gitPermissions(findCheckout(root)?.top ?? root)),
   async run(request, host) {
     const { select } = await import("../lib/selection/audit.ts");

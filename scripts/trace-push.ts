@@ -20,8 +20,7 @@ export default defineScript<Flags>({
   examples: {
     "In .git/hooks/pre-push, after #!/bin/sh": 'exec assay trace pre-push --deadline 10000 -- "$@"',
   },
-  notes:
-    "A ref that misses the deadline is reported as unchecked. By default only a blocking verdict stops the " + "push.",
+  notes: "A ref that misses the deadline is reported as unchecked. By default only a blocking verdict stops the push.",
   flags: (command) =>
     sharedFlags(command)
       .argument("[remote]", "the remote's name, as git passes it", "origin")

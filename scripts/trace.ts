@@ -4,7 +4,7 @@ import { AssayError } from "../lib/error.ts";
 import { combine } from "../lib/host/grants.ts";
 import { outputPermissions } from "../lib/host/output-folder.ts";
 import { defineScript, Exit, nonEmpty, worstStatus } from "../lib/host/script.ts";
-import { failOnOption } from "./fail-on.ts";
+import { type FailOn, failOnOption } from "./fail-on.ts";
 import budget from "./trace-budget.ts";
 import { type SharedFlags, sharedFlags, sharedPermissions } from "./trace-flags.ts";
 import prePush from "./trace-push.ts";
@@ -14,7 +14,7 @@ interface Flags extends SharedFlags {
   base?: string;
   all?: true;
   output?: string;
-  failOn: "finding" | "undecided";
+  failOn: FailOn;
 }
 
 function requireScope({ base, all, witness }: Flags): void {
@@ -39,7 +39,7 @@ const review = defineScript<{ pack: string }>({
     "Sign a pack as its reviewer":
       "assay trace review ldap.json > message\nopenssl pkeyutl -sign -rawin -inkey reviewer.key -in message -out ldap.sig",
   },
-  flags: (command) => command.argument("<pack>", "a pack's file, or the name of a built-in family", nonEmpty),
+  flags: (command) => command.argument("<pack>", "a pack's file, or the name of a built-in family"),
   permissions: ({ pack }) => ({ read: [pack] }),
   async run({ pack, format }, host) {
     const { packNamed } = await import("../lib/detect/packs.ts");
@@ -61,8 +61,9 @@ export default defineScript<Flags, "sarif">({
       "assay trace --base HEAD~1 --pack ldap.json --witness replay.json --output evidence",
   },
   notes:
-    "It reads commits, never the working tree.\nExit status: 0 nothing unguarded or undecided, 1 an unguarded " +
-    "operation or a failed budget, 2 bad input, 3 something is undecided or unread, 4 an instrument failed.",
+    "It reads commits, never the working tree.\n" +
+    "Exit status: 0 nothing unguarded or undecided, 1 an unguarded operation or a failed budget, 2 bad input, " +
+    "3 something is undecided or unread, 4 an instrument failed.",
   formats: ["sarif"],
   subcommands: [prePush, budget, review],
   flags(command) {

@@ -61,5 +61,10 @@ export function choosePacks(files: FileView, choice: PackChoice): { packs: FactP
 
 /** `name` is a built-in family, or a file. */
 export function packNamed(files: FileView, name: string): FactPack {
-  return BUILT_IN_PACKS.find(({ family }) => family === name) ?? readPack(files, name);
+  const builtIn = BUILT_IN_PACKS.find(({ family }) => family === name);
+  if (builtIn || files.kind(realPath(name))) return builtIn ?? readPack(files, name);
+  throw new AssayError("file-missing", {
+    message: `${name} is neither a built-in family nor a file`,
+    hint: `Choose from ${BUILT_IN_PACKS.map(({ family }) => family).join(", ")}, or check the path.`,
+  });
 }

@@ -156,6 +156,8 @@ export function defineScript<Options = object, Format extends string = never>(
       for (const script of definition.subcommands ?? []) script.configure(command.command(script.name), choose);
       if (!("run" in definition)) return;
       definition.flags?.(command);
+      for (const argument of command.registeredArguments)
+        if (!argument.variadic) argument.argParser(argument.parseArg ?? nonEmpty);
       addCommonFlags(command, definition.formats ?? []);
       const requireFlags = deferRequiredFlags(command);
       command.action(() => {

@@ -101,7 +101,8 @@ export function sensitivity({ cells }: Summary): Block[] {
     ? [
         {
           line: [
-            `"deterministic" means that no run differed. A flake in fewer than ${percent(rate)} of runs could have been missed (95% confidence); raise --runs to look closer.`,
+            `"deterministic" means that no run differed. A flake in fewer than ${percent(rate)} of runs could have been missed `,
+            "(95% confidence); raise --runs to look closer.",
           ],
         },
       ]

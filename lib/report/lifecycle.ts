@@ -98,7 +98,7 @@ function cells({ samples }: Report, binding: Report["bindings"][number]): Block[
 }
 
 /** What a binding, or a run of one, is shown by. */
-export type Contender = Pick<Report["bindings"][number], "name" | "peer" | "replayed" | "verdicts" | "measurement">;
+type Contender = Pick<Report["bindings"][number], "name" | "peer" | "replayed" | "verdicts" | "measurement">;
 
 /** A column for each, so that unsafe suppressions are the first thing read. */
 export function bindingTable(contenders: readonly Contender[]): Block[] {
@@ -188,5 +188,8 @@ export function failures({ samples }: Report): Block[] {
 export function renderInit(files: string[], format: BenchFormat): string {
   if (format === "json") return formatDocument(Initialised, { schema: INIT_SCHEMA, files });
   const samples = files.filter((name) => name.endsWith(MANIFEST_FILE)).length;
-  return `Wrote ${printable(files[0] ?? "")}, and a corpus of ${count(samples, "sample")}.\nAdd your analyzer there as a binding, and run \`assay bench\` in its folder.\n`;
+  return (
+    `Wrote ${printable(files[0] ?? "")}, and a corpus of ${count(samples, "sample")}.\n` +
+    "Add your analyzer there as a binding, and run `assay bench` in its folder.\n"
+  );
 }

@@ -134,3 +134,20 @@ export function renderTriage(
   if (format === "openvex") return formatDocument(OpenVex, vexOf(report, settings));
   return format === "sarif" ? renderTriageSarif(report) : renderText(report, paint);
 }
+
+/** For standard error: what the chosen format has no place for. */
+export function warningsOf(
+  report: TriageReport,
+  format: string,
+  { isUnscoped }: Parameters<typeof vexOf>[1],
+): string[] {
+  const { target, findings, unlisted, warnings } = report;
+  const notes = [...warnings, ...(format === "openvex" ? unlisted : [])].map(({ message }) => message);
+  if (isUnscoped)
+    notes.push(
+      `unscoped VEX is valid for this target alone (${target.name}, ${target.digest}), ` +
+        "but a scanner applies it to whatever holds the same packages",
+    );
+  if (format === "openvex" && findings.length === 0) notes.push("there is no finding, so the VEX has no statement");
+  return notes;
+}

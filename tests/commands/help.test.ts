@@ -5,6 +5,8 @@ import { parse } from "unbash";
 import { programOf } from "../../lib/host/script.ts";
 import { checkCommandWords, commandsOf, fullName } from "../../lib/host/usage.ts";
 import { assay } from "../../scripts/commands.ts";
+import { assay as run } from "../support/assay.ts";
+import { tempFolder } from "../support/temp.ts";
 
 /** Parses as the command would, and runs nothing. */
 function attempt(args: readonly string[]): { said: string; isChosen: boolean } {
@@ -64,6 +66,8 @@ test.each([
   ["reach x --assume no-inlined", "(Did you mean no-inlined-copies?)"],
   ["pr-tests --out x --mode shadw", "(Did you mean shadow?)"],
   ["completion fis", "(Did you mean fish?)"],
+  ["bench init ", "must not be empty"],
+  ["determinism --probes --output ", "must not be empty"],
   ["--format json reach", "It belongs to a subcommand"],
   ["help bench baseline update", "Usage: assay bench baseline update"],
 ])("assay %s says %s", (line, message) => {
@@ -72,4 +76,14 @@ test.each([
 
 test.each(["xyzzy", "reach x --xyzzy", "reach x --format xyzzy"])("assay %s gets no far-fetched guess", (line) => {
   expect(attempt(line.split(" ")).said).toMatch(/^error: .*\nAdd --help to see the usage.\n$/);
+});
+
+test.each([
+  [["trace", "review", "sql-injecton"], "sql-injection"],
+  [["pr-tests", "--profile", "vitst", "--out", "../out", "--runtime", "../runtime"], "vitest"],
+  [["bench", "baseline", "update"], "assay bench init"],
+])("assay %j, which finds no such file, points to %s", async (args, next) => {
+  using folder = tempFolder({ "project/kept": "" });
+  const { status, stderr } = await run(args, { cwd: folder.join("project") });
+  expect([status, stderr]).toEqual([2, expect.stringContaining(next)]);
 });

@@ -1,8 +1,9 @@
 /** A profile: the test command, its bounds, and the evidence that narrowing needs. It is part of the identity. */
 import { z } from "zod";
+import { AssayError } from "../../error.ts";
 import { parseDocument } from "../../evidence/document.ts";
 import type { FileView } from "../../file-view.ts";
-import { DEFAULT_PROFILE, isBuiltIn, RUNNER_NAMES } from "./request.ts";
+import { DEFAULT_PROFILE, isBuiltIn, PROFILE_NAMES, RUNNER_NAMES } from "./request.ts";
 
 export const PROFILE_SCHEMA = "assay.pr-tests.profile/v1";
 
@@ -44,6 +45,12 @@ const ARGUMENTS: Record<string, string[]> = {
 
 /** A built-in profile by its name, or else a file. */
 export function loadProfile(files: FileView, name: string = DEFAULT_PROFILE): Profile {
+  if (!isBuiltIn(name) && !files.kind(name)) {
+    throw new AssayError("file-missing", {
+      message: `${name} is neither a built-in profile nor a file`,
+      hint: `Choose from ${PROFILE_NAMES.join(", ")}, or check the path.`,
+    });
+  }
   if (!isBuiltIn(name)) return parseDocument(Profile, files.read(name), { name });
   const runner = name === DEFAULT_PROFILE ? "go" : name;
   return Profile.parse({ schema: PROFILE_SCHEMA, runner, arguments: ARGUMENTS[name] });
