@@ -4,7 +4,7 @@ import { chmodSync, copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, symli
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Workspace } from "../../lib/bench/bindings/workspace.ts";
-import { readProject } from "../../lib/bench/project.ts";
+import { parseSettings, readProject } from "../../lib/bench/project.ts";
 import { digestBytes } from "../../lib/evidence/digest.ts";
 import { createHost } from "../../lib/host/host.ts";
 import { nativePlatform } from "../../lib/host/native.ts";
@@ -18,31 +18,48 @@ import {
   NOT_HOSTED,
   SETTINGS,
 } from "../support/bench-project.ts";
+import { thrownBy } from "../support/errors.ts";
 
-const onLive = (line: string): string => analyzerScript(FAIR, `if [ "$2" = live ]; then ${line}; fi`);
+/** For an analyzer that is slow to start, or never ends. */
+const ONE_SINK = { [MANIFEST]: manifestOf({ live: { expected: "reachable" } }) };
 const planOf = ({ bundle }) => JSON.parse(readFileSync(join(bundle, "plan.json"), "utf8"));
 
-test.each([
+const BREAKAGES = [
   ["crashed", "kill -SEGV $$"],
   ["crashed", "exit 1"],
   ["crashed", `printf '{"results": ['; exit 1`],
   ["crashed", `echo '{"results": []}'; exit 9`],
-  ["timed-out", "while :; do :; done"],
   ["flooded", 'exec yes "$2"'],
   ["unparsable", "echo Analysing..."],
-  ["unparsable", `echo '{"results": [{"sink": "live", "outcome": "fine"}]}'; exit`],
-  ["unstable", `echo '{"results": [{"sink": "live", "outcome": "no_analysis", "reasons": ["'$$'"]}]}'; exit`],
+  ["unparsable", `echo '{"results": [{"sink": "'$2'", "outcome": "fine"}]}'; exit`],
+  ["unstable", `echo '{"results": [{"sink": "'$2'", "outcome": "no_analysis", "reasons": ["'$$'"]}]}'; exit`],
   ["label-access", `read -r labels < ${MANIFEST}`],
   ["label-access", "ls corpus"],
-])("%s: %s", async (kind, line) => {
-  using project = benchProject(onLive(line), {
-    "assay.toml": `${SETTINGS}timeout = ${kind === "timed-out" ? 1 : 30}\nrun = ["yes", "ls"]\n`,
+];
+
+test("each way of breaking is named, and spoils its own cell alone", async () => {
+  const sinks = BREAKAGES.map(([failureKind, line], at) => ({ sinkId: `broken${at}`, failureKind, line }));
+  const arms = sinks.map(({ sinkId, line }) => `if [ "$2" = ${sinkId} ]; then ${line}; fi`);
+  const labels = ["live", ...sinks.map(({ sinkId }) => sinkId)].map((name) => [name, { expected: "reachable" }]);
+  using project = benchProject(analyzerScript(FAIR, arms.join("\n")), {
+    "assay.toml": `${SETTINGS}run = ["yes", "ls"]\n`,
+    [MANIFEST]: manifestOf(Object.fromEntries(labels)),
   });
   const { status, report } = await project.bench();
-  const broken = report.samples.filter(({ failureKind }) => failureKind);
   expect([status, report.decision]).toEqual([4, "rejected"]);
-  expect(broken).toMatchObject([{ sinkId: "live", failureKind: kind, actual: "no_analysis", coverage: "unavailable" }]);
+  expect(report.samples).toMatchObject([
+    ...sinks.map(({ line: _, ...sink }) => ({ ...sink, actual: "no_analysis", coverage: "unavailable" })),
+    { sinkId: "live", verdict: "correct" },
+  ]);
   expect((await project.assay(["verify", report.bundle])).status).toBe(0);
+});
+
+test("an analyzer that never ends is timed out", async () => {
+  const settings = `${SETTINGS}timeout = 0.05\n`;
+  using project = benchProject(analyzerScript(FAIR, "while :; do :; done"), { ...ONE_SINK, "assay.toml": settings });
+  const { status, report } = await project.bench();
+  expect([status, report.decision]).toEqual([4, "rejected"]);
+  expect(report.samples).toMatchObject([{ failureKind: "timed-out", actual: "no_analysis", coverage: "unavailable" }]);
 });
 
 test("a crash satisfies no control, not even the one whose answer is no_analysis", async () => {
@@ -148,17 +165,25 @@ test("a peer is replayed from its pinned capture, and says so", async () => {
 
 test.each([
   ["a byte-order mark and CRLF", `\ufeff${SETTINGS.replaceAll("\n", "\r\n")}`, 0, ""],
-  ["a mistyped key", `${SETTINGS}timout = 5\n`, 2, "timout"],
-  ["a command as one string", SETTINGS.replace(/command.*/, 'command = "./analyzer {target}"'), 2, "expected a list"],
-  ["broken TOML", `${SETTINGS}[[`, 2, "assay.toml is not TOML"],
   ["an unknown cohort", `${SETTINGS}cohorts = ["cobol"]\n`, 2, "cobol"],
 ])("assay.toml with %s", async (_, settings, status, said) => {
   using project = benchProject(undefined, { "assay.toml": settings });
   expect(await project.bench()).toMatchObject({ status, stderr: expect.stringContaining(said) });
 });
 
+test.each([
+  ["a mistyped key", `${SETTINGS}timout = 5\n`, "timout"],
+  ["a command as one string", SETTINGS.replace(/command.*/, 'command = "./analyzer {target}"'), "expected a list"],
+  ["broken TOML", `${SETTINGS}[[`, "assay.toml is not TOML"],
+  ["endless nesting", `${SETTINGS}read = ${"[".repeat(1_000_000)}`, "assay.toml is not TOML"],
+])("assay.toml with %s is the user's to correct", (_, settings, said) => {
+  const { fault, message } = thrownBy(() => parseSettings(Buffer.from(settings), "assay.toml"));
+  expect([fault, message]).toEqual(["input", expect.stringContaining(said)]);
+});
+
 test("a Node module that imports its neighbour needs no grant", async () => {
   using project = benchProject(undefined, {
+    ...ONE_SINK,
     "assay.toml": SETTINGS.replace('"./analyzer"', '"node", "main.mjs"'),
     "main.mjs": 'import { reply } from "./reply.mjs"; console.log(JSON.stringify(reply));',
     "reply.mjs": "export const reply = { results: [] };",
@@ -235,6 +260,7 @@ test("an audited run uses nothing of the checkout but its copy of the project", 
 
 test("a fixture's URL is published alike, whatever the temporary folder is called", async () => {
   using project = benchProject(undefined, {
+    ...ONE_SINK,
     "assay.toml": SETTINGS.replace('"./analyzer"', '"node", "main.js"'),
     "main.js": `const reasons = [require("node:url").pathToFileURL(process.argv[2]).href];
 console.log(JSON.stringify({ results: [{ sink: process.argv[3], outcome: "no_analysis", reasons }] }));`,
@@ -247,6 +273,7 @@ console.log(JSON.stringify({ results: [{ sink: process.argv[3], outcome: "no_ana
 
 test("a module that is ignored and not granted is explained as a missing grant", async () => {
   using project = benchProject(undefined, {
+    ...ONE_SINK,
     "assay.toml": SETTINGS.replace('"./analyzer"', '"node", "main.js"'),
     "main.js": 'require("dependency");',
     ".gitignore": "node_modules",

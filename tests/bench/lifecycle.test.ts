@@ -1,8 +1,10 @@
 /** Bare `assay bench` with an outside analyzer: the ratchet, the baseline, publication and comparison. */
-import { expect, test } from "bun:test";
+import { beforeAll, expect, test } from "bun:test";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { BUN, ROOT } from "../support/assay.ts";
+import { openRun } from "../../lib/bench/lifecycle/bundle.ts";
+import { createHost } from "../../lib/host/host.ts";
+import { ASSAY, assay } from "../support/assay.ts";
 import {
   analyzerScript,
   benchProject,
@@ -17,15 +19,20 @@ const BETTER = { ...FAIR, second: "reachable" };
 const RECKLESS = { ...BETTER, third: "present_unreached" };
 const UPDATE = ["bench", "baseline", "update"];
 
-async function withBaseline() {
-  const project = benchProject();
+const { files } = createHost({ read: ["/"] });
+
+/** A checkpoint names no time and no commit, so one serves every project. */
+let baseline: string;
+beforeAll(async () => {
+  using project = benchProject();
   expect((await project.assay(UPDATE)).status).toBe(0);
-  project.commit();
-  return project;
-}
+  baseline = readFileSync(project.join("trusted/baseline.json"), "utf8");
+});
+
+const withBaseline = () => benchProject(undefined, { "trusted/baseline.json": baseline });
 
 test("the scorecard of a rejection", async () => {
-  using project = await withBaseline();
+  using project = withBaseline();
   project.analyzer(analyzerScript(RECKLESS));
   const { status, stdout } = await project.assay(["bench"], { GITHUB_RUN_ID: "7", GITHUB_RUN_ATTEMPT: "2" });
   expect(status).toBe(1);
@@ -85,11 +92,11 @@ test("the scorecard of a rejection", async () => {
 });
 
 test("better is accepted, equal is held, and more recall does not buy one unsafe suppression", async () => {
-  using project = await withBaseline();
+  using project = withBaseline();
   const judged = async (answers) => {
     project.analyzer(analyzerScript(answers));
     const { status, report } = await project.bench();
-    expect((await project.assay(["verify", report.bundle])).status).toBe(0);
+    expect(openRun(files, report.bundle).report.decision).toBe(report.decision);
     return [status, report.decision, report.reasons.map(({ code }) => code)];
   };
   expect(await judged(BETTER)).toEqual([0, "accepted", ["progress"]]);
@@ -132,7 +139,7 @@ test("raw replies stay private, and a hosted attempt is published once", async (
 });
 
 test("a pull request is judged by its base branch's baseline, so it cannot grade itself", async () => {
-  using project = await withBaseline();
+  using project = withBaseline();
   project.git("update-ref", "refs/remotes/origin/main", "HEAD");
   project.analyzer(analyzerScript({ ...FAIR, live: "no_analysis" }));
   project.git("rm", "--quiet", "trusted/baseline.json");
@@ -147,7 +154,7 @@ test("a pull request is judged by its base branch's baseline, so it cannot grade
 });
 
 test("an exception with the printed digest lets a soundness fix land, and the baseline keeps its reason", async () => {
-  using project = await withBaseline();
+  using project = withBaseline();
   project.analyzer(analyzerScript({ ...FAIR, dead: "no_analysis" }));
   const { report } = await project.bench();
   expect(report.decision).toBe("rejected");
@@ -165,7 +172,7 @@ test("an exception with the printed digest lets a soundness fix land, and the ba
 });
 
 test("when the corpus changes, only shared cells are compared, and no trend is shown", async () => {
-  using project = await withBaseline();
+  using project = withBaseline();
   const before = (await project.bench()).report.bundle;
   const { sinks } = JSON.parse(manifestOf());
   const labels = Object.fromEntries(sinks.map(({ sinkId, ...label }) => [sinkId, label]));
@@ -234,38 +241,38 @@ test("a peer decides nothing, and its unsafe suppressions come first in a compar
   expect(markdown.stdout).not.toContain(project.runner);
 });
 
-test("a kill at any moment leaves a whole publication or none", async () => {
+test("a kill leaves a whole publication or none", async () => {
   using project = benchProject();
   const published = join(project.runner, "assay-reachability/published");
   const leaves = () => (existsSync(published) ? readdirSync(published) : []);
   const env = { ...process.env, ...NOT_HOSTED, RUNNER_TEMP: project.runner, TMPDIR: project.runner };
   const hidden = () => leaves().filter((name) => name.startsWith("."));
-  // Each run is killed when its stage has begun: capture, then staging with one file, half of them, and all.
-  for (const files of [0, 1, 4, 8]) {
+  // One run is killed while it captures, and one while it stages. tests/full/durability.test.ts stops it at each write.
+  for (const stage of ["capture", "staging"]) {
     const [known, earlier] = [new Set(hidden()), leaves().length];
-    const child = Bun.spawn([...BUN, join(ROOT, "scripts/assay.ts"), "bench"], {
+    const child = Bun.spawn([...ASSAY, "bench"], {
       cwd: project.path,
       env,
       stdout: "ignore",
       stderr: "ignore",
     });
     const hasBegun = () => {
-      if (files === 0)
+      if (stage === "capture")
         return (
           [...new Bun.Glob("assay-*/assay-*/binding-mine").scanSync({ cwd: project.runner, onlyFiles: false })].length >
           0
         );
       const staged = hidden().find((name) => !known.has(name));
-      return staged ? readdirSync(join(published, staged)).length >= files : leaves().length > earlier;
+      return staged ? readdirSync(join(published, staged)).length > 0 : leaves().length > earlier;
     };
-    while (child.exitCode === null && !(await Promise.try(hasBegun).catch(() => true))) await Bun.sleep(0);
+    while (child.exitCode === null && !(await Promise.try(hasBegun).catch(() => true))) await Bun.sleep(2);
     child.kill("SIGKILL");
     await child.exited;
   }
   expect((await project.bench()).status).toBe(0);
   const visible = leaves().filter((name) => !name.startsWith("."));
-  expect(visible.length).toBeLessThan(5);
-  for (const name of visible) expect((await project.assay(["verify", join(published, name)])).status).toBe(0);
+  expect(visible.length).toBeOneOf([1, 2, 3]);
+  for (const name of visible) expect(openRun(files, join(published, name)).report.decision).toBe("held");
 });
 
 test("bench init writes a project that runs as it stands, and replaces nothing", async () => {
@@ -275,17 +282,21 @@ test("bench init writes a project that runs as it stands, and replaces nothing",
     stderr: expect.stringContaining("already exists"),
   });
   expect((await project.assay(["bench", "init", "new bench"])).status).toBe(0);
-  const child = Bun.spawn([...BUN, join(ROOT, "scripts/assay.ts"), "bench", "--format", "json"], {
-    cwd: project.join("new bench"),
-    env: { ...process.env, ...NOT_HOSTED, RUNNER_TEMP: project.runner },
-  });
-  expect(await child.stdout.json()).toMatchObject({ decision: "held", samples: [{ verdict: "correct" }] });
+  const env = { ...NOT_HOSTED, RUNNER_TEMP: project.runner };
+  const { stdout } = await assay(["bench", "--format", "json"], { cwd: project.join("new bench"), env });
+  expect(JSON.parse(stdout)).toMatchObject({ decision: "held", samples: [{ verdict: "correct" }] });
 });
 
 test("without assay.toml a local run says what it measures, and a hosted one fails", async () => {
-  using project = await withBaseline();
+  using project = withBaseline();
   project.git("rm", "--quiet", "assay.toml");
-  expect(await project.bench()).toMatchObject({ status: 0, stderr: expect.stringContaining("embedded corpus") });
+  // starter.test.ts sees such a run to its end.
+  const env = { ...process.env, ...NOT_HOSTED, RUNNER_TEMP: project.runner };
+  const child = Bun.spawn([...ASSAY, "bench"], { cwd: project.path, env, stdout: "ignore", stderr: "pipe" });
+  const { value: said } = await child.stderr.getReader().read();
+  child.kill();
+  await child.exited;
+  expect(Buffer.from(said).toString()).toContain("embedded corpus");
   expect(await project.bench({ GITHUB_RUN_ID: "7", GITHUB_RUN_ATTEMPT: "1" })).toMatchObject({
     status: 4,
     stdout: "",

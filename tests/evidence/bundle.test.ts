@@ -3,8 +3,10 @@ import { afterAll, beforeAll, expect, test } from "bun:test";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { benchBundle, openRun } from "../../lib/bench/lifecycle/bundle.ts";
+import { sealingBytes } from "../../lib/evidence/seal.ts";
 import { createHost } from "../../lib/host/host.ts";
 import { publishBundle } from "../../lib/host/publish.ts";
+import { stagedName } from "../../lib/staged-name.ts";
 import { analyzerScript, benchProject, FAIR } from "../support/bench-project.ts";
 import { forge, throwawayKey } from "../support/bundles.ts";
 import { thrownBy } from "../support/errors.ts";
@@ -33,7 +35,7 @@ function copy(from = original): string {
 }
 
 async function seal(bundle: string, name: string, key = mine) {
-  const signature = work.write("signature", key.sign((await project.assay(["seal", bundle])).stdout));
+  const signature = work.write("signature", key.sign(sealingBytes(readFileSync(join(bundle, "manifest.json")))));
   return project.assay(["seal", bundle, "--key", work.join(name), "--signature", signature]);
 }
 
@@ -86,6 +88,20 @@ test("a missing file, an extra one and a link are refused", async () => {
     add(join(bundle, ".extra"));
     expect(refusalOf(bundle)).toBe("file-extra");
   }
+});
+
+test("seal prints DSSE's encoding of the manifest", async () => {
+  const manifest = readFileSync(join(original, "manifest.json"));
+  const { stdout } = await project.assay(["seal", original]);
+  expect(stdout).toBe(`DSSEv1 28 application/vnd.in-toto+json ${manifest.length} ${manifest}`);
+});
+
+test("the file that a killed seal leaves is passed over, and a folder of such a name is not", () => {
+  const bundle = copy();
+  writeFileSync(join(bundle, stagedName()), "{");
+  expect(openRun(files, bundle).report.decision).toBe("rejected");
+  mkdirSync(join(bundle, stagedName()));
+  expect(refusalOf(bundle)).toBe("file-extra");
 });
 
 test("converted line endings are named", () => {
