@@ -48,7 +48,8 @@ export default defineScript<Options, "openvex" | "sarif">({
     command
       .argument(
         "<target>",
-        "an ELF, PE or Mach-O program or library, a jar or .NET assembly, or a folder of JavaScript, TypeScript, Python or Go; for triage, also an image or a root",
+        "an ELF, PE or Mach-O program or library, a jar or .NET assembly, or a folder of JavaScript, TypeScript, Python or Go; " +
+          "for triage, also an image or a root",
       )
       .option(
         "--sink <sink>",
