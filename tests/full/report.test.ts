@@ -5,6 +5,8 @@ import { campaignSample, HOSTILE, SAMPLES, STORED, triageSample } from "../repor
 import { assay } from "../support/assay.ts";
 import { NOT_HOSTED } from "../support/bench-project.ts";
 import { browse } from "../support/browser.ts";
+import { runExample } from "../support/data.ts";
+import { scratchRepository } from "../support/repository.ts";
 import { tempFolder } from "../support/temp.ts";
 
 const site = tempFolder();
@@ -90,6 +92,13 @@ describe.each(PAGES)("%s", (name) => {
     expect(page.messages).toEqual([]);
     expect(page.requests).toEqual([page.url]);
   });
+});
+
+test("the manual's example writes a page", async () => {
+  using repository = scratchRepository({ "sum.js": "exports.sum = (a, b) => a + b;\n" });
+  expect(await runExample("docs/report.md", "Reports", repository.path)).toMatchObject({ status: 0 });
+  using page = await browse(repository.join("findings.html"));
+  expect(page.view.title).toStartWith("No unguarded operation");
 });
 
 test("the policy stops whatever is not the page's own", async () => {
@@ -180,6 +189,14 @@ describe("a page of 150 findings", () => {
     using page = await browse(pageOf("long"), { scripts: false });
     expect(await page.run(shown, "#findings")).toHaveLength(150);
     expect(await page.run(() => document.querySelectorAll("button, input, select").length)).toBe(0);
+  });
+
+  test("prints in the order that was chosen", async () => {
+    using page = await browse(pageOf("long"));
+    await page.run(() => document.querySelector("#findings th button").click());
+    await page.view.cdp("Page.printToPDF", { pageRanges: "1" });
+    await page.view.cdp("Emulation.setEmulatedMedia", { media: "print" });
+    expect(await page.run(shown, "#findings")).toEqual(Array.from({ length: 150 }, (_, at) => `EXAMPLE-${at}`));
   });
 
   test("prints every row and every path, in light colours", async () => {

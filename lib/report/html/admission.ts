@@ -5,7 +5,7 @@ import { type Documents, documentIn } from "../../evidence/bundle.ts";
 import { blocks, milliseconds } from "../../measure/gates.ts";
 import { cases, familyTable } from "../admission.ts";
 import { count } from "../text.ts";
-import { code, facts, RATE_KEY } from "./parts.ts";
+import { code, facts, note, RATE_KEY } from "./parts.ts";
 import { fromBlocks } from "./table.ts";
 import { type Action, gateActions, gateTable, type View } from "./view.ts";
 
@@ -69,7 +69,10 @@ export function admissionView(documents: Documents): View {
             "Ordinary commits, p95",
             runtime.p95Ms !== null && `${milliseconds(runtime.p95Ms)} on ${runtime.hardware ?? "unknown hardware"}`,
           ],
-          ["Reviewed by", code(reviewer)],
+          [
+            "Reviewed by",
+            [code(reviewer), note("The bundle carries this key. Whether to trust it is for you to decide.")],
+          ],
           ["Population", code(population.digest)],
         ]),
       },

@@ -11,7 +11,7 @@ import { count } from "../text.ts";
 import { baselineSection } from "./baseline.ts";
 import { type Content, html } from "./markup.ts";
 import { code, lineOf, note, paragraph, RATE_KEY, reasonList, type Tone, words } from "./parts.ts";
-import { describePath, drawPath, PATH_KEY, type Path, pathOf } from "./path.ts";
+import { beforeSink, describePath, drawPath, PATH_KEY, type Path, pathOf } from "./path.ts";
 import { fromBlocks, type Row, statusCell, table, worstFirst } from "./table.ts";
 import { type Action, assumes, assumptionSection, OPEN_ROWS, type View } from "./view.ts";
 
@@ -32,7 +32,7 @@ function witnessOf({ trace, hops, gates }: Answer): Path {
       target: hop.target,
       place: [hop.object, hop.address].filter(Boolean).join(":"),
     })),
-    gates: gates.map((name) => ({ name, note: "", after: -1 })),
+    gates: gates.map((name) => ({ name, note: "", after: beforeSink(hops) })),
   };
 }
 
@@ -47,7 +47,7 @@ function detailsOf(sample: Sample, answer: Answer | undefined, isOpen: boolean):
     ...labelled.map((names) => paragraph("Labelled path: ", code(names.join(" → ")))),
   ].filter(Boolean);
   const drawn = path && describePath(path);
-  const summary = drawn ? `Witness: ${drawn}` : answer?.trace?.assumptions ? "Proof and assumptions" : "Why";
+  const summary = drawn ? `Path: ${drawn}` : answer?.trace?.assumptions ? "Proof and assumptions" : "Why";
   return parts.length > 0 && { summary, content: parts, isOpen };
 }
 

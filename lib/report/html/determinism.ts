@@ -12,6 +12,8 @@ import { type Action, gateActions, gateTable, OPEN_ROWS, type View } from "./vie
 
 /** Of each order, in each cell. */
 const DRAWN_RUNS = 60;
+/** In a larger grid, a deterministic cell has no squares, which would all be alike. */
+const FULLY_DRAWN_CELLS = 300;
 
 const STATUSES: Record<Status, Tone> = {
   deterministic: "good",
@@ -43,7 +45,7 @@ function runStrips(cell: Judged): Content {
   });
 }
 
-function gridCell(cell: Judged): Content {
+function gridCell(cell: Judged, isLarge: boolean): Content {
   const { status, determinism, findings, suppressed, referenceFindings } = cell;
   const found =
     findings === null ? "no result" : `${count(findings, "finding")}${suppressed ? ` (${suppressed} hidden)` : ""}`;
@@ -53,7 +55,7 @@ function gridCell(cell: Judged): Content {
     " ",
     aside(`${determinism.k}/${determinism.n}`),
     note(`${found}; reference ${referenceFindings}`),
-    runStrips(cell),
+    !(isLarge && status === "deterministic") && runStrips(cell),
   ];
 }
 
@@ -68,7 +70,9 @@ function grid(cells: readonly Judged[], { scanners }: Summary): Content {
         cells: [
           code(sbom),
           ...byScanner.map((cell) =>
-            cell ? { content: gridCell(cell), order: TONES.indexOf(toneOf(cell)) } : aside("not run"),
+            cell
+              ? { content: gridCell(cell, cells.length > FULLY_DRAWN_CELLS), order: TONES.indexOf(toneOf(cell)) }
+              : aside("not run"),
           ),
         ],
       };

@@ -24,7 +24,7 @@ export type Content = Markup | string | number | false | undefined | readonly Co
 function sourceOf(content: Content): string {
   if (content === undefined || content === false) return "";
   if (content instanceof Markup) return content.toString();
-  if (typeof content === "object") return content.map(sourceOf).join("");
+  if (Array.isArray(content)) return content.map(sourceOf).join("");
   return Bun.escapeHTML(printable(`${content}`.toWellFormed()));
 }
 

@@ -38,13 +38,9 @@ function evidence(verification: Verification, { statement, documents }: Bundle):
   const { kind, scoring, tool, inputs, enforcement } = verification.manifest;
   const results = checks(verification);
   const rows = [
-    [
-      "Consistent",
-      results.consistent,
-      `yes: its files are exact, and its report follows from its observations under ${scoring}`,
-    ],
-    ["Signed", results.signed, signed(verification)],
-    ["Reproduced", results.reproduced, "not checked: nothing was measured again"],
+    [results.consistent, `yes: its files are exact, and its report follows from its observations under ${scoring}`],
+    [results.signed, signed(verification)],
+    [results.reproduced, "not checked: nothing was measured again"],
   ].map((cells) => ({ cells }));
   const held = enforcement.level === "kernel" ? "enforced by the kernel" : "not fully enforced by the kernel";
   return {
@@ -56,7 +52,7 @@ function evidence(verification: Verification, { statement, documents }: Bundle):
       " checks.",
     ],
     content: [
-      table("Checks", ["Claim", "Result", "Meaning"], rows),
+      table("Checks", ["Check", "Meaning"], rows),
       facts([
         ["Bundle", `${kind}, of ${count(documents.size, "document")}`],
         ["Manifest", code(digestBytes(statement))],

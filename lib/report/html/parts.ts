@@ -77,7 +77,7 @@ export function strip(label: string, marks: readonly Mark[]): Markup {
   const squares = marks.map(({ tone, symbol, title, target }) =>
     target
       ? html`<a class="${tone}" title="${title}" href="#${target}" tabindex="-1">${symbol}</a>`
-      : html`<i class="${tone}" title="${title}">${symbol}</i>`,
+      : html`<i class="${tone}">${symbol}</i>`,
   );
   return html`<span class="strip" role="img" aria-label="${label}">${squares}</span>`;
 }

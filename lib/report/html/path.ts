@@ -31,7 +31,7 @@ export interface Step {
 
 export interface Path {
   steps: readonly Step[];
-  /** `after` is the step in which it decides. At -1 its place is unknown, and it is drawn before the first. */
+  /** `after` is the step in which it decides. At -1 it comes before the first. */
   gates: readonly { name: string; note: string; after: number }[];
   /** What a gate is called here. */
   gateWord?: string;
@@ -43,6 +43,9 @@ function describeGuard({ effect, source, function: within, file, line, object, a
     .filter(Boolean)
     .join(" ");
 }
+
+/** Where a gate is drawn when none of the steps is known to hold it. */
+export const beforeSink = (hops: readonly unknown[]): number => Math.max(-1, hops.length - 2);
 
 export function pathOf(trace: Pick<Trace, "entry" | "hops" | "guards">, vocabulary = STEPS): Path {
   const { hops, guards } = trace;
@@ -57,11 +60,10 @@ export function pathOf(trace: Pick<Trace, "entry" | "hops" | "guards">, vocabula
       target: hop.target,
       place: place(hop),
     })),
-    gates: guards.map((guard) => ({
-      name: guard.kind,
-      note: describeGuard(guard),
-      after: hops.slice(0, -1).findLastIndex(precedes(guard)),
-    })),
+    gates: guards.map((guard) => {
+      const within = hops.slice(0, -1).findLastIndex(precedes(guard));
+      return { name: guard.kind, note: describeGuard(guard), after: within < 0 ? beforeSink(hops) : within };
+    }),
   };
 }
 

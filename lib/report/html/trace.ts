@@ -22,12 +22,12 @@ const VERDICTS = {
 /** What happens to the value at each hop. */
 const FLOW = {
   input: "read in",
-  call: "passed to",
+  call: "passed on in",
   callback: "called back in",
   check: "checked in",
   operation: "used in",
   promise: "awaited in",
-  return: "returned to",
+  return: "returned in",
   route: "routed to",
   store: "stored in",
   text: "joined in",
@@ -43,7 +43,9 @@ function flowOf({ trace, source }: Operation): Path {
 
 function operationRow(operation: Operation, at: number): Row {
   const { family, verdict, reasons, change, trace } = operation;
-  const origins = [...new Set(trace.witnesses.map(({ provenance }) => provenance))];
+  const origins = [...new Set(trace.witnesses.map(({ provenance }) => provenance))].filter(
+    (origin) => origin !== "unknown",
+  );
   const path = flowOf(operation);
   const drawn = describePath(path);
   return {

@@ -44,6 +44,15 @@ function enhance(table) {
   if (hasChoice)
     for (const [kind, size] of kinds) choice.add(new Option(`${kind} (${size.toLocaleString("en")})`, kind));
 
+  /** Puts these rows first. Moving a row is slow, so those out of sight stay where they are. @param {Element[]} elements */
+  function arrange(elements) {
+    let next = table.tHead?.nextElementSibling ?? null;
+    for (const element of elements) {
+      if (element === next) next = next.nextElementSibling;
+      else table.insertBefore(element, next);
+    }
+  }
+
   /** Returns the rows that match. */
   function update() {
     const terms = search.value.toLowerCase().split(/\s+/).filter(Boolean);
@@ -55,11 +64,13 @@ function enhance(table) {
       const state = !matches ? "unmatched" : matching.length > limit ? "later" : "";
       if (row.element.className !== state) row.element.className = state;
     }
+    arrange(matching.slice(0, limit));
     const [matched, total, left] = [matching.length, rows.length, matching.length - limit];
     const of = matched < total ? `${matched.toLocaleString("en")} of ` : "";
     status.value = `${of}${total.toLocaleString("en")} rows`;
     more.hidden = left <= 0;
-    more.textContent = `Show ${Math.min(left, limit).toLocaleString("en")} more of ${left.toLocaleString("en")}`;
+    more.textContent =
+      left > limit ? `Show ${limit.toLocaleString("en")} more` : `Show the last ${left.toLocaleString("en")}`;
     return matching;
   }
 
@@ -78,24 +89,18 @@ function enhance(table) {
       return { row, order: Number(cell?.dataset.order ?? -1), text: cell?.textContent ?? "" };
     });
     rows = keyed.sort((a, b) => sign * (a.order - b.order || collator.compare(a.text, b.text))).map(({ row }) => row);
-    const sorted = document.createDocumentFragment();
-    table.replaceChildren(table.tHead ?? "");
-    for (const { element } of rows) sorted.append(element);
-    table.append(sorted);
     restart();
   }
 
   for (const title of titles.filter(({ textContent }) => textContent)) {
     const button = Object.assign(document.createElement("button"), { type: "button" });
     button.append(...title.childNodes);
-    button.addEventListener("click", () => {
-      sortBy(title);
-      button.focus({ preventScroll: true });
-    });
+    button.addEventListener("click", () => sortBy(title));
     title.append(button);
   }
   search.addEventListener("input", restart);
   choice.addEventListener("change", restart);
+  window.addEventListener("beforeprint", () => arrange(update()));
   more.addEventListener("click", () => {
     const shown = limit;
     limit *= 2;
