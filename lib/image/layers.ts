@@ -57,7 +57,11 @@ export class LayeredFiles implements FileView {
   }
 
   read(path: string): Uint8Array {
-    return new Uint8Array(Bun.concatArrayBuffers(this.expect(path, "file").chunks));
+    const { chunks } = this.expect(path, "file");
+    const [only, second] = chunks;
+    // Every file is looked at, and most lie in one piece.
+    if (only && !second) return new Uint8Array(only.buffer, only.byteOffset, only.length);
+    return new Uint8Array(Bun.concatArrayBuffers(chunks));
   }
 
   list(path: string): string[] {

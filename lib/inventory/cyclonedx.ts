@@ -3,7 +3,7 @@ import { z } from "zod";
 import type { Component, Sbom } from "./component.ts";
 import { listOf, Text } from "./export.ts";
 
-export const CycloneComponent = z.object({
+const CycloneComponent = z.object({
   "bom-ref": Text,
   type: Text,
   group: Text,

@@ -18,7 +18,7 @@ const EcosystemName = z.string().refine((name) => !misspelledEcosystem(name), {
 });
 
 const Affected = z.object({
-  package: z.object({ ecosystem: EcosystemName, name: z.string() }).optional(),
+  package: z.object({ ecosystem: EcosystemName, name: z.string().trim() }).optional(),
   severity: Severities,
   ranges: listOf(Range),
   versions: listOf(z.string()),

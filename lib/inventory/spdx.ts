@@ -67,7 +67,7 @@ export function fromSpdx2({ documentDescribes, packages, relationships }: z.infe
         ?.slice(1)
         .join("@");
       const purls = externalRefs
-        .filter(({ referenceType }) => referenceType === "purl")
+        .filter(({ referenceType }) => referenceType.trim().toLowerCase() === "purl")
         .map(({ referenceLocator }) => referenceLocator);
       return withEachPurl(
         { ref, name, version, source, isOperatingSystem: /^OPERATING.SYSTEM$/.test(primaryPackagePurpose ?? "") },

@@ -35,6 +35,13 @@ test.each([
     },
   ],
   [
+    "SPDX in capitals",
+    {
+      spdxVersion: "SPDX-2.3",
+      packages: [{ name: "a", externalRefs: [{ referenceType: "PURL", referenceLocator: PURL }] }],
+    },
+  ],
+  [
     "SPDX 3.0.1",
     {
       "@context": "https://spdx.org/rdf/3.0.1/spdx-context.jsonld",

@@ -140,7 +140,7 @@ test("scanners' reports, feeds and overlays", () => {
     { SchemaVersion: 2, Results: [{ Vulnerabilities: [found] }] },
     { results: [{ packages: [{ ...listed, groups: [{ ids: ["CVE-1"], max_severity: "7.5" }] }] }] },
   ];
-  const overlay = { advisories: [{ id: "CVE-1", package: "record", functions: ["echo_text"] }] };
+  const overlay = { advisories: [{ id: "CVE-1", package: "Record", functions: ["echo_text"] }] };
   const root = {
     program: PROGRAM,
     "lib/librecord.so": LIBRARY,

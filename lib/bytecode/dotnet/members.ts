@@ -55,10 +55,6 @@ export class Class implements Type {
     return (this.flags & 0x1000) !== 0;
   }
 
-  get isSerializable(): boolean {
-    return (this.flags & 0x2000) !== 0;
-  }
-
   /** Another assembly can name it. */
   get isVisible(): boolean {
     return [1, 2, 4, 7].includes(this.flags & 7) && (this.outer?.isVisible ?? true);

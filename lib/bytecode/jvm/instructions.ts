@@ -5,7 +5,6 @@ import type { ConstantPool } from "./constant-pool.ts";
 
 export const Op = {
   ldc: 18,
-  ldcWide: 19,
   ldcLong: 20,
   aload: 25,
   aload0: 42,
@@ -23,7 +22,6 @@ export const Op = {
   lookupswitch: 171,
   areturn: 176,
   getstatic: 178,
-  putstatic: 179,
   getfield: 180,
   putfield: 181,
   invokevirtual: 182,

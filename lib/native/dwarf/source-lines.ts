@@ -7,7 +7,7 @@ import type { Definition } from "./definitions.ts";
 import type { Row, SourceFile } from "./lines.ts";
 
 /** What an object holds of the files whose paths end as someone typed. */
-export class SourceLines {
+class SourceLines {
   readonly isKnown: boolean;
   readonly rows: Map<number, Row[]>;
   private readonly declared: { definition: Definition; path: string; line: number }[];

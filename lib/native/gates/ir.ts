@@ -118,7 +118,7 @@ export function comparison(how: Comparison["how"], left: Expression, size: Size,
   return { how, left, right, size };
 }
 
-export function statesWhere(holds: (flags: Record<keyof typeof Flag, boolean>) => boolean): FlagStates {
+function statesWhere(holds: (flags: Record<keyof typeof Flag, boolean>) => boolean): FlagStates {
   let states = 0;
   for (let state = 0; state < 16; state++) {
     const has = (flag: number): boolean => (state & flag) !== 0;

@@ -13,7 +13,7 @@ import { type Copy, GENERATED, OWN } from "./tables.ts";
 
 const TARGETS = ["complete", "incomplete", "incomplete", "unresolved"] as const;
 
-export const BLIND_STEPS = new Map<Step, Reason>([
+const BLIND_STEPS = new Map<Step, Reason>([
   [
     GoSteps.reflection,
     { code: "reflection", message: "no interface has a method on the path, but reflection may call it by name" },

@@ -101,11 +101,6 @@ export class CodeMap {
     return this.switches.get(range) ?? [];
   }
 
-  /** The cases of the listed `switch` whose table the instruction at `site` reads. */
-  casesAt(site: number): number[] | undefined {
-    return this.switchesIn(this.rangeAt(site)).find((each) => each.site === site)?.cases;
-  }
-
   get count(): number {
     return this.starts.length;
   }

@@ -8,7 +8,9 @@ import type { Suspect } from "./suspects.ts";
 export type OverlayEntry = Overlay["advisories"][number];
 
 export function isAbout({ package: wanted }: OverlayEntry, { component: { name, copies } }: Suspect): boolean {
-  return wanted === undefined || [name, copies[0]?.source?.name].includes(wanted);
+  return (
+    wanted === undefined || [name, copies[0]?.source?.name].some((each) => each?.toLowerCase() === wanted.toLowerCase())
+  );
 }
 
 /**

@@ -65,8 +65,8 @@ class Questions {
 const sourceKey = ({ ecosystem, source }: InstalledPackage): string =>
   JSON.stringify([ecosystem, source?.name, source?.version]);
 
-function notHeld({ name, version }: Component, { packages, unlisted }: Subject): Reason[] {
-  const others = [...new Set(packages.filter((each) => each.name === name).map((each) => each.version))];
+function notHeld({ name, version }: Component, namesakes: readonly InstalledPackage[], unlisted: Reason[]): Reason[] {
+  const others = [...new Set(namesakes.map((each) => each.version))];
   const has =
     others.length > 0 ? `, which has ${others.map((each) => each || "an unknown version").join(" and ")}` : "";
   return [{ code: "not-in-target", message: `${name} ${version} was not found in the target${has}` }, ...unlisted];
@@ -83,6 +83,7 @@ function versionDoubts({ isReported, advice, component: { name, version } }: Sus
 export function observe(subject: Subject, knowledge: Knowledge): Observations {
   const questions = new Questions(subject);
   const overlay = Map.groupBy(knowledge.overlay, ({ id }) => id.toUpperCase());
+  const byName = Map.groupBy(subject.packages, ({ name }) => name);
   const unused = new Set<OverlayEntry>(knowledge.overlay);
   const results = new Map<string, SinkResult>();
   const retain = (result: SinkResult) => {
@@ -107,7 +108,7 @@ export function observe(subject: Subject, knowledge: Knowledge): Observations {
       package: { name, version, purls },
       level: isByFunction ? "function" : "package",
       traces: [...new Set(answers.map(retain))].sort(),
-      obstacles: copies.length > 0 ? [] : notHeld(component, subject),
+      obstacles: copies.length > 0 ? [] : notHeld(component, byName.get(name) ?? [], subject.unlisted),
       doubts: versionDoubts(suspect),
       assumptions: isByFunction ? [NAMED_FUNCTIONS, ...(own.length > 0 ? [OVERLAY] : [])] : [],
     };

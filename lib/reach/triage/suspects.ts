@@ -61,6 +61,8 @@ class Components {
   readonly held: Component[];
   private readonly byKey = new Map<string, Component>();
   private readonly bySource: Map<string | undefined, Component[]>;
+  /** By their own version, and by their source's. */
+  private readonly byVersion = new Map<string | undefined, Component[]>();
   private readonly found = new Map<string, Component[]>();
 
   constructor(packages: readonly InstalledPackage[]) {
@@ -71,6 +73,9 @@ class Components {
     }
     this.held = [...this.byKey.values()];
     this.bySource = Map.groupBy(this.held, ({ copies: [first] }) => first?.source?.name);
+    for (const component of this.held)
+      for (const version of new Set([component.version, component.copies[0]?.source?.version]))
+        this.byVersion.getOrInsert(version, []).push(component);
   }
 
   meantBy(finding: ScanFinding): Component[] {
@@ -92,7 +97,7 @@ class Components {
       const versions = [ownVersion, ...(mayBeSource === undefined ? [] : [first.source?.version])];
       return Boolean(isNamed || isBuiltFrom) && version !== "" && versions.includes(version);
     };
-    const kin = (exact ? (mayBeSource && this.bySource.get(name)) || [] : this.held).filter(isKin);
+    const kin = ((exact ? mayBeSource && this.bySource.get(name) : this.byVersion.get(version)) || []).filter(isKin);
     const all = [...new Set([...(exact ? [exact] : []), ...kin])];
     if (all.length > 0) return all;
     const [id, at] = [name, version].map((part) => encodeURIComponent(part.toWellFormed()));
