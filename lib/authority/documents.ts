@@ -7,7 +7,7 @@ import { Commit } from "../bench/project.ts";
 import { AssayError } from "../error.ts";
 import { canonicalJson } from "../evidence/canonical.ts";
 import { Digest } from "../evidence/digest.ts";
-import { checkDocument, parseDocument } from "../evidence/document.ts";
+import { checkDocument, parseDocument, resaving } from "../evidence/document.ts";
 import { refusal } from "./refusal.ts";
 
 export const CONTRACT_SCHEMA = "assay.authority-contract/v1";
@@ -154,6 +154,7 @@ export function decode<Schema extends z.ZodType>(schema: Schema, bytes: Uint8Arr
   } catch (error) {
     throw error instanceof AssayError ? refusal("authority-malformed", error.message) : error;
   }
-  if (Buffer.compare(canonical, bytes) !== 0) throw refusal("authority-malformed", `${name} is not canonical JSON`);
-  return document;
+  if (Buffer.compare(canonical, bytes) === 0) return document;
+  const how = resaving(bytes, (text) => Buffer.from(text).equals(canonical));
+  throw refusal("authority-malformed", `${name} is not canonical JSON${how}`);
 }

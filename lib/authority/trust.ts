@@ -4,6 +4,7 @@
  * Distinct keys are all that can be checked: whether three people hold them is for whoever provisions the policy.
  */
 import { digestBytes } from "../evidence/digest.ts";
+import { resaving } from "../evidence/document.ts";
 import { isSoundKey, verifySignature } from "../evidence/signature.ts";
 import {
   DISPOSITION_SCHEMA,
@@ -72,9 +73,14 @@ export function checkSignatures(route: AuditedRoute, controller: Material): void
     if (keyId !== holder.keyId) {
       throw refusal("authority-bad-signature", `${sidecar} names the key ${keyId}, but ${role} holds ${holder.keyId}`);
     }
-    const message = signingBytes(context, bytesOf(controller, path));
-    if (!verifySignature(Uint8Array.fromHex(signature), message, Uint8Array.fromHex(holder.publicKey))) {
-      throw refusal("authority-bad-signature", `${sidecar} is not a signature of ${path} by ${role}`);
-    }
+    const isSigned = (document: Uint8Array): boolean =>
+      verifySignature(
+        Uint8Array.fromHex(signature),
+        signingBytes(context, document),
+        Uint8Array.fromHex(holder.publicKey),
+      );
+    if (isSigned(bytesOf(controller, path))) continue;
+    const how = resaving(bytesOf(controller, path), (text) => isSigned(Buffer.from(text)));
+    throw refusal("authority-bad-signature", `${sidecar} is not a signature of ${path} by ${role}${how}`);
   }
 }

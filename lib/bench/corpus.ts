@@ -124,6 +124,18 @@ function casesOf(manifest: Manifest, fixture: Fixture, cohort: string): Case[] {
   });
 }
 
+/** A sample whose manifest is spelled otherwise would be left out without a word, and its labels not be withheld. */
+function requireExactNames(root: string, paths: readonly string[]): readonly string[] {
+  const misspelled = paths.find(
+    (path) => posix.basename(path).toLowerCase() === MANIFEST_FILE && !path.endsWith(MANIFEST_FILE),
+  );
+  if (misspelled === undefined) return paths;
+  throw new AssayError("manifest-misnamed", {
+    message: `${join(root, misspelled)} has capitals in its name`,
+    hint: `Rename it to ${MANIFEST_FILE}.`,
+  });
+}
+
 /** Each sample's folder, as a prefix, with the files that lie nearer to its manifest than to any other. */
 function groupBySample(paths: readonly string[]): Map<string, string[]> {
   const prefixOf = (path: string): string => path.slice(0, path.lastIndexOf("/") + 1);
@@ -196,7 +208,8 @@ function claim(owners: Map<string, string>, what: string, id: string, owner: str
 /** `root` is absolute. */
 export function loadCorpus(files: FileView, root: string): Corpus {
   const { kind } = follow(files, root);
-  const samples = kind === "directory" ? groupBySample(walk(files, root)) : new Map<string, string[]>();
+  const samples =
+    kind === "directory" ? groupBySample(requireExactNames(root, walk(files, root))) : new Map<string, string[]>();
   if (samples.size === 0) {
     const problem = kind === "directory" ? `holds no ${MANIFEST_FILE}` : kind ? "is not a folder" : "does not exist";
     throw new AssayError("corpus-missing", {

@@ -10,7 +10,7 @@ import { byText } from "../order.ts";
 import { isStagedName } from "../staged-name.ts";
 import { SOURCE_COMMIT, VERSION } from "../version.ts";
 import { digestBytes } from "./digest.ts";
-import { formatDocument, parseDocument } from "./document.ts";
+import { formatDocument, parseDocument, resaving } from "./document.ts";
 import { BUNDLE_SCHEMA, type BundleManifest, PREDICATE_TYPE, STATEMENT_TYPE, Statement } from "./manifest.ts";
 import { readSeal, SEAL_FILE, type Seal } from "./seal.ts";
 
@@ -117,16 +117,17 @@ export function openBundle(files: FileView, folder: string, kinds: readonly Bund
   for (const { name, digest } of subject) {
     const bytes = documents.get(name) as Uint8Array;
     if (hexOf(bytes) === digest.sha256) continue;
-    const isConverted = hexOf(Buffer.from(bytes).toString().replaceAll("\r\n", "\n")) === digest.sha256;
-    throw refusal(
-      "digest-mismatch",
-      `${join(folder, name)} changed after it was published${isConverted ? ": its line endings were converted" : ""}`,
-    );
+    const how = resaving(bytes, (text) => hexOf(text) === digest.sha256);
+    throw refusal("digest-mismatch", `${join(folder, name)} changed after it was published${how}`);
   }
-  if (documents.size < names.length || !Buffer.from(sumsOf(subject, statement)).equals(read(SUMS_FILE))) {
+  const sums = Buffer.from(read(SUMS_FILE));
+  if (documents.size < names.length || !sums.equals(Buffer.from(sumsOf(subject, statement)))) {
+    const how =
+      resaving(sums, (text) => text === sumsOf(subject, statement)) ||
+      resaving(statement, (text) => `${sums}` === sumsOf(subject, text));
     throw refusal(
       "digest-mismatch",
-      `${join(folder, SUMS_FILE)} and ${BUNDLE_MANIFEST} disagree, so one changed after it was published`,
+      `${join(folder, SUMS_FILE)} and ${BUNDLE_MANIFEST} disagree, so one changed after it was published${how}`,
     );
   }
   const seals = files.kind(join(folder, SEAL_FILE)) ? readSeal(read(SEAL_FILE), statement) : [];

@@ -46,6 +46,24 @@ export function decodeText(bytes: Uint8Array, origin: Origin): string {
   }
 }
 
+/** How an editor or git changed a document that must stay byte-exact, to end a message. `isOriginal` knows the right text. */
+export function resaving(bytes: Uint8Array, isOriginal: (text: string) => boolean): string {
+  const undoings: [string, (text: string) => string][] = [
+    ["a byte-order mark was added", (text) => text.replace(/^\ufeff/, "")],
+    ["its line endings were converted", (text) => text.replaceAll("\r\n", "\n")],
+    ["a final newline was added", (text) => text.replace(/\n$/, "")],
+  ];
+  let text = Buffer.from(bytes).toString();
+  const changes: string[] = [];
+  for (const [change, undo] of undoings) {
+    if (undo(text) === text) continue;
+    text = undo(text);
+    changes.push(change);
+    if (isOriginal(text)) return `: ${changes.join(", and ")}`;
+  }
+  return "";
+}
+
 /** About how many values JSON text holds. It refuses too many, or too deep, before any is built. */
 function countValues(bytes: Uint8Array, origin: Origin): number {
   let [values, depth] = [0, 0];

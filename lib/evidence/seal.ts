@@ -4,7 +4,7 @@
  */
 import { z } from "zod";
 import { AssayError } from "../error.ts";
-import { formatDocument, parseDocument } from "./document.ts";
+import { formatDocument, parseDocument, resaving } from "./document.ts";
 import { verifySignature } from "./signature.ts";
 
 export const SEAL_FILE = "manifest.dsse.json";
@@ -48,10 +48,10 @@ export function readSeal(bytes: Uint8Array, statement: Uint8Array): Seal[] {
     publicKey: Uint8Array.fromHex(publicKey),
     signature: Uint8Array.fromBase64(sig),
   }));
-  if (Buffer.from(formatSeal(seals, statement)).equals(bytes) && seals.every((seal) => fits(seal, statement)))
-    return seals;
+  const expected = formatSeal(seals, statement);
+  if (Buffer.from(expected).equals(bytes) && seals.every((seal) => fits(seal, statement))) return seals;
   throw new AssayError("seal-broken", {
-    message: `${SEAL_FILE} does not seal this bundle: one of them changed after signing`,
+    message: `${SEAL_FILE} does not seal this bundle: one of them changed after signing${resaving(bytes, (text) => text === expected)}`,
     hint: "Restore the bundle byte for byte, or record and seal a new run.",
     fault: "instrument",
   });

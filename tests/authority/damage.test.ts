@@ -56,3 +56,8 @@ test("each document", () => {
     schemas.find((schema) => schema.safeParse(JSON.parse(`${FILES.get(name)}`)).success);
   return fuzz(oneDamaged(NAMES.filter(schemaOf)), ([name, text]) => decode(schemaOf(name), Buffer.from(text), name));
 });
+
+test.each([TRUST, ...SIGNED.candidate])("what an editor did to %s is named", (name) => {
+  const controller = new Map(FILES).set(name, Buffer.from(`${FILES.get(name)}\n`));
+  expect(() => checkSignatures("candidate", controller)).toThrow(": a final newline was added");
+});

@@ -100,6 +100,7 @@ describe("a bad corpus is refused, with its place and cause", () => {
     ["absent does not exist", () => load({}, "absent")],
     ["file is not a folder", () => load({ file: "" }, "file")],
     ["x/sample.manifest.json is not UTF-8 JSON", () => one("{")],
+    ["y/Sample.Manifest.JSON has capitals", () => one(manifest(), { app: ELF, "y/Sample.Manifest.JSON": "{}" })],
     ["has no ELF, PE or Mach-O file beside it", () => one(manifest(), { "main.c": "" })],
     ["does not say which of these it describes: a, b", () => one(manifest(), { a: ELF, b: ELF })],
     ["../app, which is not in the sample's folder", () => one(manifest({ binary: "../app" }))],

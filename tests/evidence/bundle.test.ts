@@ -104,10 +104,15 @@ test("the file that a killed seal leaves is passed over, and a folder of such a 
   expect(refusalOf(bundle)).toBe("file-extra");
 });
 
-test("converted line endings are named", () => {
-  const bundle = copy();
-  writeFileSync(join(bundle, "plan.json"), readFileSync(join(bundle, "plan.json"), "utf8").replaceAll("\n", "\r\n"));
-  expect(thrownBy(() => openRun(files, bundle)).message).toContain("line endings");
+test.each(["plan.json", "manifest.json", "SHA256SUMS"])("what an editor did to %s is named", (name) => {
+  const [bundle, text] = [copy(), readFileSync(join(original, name), "utf8")];
+  const said = (saved: string): string => {
+    writeFileSync(join(bundle, name), saved);
+    return thrownBy(() => openRun(files, bundle)).message;
+  };
+  expect(said(text.replaceAll("\n", "\r\n"))).toEndWith(": its line endings were converted");
+  expect(said(`\ufeff${text}\n`)).toEndWith(": a byte-order mark was added, and a final newline was added");
+  expect(said(` ${text.replaceAll("\n", "\r\n")}`)).toEndWith("after it was published");
 });
 
 const retract = (text: string) => text.replace(/("sinkId": "second".*?)present_unreached/s, "$1no_analysis");
