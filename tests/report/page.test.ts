@@ -89,6 +89,7 @@ test("every kind of bundle has a page, whose links all lead somewhere in it", as
       "bad: Failed, with errors in 4 cells",
       "bad: 4 unguarded operations",
       "bad: Qualification: FAIL",
+      "bad: NO-GO",
     ]
   `);
   for (const page of pages) {
@@ -130,7 +131,6 @@ test.each(Object.keys(SAMPLES))("hostile names stay text in a %s", async (kind) 
 });
 
 test.each([
-  ["admission", /command-injection|app\.js/g],
   ["pr-tests-run", /\.test\.js|\ba\.js/g],
   ["pr-tests-row", /\.test\.js|\ba\.js/g],
 ])("hostile names stay text in a %s", async (kind, names) => {
@@ -163,6 +163,46 @@ test("a path tells its steps apart in words, and puts a gate where it decides", 
   const page = await pageFor(triageSample(2, { only: [2, 3] }));
   expect(attributes(page, ".path li", "class").join(" ")).toBe("exact exact exact blind exact exact exact gate exact");
   expect(texts(page, ".path em, .path .gate b")).toEqual(["blind spot", "privilege-gate"]);
+});
+
+test("a witness that findings share is drawn once, and linked from the others", async () => {
+  const page = await pageFor(triageSample(3, { isShared: true }));
+  expect(texts(page, ".path")).toHaveLength(1);
+  expect(attributes(page, "#findings details a", "href")).toEqual(["#finding-0", "#finding-0"]);
+});
+
+test("a peer's misses are listed, and count neither in the tallies nor as actions", async () => {
+  const page = render(await open(stored("../bench-0.1.0/bundle")));
+  expect(texts(page, "#scorecard thead code")).toMatchInlineSnapshot(`
+    [
+      "assay",
+      "peer",
+    ]
+  `);
+  expect(texts(page, "#cells .badge, .tallies li, .actions li")).toMatchInlineSnapshot(`
+    [
+      "unsafe suppressions 0",
+      "otherwise wrong 0",
+      "undecided 0",
+      "correct 2",
+      "correct",
+      "correct",
+      "false positive",
+      "correct",
+    ]
+  `);
+});
+
+test("a row that missed a failure says so first", async () => {
+  const bundle = await open(STORED["pr-tests-row"]);
+  const row = JSON.parse(`${Buffer.from(bundle.documents.get("row.json"))}`);
+  const missing = { ...row, selected: ["b.test.js"], missed: [{ unit: "a.test.js", cause: "flaky" }] };
+  const page = render({
+    ...bundle,
+    documents: new Map(bundle.documents).set("row.json", Buffer.from(JSON.stringify(missing))),
+  });
+  expect(headline(page)).toBe("bad: The selection missed 1 failing unit");
+  expect(texts(page, ".actions li")).toEqual(["missed: flaky a.test.js"]);
 });
 
 test("a long path folds only its plain steps, and loses none", () => {

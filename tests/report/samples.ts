@@ -7,6 +7,8 @@ import { join } from "node:path";
 import * as bench from "../../lib/bench/lifecycle/bundle.ts";
 import { checkpointOf } from "../../lib/bench/lifecycle/checkpoint.ts";
 import { derive } from "../../lib/bench/lifecycle/report.ts";
+import * as admission from "../../lib/detect/admission/bundle.ts";
+import { reportOf as admissionReport } from "../../lib/detect/admission/score.ts";
 import * as trace from "../../lib/detect/bundle.ts";
 import { reportOf } from "../../lib/detect/report.ts";
 import * as determinism from "../../lib/determinism/bundle.ts";
@@ -33,7 +35,10 @@ export const STORED = {
   "pr-tests-qualification": stored("campaign/qualification"),
 };
 
-export const HOSTILE = `"'></code></title></style></script><script>window.ran=1</script><img src=//example.invalid/x onerror=window.ran=1><!--&amp;\u202e\u0000`;
+export const HOSTILE = [
+  `"'></code></title></style></script><script>window.ran=1</script>`,
+  "<img src=//example.invalid/x onerror=window.ran=1><!--&amp;\u202e\u0000",
+].join("");
 
 const times = <Item>(length: number, make: (at: number) => Item): Item[] => Array.from({ length }, (_, at) => make(at));
 const cycle = <Item>(items: readonly Item[], at: number): Item => items[at % items.length];
@@ -52,7 +57,10 @@ const LONG_NAME =
   "archive::Reader<archive::Inflate<4096ul>>::entries()::{lambda(auto:1 const&)#2}>::_M_invoke(std::_Any_data const&)";
 
 /** In turn: exact, long and indirect, gated, blind, and proven. */
-export function triageSample(size: number, { name = "", only = [0, 1, 2, 3, 4], unlisted = [] as object[] } = {}) {
+export function triageSample(
+  size: number,
+  { name = "", only = [0, 1, 2, 3, 4], unlisted = [] as object[], isShared = false } = {},
+) {
   const { json, files } = source(STORED.triage);
   const observations = json("observations.json");
   const { digests, assumptions } = observations.results[0].trace;
@@ -95,7 +103,13 @@ export function triageSample(size: number, { name = "", only = [0, 1, 2, 3, 4], 
       score: ((at * 37) % 101) / 10,
     },
     package: { name: `archive-${at % 7}${name}`, version: "1.0.0", purls: [`pkg:generic/archive-${at % 7}@1.0.0`] },
-    ...{ level: "function", traces: [traceDigest(result.trace)], obstacles: [], doubts: [], assumptions: [] },
+    ...{
+      level: "function",
+      traces: [traceDigest((isShared ? results[0] : result).trace)],
+      obstacles: [],
+      doubts: [],
+      assumptions: [],
+    },
   }));
   return files(triage.contentsOf(json("request.json"), { ...observations, cases, results, unlisted }));
 }
@@ -203,6 +217,21 @@ export function traceSample(size: number, { name = "", only = [0, 1, 2], unread 
   return files({ documents: trace.documentsOf(evidence, report), inputs: report.digests });
 }
 
+/** A NO-GO: the analysis of the pair fails, and the ordinary commit raises `size` alarms. */
+export function admissionSample(size: number, { name = "" } = {}) {
+  const { documents, files } = source(STORED.admission);
+  const old = admission.evidenceIn(documents);
+  const resultOf = (wanted: string) => old.observations.analyses.find(({ step }) => step === wanted).result;
+  const claim = resultOf("vulnerable").operations.find(({ family }) => family === "command-injection");
+  const results = {
+    vulnerable: { status: "failed", message: `it ran out of memory${name}` },
+    commit: { ...resultOf("commit"), operations: times(size, (at) => ({ ...claim, file: `routes/${name}${at}.js` })) },
+  };
+  const analyses = old.observations.analyses.map((each) => ({ ...each, result: results[each.step] ?? each.result }));
+  const evidence = { ...old, observations: { ...old.observations, analyses } };
+  return files(admission.contentsOf(evidence, admissionReport(evidence)));
+}
+
 /** Every fifth row has a fault. Row 10 misses it, row 7 is refused, and the last two have not run. */
 export function campaignSample(size: number, { name = "" } = {}) {
   const { json, files } = source(STORED["pr-tests-qualification"]);
@@ -228,4 +257,5 @@ export const SAMPLES = {
   determinism: determinismSample,
   trace: traceSample,
   campaign: campaignSample,
+  admission: admissionSample,
 };

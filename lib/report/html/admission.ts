@@ -24,7 +24,10 @@ export function admissionView(documents: Documents): View {
   );
   return {
     title: "Admission",
-    subject: `Admission ${attempt} of its ledger, on ${count(population.size, "case")}. The population is spent; these figures are a new baseline, not a trend.`,
+    subject: [
+      `Admission ${attempt} of its ledger, on ${count(population.size, "case")}. `,
+      "The population is spent; these figures are a new baseline, not a trend.",
+    ],
     tone: decision === "GO" ? "good" : "bad",
     verdict: decision,
     meaning: `For ${claimedFamilies(claims).join(", ")} in ${claims.languages.join(", ")}. Nothing is said of any other family or language.`,

@@ -184,6 +184,7 @@ export function rowView(documents: Documents): View {
     missed.length > 0 ? `The selection missed ${count(missed.length, "failing unit")}` : "The row is invalid";
   const meanings: Partial<Record<Tone, string>> = {
     bad: "This fails the campaign.",
+    plain: "The row could not have shown a miss, so it does not lower the bound.",
     good: "The row is informative: it could have shown a miss, and did not.",
   };
   return {
@@ -196,7 +197,7 @@ export function rowView(documents: Documents): View {
     ],
     tone: tone === "bad" ? "bad" : "good",
     verdict: tone === "bad" ? faulty : failed.length > 0 ? "Every failing unit was selected" : "No unit failed",
-    meaning: `The whole suite ran, and the plan selected ${extent(row)}. ${meanings[tone] ?? "The row could not have shown a miss, so it does not lower the bound."}`,
+    meaning: `The whole suite ran, and the plan selected ${extent(row)}. ${meanings[tone]}`,
     tallies: [
       { label: "missed", value: missed.length, tone: "bad", section: "units" },
       { label: "failed and selected", value: failed.length - missed.length, tone: "plain", section: "units" },

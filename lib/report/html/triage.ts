@@ -131,6 +131,9 @@ export function triageView(documents: Documents): View {
       ...unlisted.map(
         ({ message }): Action => ({ tone: "open", label: "not listed", content: message, target: "unlisted" }),
       ),
+      ...warnings.map(
+        ({ message }): Action => ({ tone: "open", label: "warning", content: message, target: "warnings" }),
+      ),
     ],
     sections: [
       {
