@@ -7,10 +7,9 @@ import { BROKEN_MODULE, codesOf, driverProject, jsModule, jsProject, readJson } 
 import { until } from "../support/processes.ts";
 
 const FILES = jsProject('import { test } from "bun:test";');
-const OPTIONS = { flags: ["--toolchain", process.execPath] };
 
 describe("a campaign", () => {
-  const project = driverProject(FILES, { runner: "bun", policy: { rows: 2, informative: 1 } }, OPTIONS);
+  const project = driverProject(FILES, { runner: "bun", policy: { rows: 2, informative: 1 } });
   const { repository, work, campaign, run } = project;
   const rowsIn = (folder: string): string[] => readdirSync(work.join(folder)).filter((name) => name !== "corpus.json");
   let event: string[];
@@ -129,7 +128,7 @@ describe("a campaign", () => {
 
 test("a planner that omits a failing unit fails the campaign, which says why the unit failed", async () => {
   const files = { ...FILES, "c.test.js": 'import "bun:test";\nthrow new Error("always");\n' };
-  using project = driverProject(files, { runner: "bun", policy: { rows: 1, informative: 0 } }, OPTIONS);
+  using project = driverProject(files, { runner: "bun", policy: { rows: 1, informative: 0 } });
   const planner = ["--planner", project.editingPlanner("plan.selected = []")];
   project.repository.commit({ "a.js": BROKEN_MODULE });
   await project.campaign("freeze", ...planner);
@@ -143,7 +142,7 @@ test("a planner that omits a failing unit fails the campaign, which says why the
 });
 
 test("under a qualification, a planner that fails, forgets a unit or is refused gives the full suite", async () => {
-  using project = driverProject(FILES, { runner: "bun", policy: { rows: 1, informative: 0 } }, OPTIONS);
+  using project = driverProject(FILES, { runner: "bun", policy: { rows: 1, informative: 0 } });
   const planner = project.editingPlanner(`
     if (plan.changed.includes("fail.md")) process.exit(3);
     if (plan.changed.includes("forget.md")) plan.skipped = [];

@@ -7,7 +7,7 @@ import { BROKEN_MODULE, codesOf, driverProject, jsProject, readJson } from "../s
 import { detachSleeper, isAlive, recordedPid } from "../support/processes.ts";
 
 const bunProject = (body: string, profile = {}) =>
-  driverProject({ "a.test.js": body }, { runner: "bun", ...profile }, { flags: ["--toolchain", process.execPath] });
+  driverProject({ "a.test.js": body }, { runner: "bun", ...profile }, { plans: false });
 
 const SLEEPS = `${detachSleeper("pid")} await Bun.sleep(300000);`;
 
@@ -59,7 +59,7 @@ test("tests see the allowlisted environment, and write only their own folders", 
     { environment: { WORK: "{runtime}/.." } },
   );
   mkdirSync(project.work.join("out"));
-  const { status, json } = await project.drive("--out", project.work.join("out"));
+  const { status, json } = await project.drive("--out", project.work.join("out"), "--toolchain", process.execPath);
   expect([status, json.scope, ...codesOf(json.reasons)]).toEqual([0, "full", "unqualified", "topology"]);
   const { written, variables } = readJson(project.repository.join("seen.json"));
   expect(written).toEqual(["checkout", "HOME", "TMPDIR"]);
@@ -100,7 +100,7 @@ test("node --test: a file that fails, throws while loading, or is killed", async
     "test/load.js": 'throw new Error("early");',
     "test/killed.js": 'process.kill(process.pid, "SIGKILL");',
   };
-  using project = driverProject(files, { runner: "node" });
+  using project = driverProject(files, { runner: "node" }, { plans: false });
   const { status, json, stderr } = await project.run();
   expect(json.results).toMatchObject([
     { unit: "a.test.js", result: "failed" },

@@ -14,13 +14,23 @@ export const readJson = (path: string) => JSON.parse(readFileSync(path, "utf8"))
 
 export const codesOf = (reasons: { code: string }[]): string[] => reasons.map(({ code }) => code);
 
-/** `compiled` uses the executables of `dist/`; otherwise `assay` stands for all three. Declare it with `using`. */
-export function driverProject(files: Contents, profile: object, { compiled = false, flags = [] as string[] } = {}) {
+/**
+ * `compiled` uses the executables of `dist/`; otherwise `assay` stands for all three, and a bun profile gets this Bun.
+ * Without `plans`, the planner and the selector say nothing, which spares starting them. Declare it with `using`.
+ */
+export function driverProject(
+  files: Contents,
+  profile: object,
+  { compiled = false, plans = true, flags = [] as string[] } = {},
+) {
   const repository = scratchRepository(files);
   const work = tempFolder({ "profile.json": JSON.stringify({ schema: PROFILE_SCHEMA, ...profile }) });
   const assay = compiled ? [join(ROOT, "dist/assay")] : ASSAY;
   const program = (name: string, body: string): string => work.write(`bin/${name}`, `#!/bin/sh\n${body}\n`, 0o755);
-  const passOn = `exec ${shellWords(assay)} "$@"`;
+  const passOn = plans ? `exec ${shellWords(assay)} "$@"` : "exit 0";
+  // Each run takes its toolchain's digest, and that of a script is quick.
+  const isBun = !compiled && "runner" in profile && profile.runner === "bun";
+  const toolchain = isBun ? ["--toolchain", program("bun", `exec ${shellWords([process.execPath])} "$@"`)] : [];
   const driver = compiled
     ? [join(ROOT, "dist/assay-pr-tests")]
     : [...assay, "pr-tests", "--planner", program("planner", passOn), "--selector", program("selector", passOn)];
@@ -28,7 +38,7 @@ export function driverProject(files: Contents, profile: object, { compiled = fal
     ...["--root", repository.path, "--runtime", work.join("runtime"), "--profile", work.join("profile.json")],
     ...["--allow-read", ROOT, "--allow-run", assay[0], "--allow-run", process.execPath, "--format", "json"],
   ];
-  const command = (...args: string[]): string[] => [...driver, ...common, ...flags, ...args];
+  const command = (...args: string[]): string[] => [...driver, ...common, ...toolchain, ...flags, ...args];
 
   async function drive(...args: string[]): Promise<CommandResult & { json: ReturnType<typeof JSON.parse> }> {
     const result = await execute(command(...args), { env: { SECRET_OF_THE_JOB: "x" } });
