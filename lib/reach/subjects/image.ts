@@ -36,7 +36,7 @@ export function openImage(request: SubjectRequest, image: Image): Promise<Subjec
   const { reference, manifests, digest } = image;
   const repository = reference?.replace(/@.*|:[^/]*$/, "");
   // A tag may come to mean another image, so it is no name for this one.
-  const name = posix.basename(repository ?? request.target);
+  const name = posix.basename(repository ?? request.target).toWellFormed();
   const ids = repository
     ? manifests.map((each) => `pkg:oci/${encodeURIComponent(name)}@${encodeURIComponent(each)}`)
     : [];

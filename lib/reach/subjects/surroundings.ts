@@ -68,7 +68,7 @@ export class ImageLibraries implements Omit<Surroundings, "preloads"> {
       return bytes && bytes.length <= MAX_SETTINGS_BYTES && !bytes.includes(0) ? [new TextDecoder().decode(bytes)] : [];
     });
     const names = [this.settings, ...texts].flatMap(
-      (text) => (text.includes(".so") && text.replace(/^\s*#.*/gm, "").match(NAMED_LIBRARY)) || [],
+      (text) => (text.includes(".so") && text.replace(/^[ \t]*#.*/gm, "").match(NAMED_LIBRARY)) || [],
     );
     return [...new Set(names)].flatMap(this.librariesCalled);
   }
