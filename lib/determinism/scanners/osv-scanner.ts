@@ -1,5 +1,6 @@
 /** OSV-Scanner. It reports groups of aliases, names no purl, and reads no VEX. Its database is the feed itself, zipped. */
 import { zipSync } from "fflate";
+import { z } from "zod";
 import { parseDocument } from "../../evidence/document.ts";
 import { ECOSYSTEMS, ecosystemNamed } from "../../inventory/ecosystems.ts";
 import type { Feed } from "../../inventory/feed.ts";
@@ -32,6 +33,9 @@ function database({ advisories }: Feed): Map<string, Uint8Array> {
   );
 }
 
+/** It prints a score as text, which is empty where there is none. */
+const Score = z.coerce.number().catch(0);
+
 /** The status with which it says that it found no package. */
 const NO_PACKAGES = 128;
 
@@ -52,7 +56,7 @@ export const osvScanner: Adapter = {
           return groups.map(({ ids, max_severity }) => ({
             purl,
             vulnerability: ids.toSorted()[0] as string,
-            score: Number.parseFloat(max_severity ?? "") || null,
+            score: Score.parse(max_severity) || null,
           }));
         }),
     ),
