@@ -162,6 +162,11 @@ function locateFolder(root: Root, folder: string): string {
   });
 }
 
+const factsDigests = new Map<Format, ReachTrace["digests"]["facts"]>();
+
+const factsDigest = (format: Format) =>
+  digestJson([ELF_FACT_PACK, ...(format === "elf" ? [] : [SYSTEMS_FACT_PACK]), PROTECTION_FACT_PACK, GATE_FACT_PACK]);
+
 export function digestsOf(
   { entries, assume, gates }: Pick<ReachRequest, "entries" | "assume" | "gates">,
   root: Root,
@@ -170,12 +175,7 @@ export function digestsOf(
 ): ReachTrace["digests"] {
   return {
     analyzer: ANALYZER_DIGEST,
-    facts: digestJson([
-      ELF_FACT_PACK,
-      ...(format === "elf" ? [] : [SYSTEMS_FACT_PACK]),
-      PROTECTION_FACT_PACK,
-      GATE_FACT_PACK,
-    ]),
+    facts: factsDigests.getOrInsertComputed(format, factsDigest),
     configuration: digestJson({
       entries: entries.toSorted(),
       assume: [...new Set(assume)].sort(),
