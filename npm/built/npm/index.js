@@ -23,8 +23,13 @@ class AssayError extends Error {
 
 // lib/evidence/document.ts
 const SHOWN_ISSUES = 3;
-function checkDocument(schema, value, origin) {
-  const result = schema.safeParse(value);
+const MAX_DOCUMENT_BYTES = 2 ** 29;
+const MAX_DOCUMENT_VALUES = 2 ** 24;
+const FULLY_CHECKED_VALUES = 2 ** 16;
+const UTF8 = new TextDecoder("utf-8", { fatal: true });
+const [QUOTE, BACKSLASH, COMMA, OPEN_LIST, CLOSE_LIST, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\,[]{}');
+function checkDocument(schema, value, origin, context) {
+  const result = schema.safeParse(value, context);
   if (result.success)
     return result.data;
   const { issues } = result.error;

@@ -2,7 +2,6 @@
 import { z } from "zod";
 import type { Bundle } from "./bundle.js";
 import { type Seal } from "./seal.js";
-export declare const VERIFICATION_SCHEMA = "assay.verification/v1";
 /** What running a bundle's job again showed. */
 export declare const Rerun: z.ZodObject<{
     changedInputs: z.ZodArray<z.ZodString>;

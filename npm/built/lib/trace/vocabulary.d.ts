@@ -39,3 +39,5 @@ export declare const Assumption: z.ZodObject<{
 export type Assumption = Reason;
 /** Each once, sorted. */
 export declare function distinctReasons(reasons: readonly Reason[]): Reason[];
+/** Each once, in the order given. */
+export declare function uniqueReasons(reasons: readonly Reason[]): Reason[];
