@@ -43,7 +43,7 @@ test("a miss and a false alarm give a NO-GO, which no forger can turn", async ()
     tsv(POPULATION_HEAD, s.pair, s.ordinary("sum", shop.harmless), s.ordinary("admin", shop.alarming)),
   );
   s.write("labels.tsv", tsv(LABELS_HEAD, ["fix", "command-injection", "app.js", 2]));
-  await s.freeze({ criteria: { ...CRITERIA, falseAlarms: { maximum: 0.02, minCommits: 2 } } });
+  await s.freezeByCommand({ criteria: { ...CRITERIA, falseAlarms: { maximum: 0.02, minCommits: 2 } } });
   const { status, stdout } = await s.assay(...ADMIT, "--output", "result");
   expect(status).toBe(1);
   const transcript = stdout.replace(/p95 .*/, "p95 TIME on HARDWARE.").replace(/sha256:\w+/, "KEY");
@@ -73,7 +73,7 @@ test("a miss and a false alarm give a NO-GO, which no forger can turn", async ()
 
 test.concurrent("a dry run may neither read the labels nor write", async () => {
   using s = study(shop);
-  await s.freeze();
+  await s.freezeByCommand();
   const [ready, grants] = await Promise.all([
     s.assay(...ADMIT, "--dry-run"),
     s.assay(...ADMIT, "--dry-run", "--permissions"),

@@ -24,7 +24,11 @@ const examples = (name: string, { repository: { path }, vulnerable, fixed, later
 const HEAD = ["id", "repository", "base", "commit", "verdict"];
 const TRAINING = [...examples("north", north), ...examples("south", south)];
 
-function withComponent(s: Study, script: string, { training = TRAINING, pool = [], program = process.execPath } = {}) {
+function withComponent(
+  s: Study,
+  script: string,
+  { training = TRAINING, pool = [], program = process.execPath, freeze = s.freeze } = {},
+) {
   s.write("model.js", script);
   s.write("training.tsv", tsv(HEAD, ...training));
   s.write("pool.tsv", tsv(["id", "repository", "fixed_commit", "family"], ...pool));
@@ -32,7 +36,7 @@ function withComponent(s: Study, script: string, { training = TRAINING, pool = [
     ...{ name: "model", command: [program, "--no-install", "model.js"], files: ["model.js"] },
     ...{ training: "training.tsv", pools: ["pool.tsv"], minRecall: 1, maxFalseAlarms: 0, maxSeparation: 0.6 },
   };
-  return s.freeze({ fitted: [component] });
+  return freeze({ fitted: [component] });
 }
 
 const failed = ({ gates }): string[] =>
@@ -107,6 +111,7 @@ test.concurrent("a sound component passes in the command's sandbox, where it can
   const peek = `const read = await Bun.file(${JSON.stringify(s.join("labels.tsv"))}).text().then(() => 1, () => 0);\n`;
   await withComponent(s, peek + answering("{ flagged: isShell(change), features: { read } }"), {
     program: basename(process.execPath),
+    freeze: s.freezeByCommand,
   });
   const { status, stdout } = await assay(
     [

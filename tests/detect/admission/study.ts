@@ -105,6 +105,12 @@ export function study({ repository, vulnerable, fixed, harmless }: History) {
       const manifest = draft(changes);
       return sign({ ...manifest, frozen: { ...(await digestsToFreeze(host, request.manifest)), ...frozen } });
     },
+    /** A manifest pins the program that runs, and the command's need not be this one. */
+    async freezeByCommand(changes = {}) {
+      const manifest = draft(changes);
+      const { stdout } = await assay(["admit", "digests", request.manifest]);
+      return sign({ ...manifest, ...JSON.parse(`{${stdout}}`) });
+    },
     admit: (output = "result") => admit(host, request, folder.join(output)),
     dryRun: () => dryRun(host, request),
     spendings: () => (host.files.kind(request.ledger) ? host.files.list(request.ledger) : []),
