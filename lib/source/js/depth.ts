@@ -4,9 +4,9 @@
  * item ends. Slashes and JSX text are told apart by a guess, so a file that is made to mislead this can still pass.
  */
 
-/** In the cheapest levels, those of a chain such as `a + b + c` or `a.b.c`. */
+/** A link of a chain, as in `a + b + c` or `a.b.c`, costs least. What passes also leaves room for our own recursion. */
 const MAX_DEPTH = 12_000;
-const [CHAINED, NESTED, BRACKET] = [1, 3, 12];
+const [CHAINED, NESTED, BRACKET] = [2, 3, 12];
 const MAX_REGEX_LENGTH = 20_000;
 
 const BEFORE_REGEX = /^(?:[^\w$)\]}"<]|return|typeof|case|)$/;
@@ -150,7 +150,9 @@ function costOf(mark: string, previous: string, next: string | undefined): numbe
   if (mark === "<") return 2 * NESTED;
   // These only finish or repeat a mark that has counted.
   if (mark === ">" || (mark === "=" && /[=!]/.test(previous)) || (mark === previous && /[&|?]/.test(mark))) return 0;
-  if (mark === ":") return NESTED - CHAINED;
+  // With its colon, a condition is one nested level.
+  if (mark === "?") return NESTED - CHAINED;
+  if (mark === ":") return CHAINED;
   if (mark === "=" || (mark === "*" && next === "*")) return NESTED;
   return ENDS_VALUE.test(previous) ? CHAINED : NESTED;
 }
