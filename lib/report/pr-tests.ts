@@ -31,6 +31,13 @@ export function extent({ scope, counts }: Pick<Run, "scope" | "counts">): string
   return scope === "full" ? "the full suite" : `${counts.selected} of ${count(counts.tested, "unit")}`;
 }
 
+/** A runner passes in a folder that has no test for it, which is more often the wrong folder or runner than good news. */
+export function foundNoTest({ status, counts, results }: Pick<Run, "status" | "counts" | "results">): boolean {
+  return status === "passed" && counts.tested === 0 && results.every(({ result }) => result === "no-tests");
+}
+
+export const NO_TEST_HINT = "Check that --root is the project's folder, and that --profile names its runner.";
+
 export function describeDecision(decision: Decision): string {
   const why = decision.reasons.map(({ message }) => message).join("; ");
   return `Running ${extent(decision)}${why && `: ${why}`}.`;
@@ -63,7 +70,9 @@ export function renderRun(run: Run, out: string, format: Format, paint: Paint = 
     );
   return renderBlocks(
     [
-      line(status === "invalid" ? "Tests are " : "Tests ", `${status}: ${summary}`),
+      foundNoTest(run)
+        ? line(`No test was found. ${NO_TEST_HINT}`)
+        : line(status === "invalid" ? "Tests are " : "Tests ", `${status}: ${summary}`),
       ...explained("Full because", reasons),
       ...table(
         ["Unit", "Result"],

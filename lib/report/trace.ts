@@ -132,12 +132,15 @@ export function renderTrace(report: TraceReport, style: Style, paint: Paint = un
   return style.format === "json" ? formatDocument(TraceReport, report) : renderLines(reportLines(report, style), paint);
 }
 
-/** For standard error: all that depends on a clock, and the instruments that failed. */
+/** For standard error: all that depends on a clock, the instruments that failed, and a question that was empty. */
 export function describeReply(report: TraceReport, { complexity, elapsedMs }: Timing, gate?: Gate): string[] {
   const { changedLines, changedRegions, calls } = complexity;
   const changed = `${count(changedLines, "changed line")} in ${count(changedRegions, "region")}, `;
   return [
     ...failuresOf(report).map(({ subject, message }) => `error: ${subject}: ${message}`),
+    ...(report.revisions.base?.commit === report.revisions.head.commit
+      ? ["warning: the base is the head, so nothing was judged. Uncommitted changes are not read: commit them first."]
+      : []),
     `replied in ${milliseconds(elapsedMs)}: ${report.revisions.base ? changed : ""}${count(calls, "call")}`,
     ...(gate ? [`${gate.status}  ${gate.name}: ${gate.detail}`] : []),
   ];

@@ -33,6 +33,11 @@ test.each(LINES)("assay %s", (line) => {
   expect(transcripts.get(line)).toMatchSnapshot();
 });
 
+test("a base that is the head says that uncommitted work was not judged", async () => {
+  const { status, stderr } = await run("trace --base HEAD");
+  expect([status, stderr]).toEqual([0, expect.stringContaining("Uncommitted changes are not read")]);
+});
+
 test("JSON is the bundle's report, which verifies, and gives a budget that a later reply can fail", async () => {
   const first = await run("trace --base HEAD~1 --format json --output evidence");
   expect([first.status, first.stdout]).toEqual([1, await Bun.file(repository.join("evidence/report.json")).text()]);

@@ -7,6 +7,7 @@ import { html } from "../../lib/report/html/markup.ts";
 import { rateBar } from "../../lib/report/html/parts.ts";
 import { drawPath } from "../../lib/report/html/path.ts";
 import { pageOf } from "../../lib/report/html/report.ts";
+import { renderRun } from "../../lib/report/pr-tests.ts";
 import { JOBS, openAnyBundle } from "../../scripts/bundle-kinds.ts";
 import { tempFolder } from "../support/temp.ts";
 import {
@@ -203,6 +204,22 @@ test("a row that missed a failure says so first", async () => {
   });
   expect(headline(page)).toBe("bad: The selection missed 1 failing unit");
   expect(texts(page, ".actions li")).toEqual(["missed: flaky a.test.js"]);
+});
+
+test("a run that found no test is not shown as a pass", async () => {
+  const bundle = await open(STORED["pr-tests-run"]);
+  const run = JSON.parse(`${Buffer.from(bundle.documents.get("run.json"))}`);
+  const shown = (each) => [
+    headline(
+      render({ ...bundle, documents: new Map(bundle.documents).set("run.json", Buffer.from(JSON.stringify(each))) }),
+    ),
+    renderRun(each, "out", "text").split(/[.:]/)[0],
+  ];
+  const full = { ...run, scope: "full", status: "passed", failed: [] };
+  expect(shown(full)).toEqual(["good: Tests passed", "Tests passed"]);
+  const empty = { ...full, selected: [], results: [], counts: { tested: 0, selected: 0, imported: 0 } };
+  expect(shown(empty)).toEqual(["open: No test was found", "No test was found"]);
+  expect(shown({ ...empty, status: "invalid" })).toEqual(["bad: Tests are invalid", "Tests are invalid"]);
 });
 
 test("a long path folds only its plain steps, and loses none", () => {

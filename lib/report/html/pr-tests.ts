@@ -15,7 +15,7 @@ import { jsonOf } from "../../selection/driver/runners/runner.ts";
 import { Plan } from "../../selection/plan.ts";
 import type { Trace } from "../../trace/trace.ts";
 import { VERBS } from "../affected.ts";
-import { duration, extent } from "../pr-tests.ts";
+import { duration, extent, foundNoTest, NO_TEST_HINT } from "../pr-tests.ts";
 import { count } from "../text.ts";
 import type { Content } from "./markup.ts";
 import { code, facts, reasonList, type Tone, words } from "./parts.ts";
@@ -153,6 +153,7 @@ export function runView(documents: Documents): View {
     meaning: isEmpty
       ? `No test ran, since the change affects none of ${count(counts.tested, "unit")}.`
       : `Ran ${extent(run)} in ${duration(elapsedMs)}.`,
+    ...(foundNoTest(run) && { tone: "open", verdict: "No test was found", meaning: NO_TEST_HINT }),
     tallies: [
       { label: "failed", value: failed.length, tone: "bad", section: "units" },
       { label: "passed", value: passed, tone: "good", section: "units" },
