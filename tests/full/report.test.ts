@@ -94,6 +94,25 @@ describe.each(PAGES)("%s", (name) => {
   });
 });
 
+test.each(["starter", "hostile-triage"])("a wide column breaks no word of another in %s", async (name) => {
+  const brokenWords = () =>
+    [...document.querySelectorAll("td, td > span")]
+      .flatMap((cell) => [...cell.childNodes].filter(({ data }) => data))
+      .flatMap((text) =>
+        [...text.data.matchAll(/(?<!\S)[a-z]{2,16}(?!\S)/g)].flatMap(({ 0: word, index }) => {
+          const range = new Range();
+          range.setStart(text, index);
+          range.setEnd(text, index + word.length);
+          return range.getClientRects().length > 1 ? word : [];
+        }),
+      );
+  using page = await browse(pageOf(name));
+  for (const width of [1200, 800]) {
+    await page.view.resize(width, 800);
+    expect(await page.run(brokenWords)).toEqual([]);
+  }
+});
+
 test("the manual's example writes a page", async () => {
   using repository = scratchRepository({ "sum.js": "exports.sum = (a, b) => a + b;\n" });
   expect(await runExample("docs/report.md", "Reports", repository.path)).toMatchObject({ status: 0 });

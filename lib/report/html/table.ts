@@ -38,6 +38,12 @@ export function worstFirst<Item>(items: readonly Item[], toneOf: (item: Item) =>
   return items.toSorted((a, b) => TONES.indexOf(toneOf(a)) - TONES.indexOf(toneOf(b)));
 }
 
+/** A cell may break anywhere, since a name can be of any length. One of ordinary words need not, and so keeps them whole. */
+function isWorded(content: Content): boolean {
+  const texts = (Array.isArray(content) ? content : [content]).filter((each) => typeof each === "string");
+  return texts.some((text) => /\S{7}/.test(text)) && !texts.some((text) => /\S{21}/.test(text));
+}
+
 /** Nothing, when there is no row. `name` is what assistive technology calls it. */
 export function table(name: string, head: readonly Content[], rows: readonly Row[], options: Options = {}): Content {
   if (rows.length === 0) return undefined;
@@ -49,7 +55,8 @@ export function table(name: string, head: readonly Content[], rows: readonly Row
   const cell = (each: Cell, at: number): Markup => {
     const isOrdered = typeof each === "object" && "order" in each;
     const [order, content] = isOrdered ? [html` data-order="${each.order}"`, each.content] : [false as const, each];
-    return at === 0 ? html`<th scope="row"${order}>${content}</th>` : html`<td${labels[at]}${order}>${content}</td>`;
+    if (at === 0) return html`<th scope="row"${order}>${content}</th>`;
+    return html`<td${labels[at]}${order}${isWorded(content) && html` class="worded"`}>${content}</td>`;
   };
   const body = rows.map(({ cells, id, details }, at) => {
     const more =
