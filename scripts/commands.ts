@@ -21,8 +21,8 @@ export const assay: Script = defineScript({
   examples: {
     "Start here: score Assay's own analyzer, which needs no input": "assay bench",
     "Can a vulnerable function run in this program?": "assay reach /usr/bin/curl --sink inflateGetHeader",
-    "Does this branch add an unguarded operation?": "assay trace --base main",
-    "Which tests may this branch skip?": "assay affected --base main",
+    "Does this branch add an unguarded operation?": 'assay trace --base "$(git merge-base main HEAD)"',
+    "Which tests may this branch skip?": 'assay affected --base "$(git merge-base main HEAD)"',
     "Does someone's published result hold?": "assay verify BUNDLE",
   },
   notes:
