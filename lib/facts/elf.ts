@@ -45,6 +45,8 @@ const ElfFacts = z.strictObject({
   platforms: z.strictObject({ "x86-64": Platform, x86: Platform, arm64: Platform, riscv64: Platform }),
   /** Folders that programs name for other reasons than plug-ins. */
   generalFolders: Names,
+  /** Stores of private keys. OpenSSL's folder links to them, few users may list them, and they hold no code. */
+  keyFolders: Names,
   /** Where the kernel shows the running machine. Nothing is installed there. */
   kernelFolders: Names,
   /** What `--assume system-boundary` leaves out, by file name up to `.so`, and what those libraries may import. */

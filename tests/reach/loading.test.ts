@@ -1,6 +1,12 @@
 /** Where libraries come from, and what follows when one cannot be had. */
 import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
+import { basename } from "node:path";
+import { createHost } from "../../lib/host/host.ts";
+import { ElfObject } from "../../lib/native/elf/object.ts";
+import { Root } from "../../lib/native/loader/root.ts";
+import { LibrarySearch } from "../../lib/native/loader/search.ts";
+import { findPlugIns } from "../../lib/native/references/plug-ins.ts";
 import { tempFolder } from "../support/temp.ts";
 import { analyse, outcomes, sample, symbol, withString } from "./samples.ts";
 
@@ -138,4 +144,15 @@ test("equal files give equal traces in any folder, and changed ones do not", asy
   const traces = await Promise.all([LIBRARY, LIBRARY, Buffer.concat([LIBRARY, Buffer.of(0)])].map(tracesWith));
   expect(traces[1]).toEqual(traces[0]);
   expect(traces[2][0].digests.input).not.toBe(traces[0][0].digests.input);
+});
+
+test("a store of private keys is not searched for plug-ins, though a folder that is searched links to it", () => {
+  using folder = tempFolder({ "opt/ssl/a.so": "", "etc/ssl/private/b.so": "", "a/b/c.so": "" });
+  symlinkSync("/etc/ssl/private", folder.join("opt/ssl/private"));
+  symlinkSync("/a/b", folder.join("opt/ssl/other"));
+  const root = new Root(createHost({ read: [folder.path] }).files, folder.path);
+  const elf = new ElfObject("program", folder.join("opt/ssl/program"), PROGRAM);
+  const search = new LibrarySearch(root, folder.path, []);
+  const { files } = findPlugIns({ objects: [], root, search }, { elf, origins: [], isPrivate: true });
+  expect([...files].map((path) => basename(path))).toEqual(["a.so", "c.so"]);
 });

@@ -27,12 +27,14 @@ export function findPlugIns({ objects, root, search }: ElfProcess, opener: ElfLo
   const shared = search.sharedFolders();
   const general = new Set([...shared, ...ELF_FACTS.generalFolders.flatMap((path) => root.inside(path)?.path ?? [])]);
   for (const folder of general) general.add(dirname(folder));
+  const keys = new Set(ELF_FACTS.keyFolders.map((path) => root.inside(path)?.path));
 
   const files = new Set<string>();
   const depths = new Map<string, number>();
   let entries = 0;
   const visit = (found: Found | undefined, depth: number, isNamed = true): void => {
     if (found?.kind !== "directory" || general.has(found.path) || depth <= (depths.get(found.path) ?? 0)) return;
+    if (keys.has(found.path)) return;
     if (isNamed) depths.set(found.path, depth);
     for (const name of root.list(found.path)) {
       if (++entries > MAX_ENTRIES)
