@@ -161,6 +161,18 @@ test("scanners' reports, feeds and overlays", () => {
     return report.summary;
   };
   for (const report of reports) expect(triaged({ "report.json": JSON.stringify(report) }).affected).toBe(1);
+  const warned = (feed) =>
+    observe(
+      subject,
+      readKnowledge(
+        { advisories: ["/x/feed.json"], findings: [], overlays: [] },
+        viewOf({ "feed.json": JSON.stringify(feed) }),
+      ),
+    ).warnings;
+  expect([advisory, record("A", "npm", "a", before("2.0.0"))].map(warned)).toMatchObject([
+    [],
+    [{ code: "other-ecosystem" }],
+  ]);
   const documents = [
     ["feed.json", advisory],
     ["overlay.json", overlay],

@@ -1,5 +1,6 @@
 /** Asks a subject about each suspect. Each question is asked once, however many findings share it. */
 
+import { ecosystemNamed } from "../../inventory/ecosystems.ts";
 import { preferredId } from "../../inventory/feed.ts";
 import { type Assumption, type Reason, suppresses } from "../../trace/vocabulary.ts";
 import type { SinkResult } from "../documents.ts";
@@ -80,6 +81,21 @@ function versionDoubts({ isReported, advice, component: { name, version } }: Sus
   return [{ code: "version-undecided", message }];
 }
 
+/** With no record for any of the target's ecosystems, having no findings says nothing. */
+function unmatchedFeed({ packages }: Subject, { feed, scans }: Knowledge): Reason[] {
+  const held = new Set(
+    packages.flatMap(({ ecosystem, isBeside }) => (isBeside ? [] : (ecosystemNamed(ecosystem) ?? []))),
+  );
+  if (scans.length > 0 || held.size === 0 || feed.entries.some(({ ecosystem }) => held.has(ecosystem))) return [];
+  const names = Array.from(held, ({ name }) => name).sort();
+  return [
+    {
+      code: "other-ecosystem",
+      message: `the advisories have no record for ${names.join(" or ")}, so none could match`,
+    },
+  ];
+}
+
 export function observe(subject: Subject, knowledge: Knowledge): Observations {
   const questions = new Questions(subject);
   const overlay = Map.groupBy(knowledge.overlay, ({ id }) => id.toUpperCase());
@@ -125,7 +141,7 @@ export function observe(subject: Subject, knowledge: Knowledge): Observations {
     entries: subject.entries,
     packages: subject.packages.filter(({ isBeside }) => !isBeside).length,
     blindSpots: subject.blindSpots,
-    warnings: [...warnings, ...stray],
+    warnings: [...warnings, ...unmatchedFeed(subject, knowledge), ...stray],
     inputs: knowledge.digests,
     unlisted: subject.unlisted,
     cases,
