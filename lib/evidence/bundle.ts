@@ -41,8 +41,8 @@ export interface Bundle {
   seals: Seal[];
 }
 
-export function refusal(code: string, message: string): AssayError {
-  return new AssayError(code, { message, hint: "Restore the bundle, or record a new run.", fault: "instrument" });
+export function refusal(code: string, message: string, hint = "Restore the bundle, or record a new run."): AssayError {
+  return new AssayError(code, { message, hint, fault: "instrument" });
 }
 
 const hexOf = (content: Uint8Array | string): string => digestBytes(content).slice("sha256:".length);
@@ -103,7 +103,8 @@ export function openBundle(files: FileView, folder: string, kinds: readonly Bund
   const read = (name: string): Uint8Array => {
     const kind = files.kind(join(folder, name));
     if (kind === "file") return files.read(join(folder, name));
-    throw refusal("file-missing", `${join(folder, name)} is ${kind ? "not an ordinary file" : "missing"}`);
+    const hint = name === BUNDLE_MANIFEST ? "Give a bundle's own folder. If this is one, restore it." : undefined;
+    throw refusal("file-missing", `${join(folder, name)} is ${kind ? "not an ordinary file" : "missing"}`, hint);
   };
   const statement = read(BUNDLE_MANIFEST);
   const { subject, predicate: manifest } = parseDocument(Statement, statement, {

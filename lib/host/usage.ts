@@ -31,10 +31,10 @@ export function addHelp(command: Command, { examples = {}, notes }: Help): void 
   });
 }
 
-/** The names that are near the one typed, or else start with it. */
+/** The names that start with the one typed, or else are near it. */
 function similar(typed: string, names: readonly string[]): string[] {
-  const near = nearMatches(typed, names);
-  return near.length > 0 || typed === "" ? near : names.filter((name) => name.startsWith(typed.toLowerCase()));
+  const begun = typed === "" ? [] : names.filter((name) => name.startsWith(typed.toLowerCase()));
+  return begun.length > 0 ? begun : nearMatches(typed, names);
 }
 
 const suggest = (names: readonly string[]): string =>
@@ -42,7 +42,6 @@ const suggest = (names: readonly string[]): string =>
 
 /** commander itself misses a flag that has a value attached, one dash or only its beginning, and every choice. */
 function suggestionFor(command: Command, message: string): string {
-  if (message.includes("Did you mean")) return "";
   const [, flag] = /^error: unknown option '-+([^=']{2,})/.exec(message) ?? [];
   if (flag !== undefined) {
     const flagsOf = (each: Command): string[] =>
@@ -60,7 +59,12 @@ function suggestionFor(command: Command, message: string): string {
 }
 
 export function addSuggestions(command: Command): void {
-  command.configureOutput({ outputError: (message, write) => write(message + suggestionFor(command, message)) });
+  command.configureOutput({
+    outputError(message, write) {
+      const own = suggestionFor(command, message);
+      write(own ? message.replace(/^\(Did you mean .*\n/m, "") + own : message);
+    },
+  });
 }
 
 /**

@@ -42,7 +42,7 @@ function analyseProcess(request: Request, { root, path, name, bytes }: ReturnTyp
   if (identity.kind === "not-a-program") {
     throw new AssayError("not-a-program", {
       message: `${request.target} is ${identity.what}`,
-      hint: `${WHAT_IS_SUPPORTED}: name one. An image is triaged, with --advisories or --findings.`,
+      hint: `${WHAT_IS_SUPPORTED}: name one. For source, name its folder. An image is triaged, with --advisories or --findings.`,
     });
   }
   if (identity.kind === "unsupported") {

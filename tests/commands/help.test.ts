@@ -61,6 +61,7 @@ test.each([
   ["affected --bse main", "(Did you mean --base?)"],
   ["affected", "required option '--base <revision>' not specified"],
   ["reach x --formt=json", "(Did you mean --format?)"],
+  ["reach x --out y", "'--out'\n(Did you mean --output?)\nAdd"],
   ["reach x -sink a", "(Did you mean --sink?)"],
   ["reach x --format JSON", "(Did you mean json?)"],
   ["reach x --assume no-inlined", "(Did you mean no-inlined-copies?)"],

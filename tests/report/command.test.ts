@@ -56,6 +56,14 @@ test("with a key, the page names the signer, and a bundle that lacks its seal ge
   expect(page).toContain(`yes, by every key given (sealed by ${written.verification.sealedBy[0]})`);
 });
 
+test("the folder above a bundle is refused as possibly the wrong one", async () => {
+  using here = desk();
+  expect(await here.report([".", "--output", "-"])).toMatchObject({
+    status: 4,
+    stderr: expect.stringContaining("own folder"),
+  });
+});
+
 test("a damaged bundle gets no page", async () => {
   using here = desk();
   appendFileSync(here.join("run/report.json"), " ");
