@@ -7,7 +7,7 @@ import { AssayError } from "../../error.ts";
 import { ELF_FACTS } from "../../facts/elf.ts";
 import type { ElfObject } from "../elf/object.ts";
 import type { ElfLoaded, ElfProcess } from "../loader/elf-process.ts";
-import type { Found } from "../loader/root.ts";
+import type { Found, Root } from "../loader/root.ts";
 import { absolutePathsIn, libraryNamesIn } from "./strings.ts";
 
 const PLUG_IN_NAME = /\.(so(\.\d+)*|node)$/;
@@ -36,7 +36,7 @@ export function findPlugIns({ objects, root, search }: ElfProcess, opener: ElfLo
     if (found?.kind !== "directory" || general.has(found.path) || depth <= (depths.get(found.path) ?? 0)) return;
     if (keys.has(found.path)) return;
     if (isNamed) depths.set(found.path, depth);
-    for (const name of root.list(found.path)) {
+    for (const name of namesIn(root, found.path)) {
       if (++entries > MAX_ENTRIES)
         throw new AssayError("too-many-entries", { message: `more than ${MAX_ENTRIES} entries`, hint: "" });
       const entry = root.from(found.path, name);
@@ -60,6 +60,16 @@ export function findPlugIns({ objects, root, search }: ElfProcess, opener: ElfLo
     if (user.isPrivate) visit({ path: home, kind: "directory" }, 2, false);
   }
   return { files, names: new Set([...users].flatMap((user) => libraryNamesIn(user.elf.file))) };
+}
+
+/** The error names the folder without its path, which is this machine's. */
+function namesIn(root: Root, folder: string): string[] {
+  try {
+    return root.list(folder);
+  } catch (error) {
+    if (!(error instanceof AssayError) || error.code !== "file-unreadable") throw error;
+    throw new AssayError("closed-folder", { message: `this user may not list ${basename(folder)}/`, hint: "" });
+  }
 }
 
 /** `python3.11`, for that program and for `libpython3.11.so.1.0`. */

@@ -1,6 +1,11 @@
 /** Programs that come to a system library's code by names that are not in sight of the call, under callgrind. */
 import { expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
 import { basename } from "node:path";
+import { AssayError } from "../../../lib/error.ts";
+import { createHost } from "../../../lib/host/host.ts";
+import { reach } from "../../../lib/reach/reach.ts";
+import { REQUEST } from "../../reach/samples.ts";
 import { tempFolder } from "../../support/temp.ts";
 import { build, PIE } from "./build.ts";
 import { audit, record } from "./callgrind.ts";
@@ -39,6 +44,25 @@ test.each([
   const { executable } = await build(program, { compiler: "gcc", flags: ["-O2"], executable: PIE }, place.join("app"));
   const { blindSpots } = await reachAll(executable, { root: place.join("root"), assume: ["system-boundary"] });
   expect(blindSpots.map(({ code }) => code).filter((code) => !code.startsWith("computed-"))).toEqual(codes);
+});
+
+test.each([
+  ["/etc/ssl", []],
+  ["/opt/ssl", ["a folder of plug-ins could not be read: this user may not list private/"]],
+])("a closed folder in %s gives the blind spots %j", async (named, messages) => {
+  using place = tempFolder({ [`root${named}/private/key.pem`]: "", "root/srv/app/settings": "" });
+  symlinkSync(named, place.join("root/srv/app/plug-ins"));
+  const program = folder("own-lookups", { main: ["main.c", "-UFOLDER", '-DFOLDER="/srv/app"'] });
+  const { executable } = await build(program, { compiler: "gcc", flags: ["-O2"], executable: PIE }, place.join("app"));
+  // No mode closes a folder to root, who may be running this.
+  const { files } = createHost({ read: ["/"] });
+  const list = (path: string) => {
+    if (basename(path) === "private") throw new AssayError("file-unreadable", { message: path, hint: "" });
+    return files.list(path);
+  };
+  const request = { ...REQUEST, target: executable, root: place.join("root"), all: true };
+  const { blindSpots } = await reach(request, { ...files, list });
+  expect(blindSpots.flatMap(({ code, message }) => (code.startsWith("computed-") ? [] : message))).toEqual(messages);
 });
 
 test("a static program's proofs say that what it opens is not covered", async () => {
