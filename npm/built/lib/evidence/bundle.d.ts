@@ -26,7 +26,7 @@ export interface Bundle {
     documents: Documents;
     seals: Seal[];
 }
-export declare function refusal(code: string, message: string): AssayError;
+export declare function refusal(code: string, message: string, hint?: string): AssayError;
 /** The lines that `sha256sum -c` reads, sorted by name, from each name's hexadecimal digest. */
 export declare function checksumList(digests: Iterable<readonly [string, string]>): string;
 /** Every file of a new bundle, by name. */
