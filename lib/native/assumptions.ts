@@ -52,7 +52,8 @@ export function listAssumptions(graph: ReferenceGraph, { computed }: DynamicLoad
     [
       isElf(target) && computed.open.size > 0,
       "no-other-plug-ins",
-      `Only the libraries that the program names, and plug-ins installed in its folders, are opened; they load nothing further and look up only names that they hold, at: ${list(computed.open)}.`,
+      `Only the libraries that the program names, and plug-ins installed in its folders, are opened; ` +
+        `they load nothing further and look up only names that they hold, at: ${list(computed.open)}.`,
     ],
     [
       isElf(target) && computed.lookup.size > 0,

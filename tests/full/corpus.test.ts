@@ -5,20 +5,19 @@ import { join } from "node:path";
 import { truthOf } from "../../lib/bench/labels.ts";
 import type { Manifest, RecordedInput, Sink } from "../../lib/bench/manifest.ts";
 import { functionName } from "../../lib/bench/signature.ts";
-import { createHost } from "../../lib/host/host.ts";
-import { buildSample, TOOLCHAIN } from "../../scripts/dev/corpus-build.ts";
+import { buildSample } from "../../scripts/dev/corpus-build.ts";
 import { CORPUS, NATIVE_SAMPLES, SAMPLES, type Sample, sample } from "../bench/samples.ts";
 import { distAssay, execute } from "../support/assay.ts";
 import { tempFolder } from "../support/temp.ts";
 import { isWatchable, observeElsewhere } from "./corpus/elsewhere.ts";
-import { stopWine } from "./corpus/wine.ts";
+import { builderOf, stopWine } from "./corpus/wine.ts";
 
 interface Frame {
   object: string;
   address: number;
 }
 
-const host = createHost({ ...TOOLCHAIN, read: [CORPUS] });
+const host = builderOf(CORPUS);
 const scratch = tempFolder();
 const EFFECTIVE_USER = scratch.join("effective-user.so");
 

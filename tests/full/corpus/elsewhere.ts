@@ -6,13 +6,12 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { RecordedInput } from "../../../lib/bench/manifest.ts";
-import { createHost } from "../../../lib/host/host.ts";
-import { buildSample, TOOLCHAIN } from "../../../scripts/dev/corpus-build.ts";
+import { buildSample } from "../../../scripts/dev/corpus-build.ts";
 import type { Sample } from "../../bench/samples.ts";
 import type { TempFolder } from "../../support/temp.ts";
 import { outputOf } from "../native/binutils.ts";
 import { ARM64, emulated, RISCV64, tool, X86 } from "../native/targets.ts";
-import { underWine } from "./wine.ts";
+import { builderOf, underWine } from "./wine.ts";
 
 /** By a manifest's `arch`, unless that is this machine's. A universal file's label holds for its last slice. */
 const LINUX = { aarch64: ARM64, riscv64: RISCV64, i386: X86 };
@@ -59,7 +58,7 @@ async function withProbes(sample: Sample, scratch: TempFolder): Promise<string> 
     const compiler = [tool("gcc", machineOf(sample)), "-w", "-rdynamic", "-o", scratch.join("program")];
     await outputOf([...compiler, ...names.filter((name) => name.endsWith(".c"))], { cwd: source });
   } else {
-    const { binaries } = await buildSample(createHost({ ...TOOLCHAIN, read: [source] }), source, sample.manifest);
+    const { binaries } = await buildSample(builderOf(source), source, sample.manifest);
     for (const [name, bytes] of binaries) scratch.write(name, bytes, 0o755);
   }
   return scratch.join(sample.manifest.binary);

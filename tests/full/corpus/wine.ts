@@ -2,8 +2,14 @@
  * Runs Windows programs in a prefix of their own. Its server is started once and kept, since a program that starts
  * while the server is shutting down never ends.
  */
+import { createHost } from "../../../lib/host/host.ts";
+import { portable } from "../../../lib/host/platform.ts";
+import { TOOLCHAIN } from "../../../scripts/dev/corpus-build.ts";
 import { type CommandOptions, type CommandResult, execute } from "../../support/assay.ts";
 import { type TempFolder, tempFolder } from "../../support/temp.ts";
+
+/** For building beside wine. On Linux's own platform, the supervisor would take its server for an orphan, and kill it. */
+export const builderOf = (folder: string) => createHost({ ...TOOLCHAIN, read: [folder] }, portable);
 
 let started: Promise<TempFolder> | undefined;
 
