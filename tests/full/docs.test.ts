@@ -55,7 +55,7 @@ describe("from the README to a verified bundle and its report", () => {
     symlinkSync(ROOT, folder.join("node_modules/assay"));
     const script = folder.write("example.mjs", /```js\n(.*?)```/s.exec(read(ROOT, "docs/install.md"))[1]);
     expect((await execute(["node", script, folder.join("trace")])).stdout).toMatch(
-      /^trace sha256:\w{64}\nunguarded\n$/,
+      /^trace sha256:\w{64}\nunguarded\ndischarged\n$/,
     );
   });
 
