@@ -6,7 +6,7 @@ import { ReachReport } from "../../../lib/reach/documents.ts";
 import { ANSWERED, ASSAY, type Command, type Cost, costOf, outputOf } from "./commands.ts";
 import type { Probe } from "./probe.ts";
 
-const LEAST_SPEED_UP = 8;
+const LEAST_SPEED_UP = { own: 15, foreign: 8 };
 const AIMED_SPEED_UP = 25;
 const MEGABYTES_LIMIT = 400;
 
@@ -15,7 +15,7 @@ export const wholeProgram: Probe = {
   description: "assay reach cc1 --all, against objdump -d",
   async measure(host) {
     const cc1 = new TextDecoder().decode(await outputOf(host, ["gcc", "-print-prog-name=cc1"])).trim();
-    return compare(host, [cc1], "objdump", MEGABYTES_LIMIT);
+    return compare(host, [cc1], "objdump", LEAST_SPEED_UP.own, MEGABYTES_LIMIT);
   },
 };
 
@@ -29,7 +29,7 @@ export const foreignPrograms: Probe[] = [
   return {
     name: `whole-program-${architecture}`,
     description: `assay reach cc1 --all for ${architecture}, against objdump -d`,
-    measure: (host) => compare(host, [`${root}/${cc1}`, "--root", root], `${triple}-objdump`),
+    measure: (host) => compare(host, [`${root}/${cc1}`, "--root", root], `${triple}-objdump`, LEAST_SPEED_UP.foreign),
   };
 });
 
@@ -37,6 +37,7 @@ async function compare(
   host: Host,
   target: string[],
   disassembler: string,
+  least: number,
   megabytesLimit?: number,
 ): ReturnType<Probe["measure"]> {
   const analysis: Command = [ASSAY, "reach", ...target, "--all", "--format", "json"];
@@ -54,8 +55,8 @@ async function compare(
   const gates: Gate[] = [
     {
       name: "speed-up",
-      status: speedUp >= LEAST_SPEED_UP ? "passed" : "failed",
-      detail: `${speedUp.toFixed(1)} times; needs ${LEAST_SPEED_UP}, aims for ${AIMED_SPEED_UP}`,
+      status: speedUp >= least ? "passed" : "failed",
+      detail: `${speedUp.toFixed(1)} times; needs ${least}, aims for ${AIMED_SPEED_UP}`,
     },
   ];
   if (megabytesLimit !== undefined) {
