@@ -20,9 +20,10 @@ determinism: $(PROVIDED)
 	@rm -rf out/bench-determinism
 	@$(ASSAY) determinism --inputs examples/determinism --output out/bench-determinism
 
+# Tests are too short to repay the just-in-time compiler's last tier.
 test: $(INSTALLED)
 	$(RUN) scripts/dev/test-build.ts out/test/assay
-	ASSAY_TEST_BIN="$$PWD/out/test/assay" $(BUN) test --parallel --timeout 60000 --path-ignore-patterns 'tests/{full,engine}/**' ./tests
+	ASSAY_TEST_BIN="$$PWD/out/test/assay" BUN_JSC_useFTLJIT=0 $(BUN) test --parallel --no-isolate --timeout 60000 --path-ignore-patterns 'tests/{full,engine}/**' ./tests
 
 test-full: dist $(FOREIGN_ROOTS)
 	$(BUN) test --timeout 900000 ./tests/full

@@ -36,15 +36,13 @@ interface Build {
   commit?: string | null;
   /** Such as `windows-x64`. This machine, by default. */
   target?: string;
-  /** Stops at bytecode, which takes a tenth of the time to build. */
-  isQuick?: boolean;
 }
 
 /**
  * For this machine the executable is machine code, so a short run spends nothing on warming up.
  * It reads no configuration from its working directory.
  */
-export async function compile(entry: string, outfile: string, { commit, target, isQuick }: Build = {}): Promise<void> {
+export async function compile(entry: string, outfile: string, { commit, target }: Build = {}): Promise<void> {
   const platform = target?.replace("windows", "win32") ?? HOST;
   const modules = join(ROOT, platform === HOST ? "" : `out/runtimes/${target}`, "node_modules");
   await Bun.build({
@@ -52,14 +50,14 @@ export async function compile(entry: string, outfile: string, { commit, target, 
     define: { ASSAY_SOURCE_COMMIT: JSON.stringify(commit ?? null) },
     format: "esm",
     plugins: plugins(platform, modules),
-    bytecode: platform !== HOST || isQuick === true,
+    bytecode: platform !== HOST,
     // Keeps what is imported dynamically out of start-up.
     splitting: true,
     minify: { syntax: true, whitespace: true },
     sourcemap: "linked",
     compile: {
       outfile,
-      ...(platform !== HOST ? crossCompilation(target ?? "", modules) : isQuick ? {} : AHEAD_OF_TIME),
+      ...(platform === HOST ? AHEAD_OF_TIME : crossCompilation(target ?? "", modules)),
       autoloadBunfig: false,
       autoloadDotenv: false,
       autoloadPackageJson: false,

@@ -2,4 +2,4 @@
 import { join, resolve } from "node:path";
 import { compile } from "./dist.ts";
 
-await compile(join(import.meta.dir, "../assay.ts"), resolve(process.argv[2] ?? ""), { isQuick: true });
+await compile(join(import.meta.dir, "../assay.ts"), resolve(process.argv[2] ?? ""));

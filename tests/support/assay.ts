@@ -7,7 +7,7 @@ export const DIST = join(ROOT, "dist/assay");
 /** The pinned Bun, deaf to the working directory's configuration. */
 export const BUN = [process.execPath, "--no-env-file", "--config=/dev/null"] as const;
 
-/** `make test` builds an executable, since it starts in half the time. Any other run of a test uses the source. */
+/** `make test` builds an executable, since it starts several times as fast. Any other run of a test uses the source. */
 export const ASSAY = process.env.ASSAY_TEST_BIN
   ? [process.env.ASSAY_TEST_BIN]
   : [...BUN, join(ROOT, "scripts/assay.ts")];
