@@ -8,6 +8,9 @@ export function hex(value: number): string {
   return `0x${(value === (value | 0) ? value | 0 : value).toString(16)}`;
 }
 
+/** The same memory, without a copy. */
+export const bufferOf = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+
 /** With no check: a byte past the end counts as zero. */
 export function int32(bytes: Uint8Array, offset: number): number {
   const at = offset | 0;
@@ -22,7 +25,7 @@ export class Reader {
     readonly name: string,
     bytes: Uint8Array,
   ) {
-    this.bytes = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.bytes = bufferOf(bytes);
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   }
 

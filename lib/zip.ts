@@ -2,8 +2,10 @@
  * Reads a zip archive by its central directory, as the JVM does, and inflates an entry only when asked.
  * Takes Zip64, and data in front such as a launch script. Every entry that is read is held to its checksum.
  */
+
 import { crc32, inflateRawSync } from "node:zlib";
 import { Damage } from "./damage.ts";
+import { bufferOf } from "./reader.ts";
 
 const [LOCAL, CENTRAL, END, END_64, LOCATOR_64] = [0x04034b50, 0x02014b50, 0x06054b50, 0x06064b50, 0x07064b50];
 const [STORED, DEFLATED] = [0, 8];
@@ -34,8 +36,6 @@ export class Budget {
       throw new Damage(`the archives expand to more than ${this.gibibytes} GiB`);
   }
 }
-
-export const bufferOf = (bytes: Uint8Array): Buffer => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
 /** Where the central directory lies, and by how much data in front has moved every offset. */
 function findDirectory(file: Buffer): { start: number; end: number; shift: number } {

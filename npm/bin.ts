@@ -2,10 +2,8 @@
 /** The `assay` command of an npm install. It ends as Assay does, by status or by signal. */
 import { spawn } from "node:child_process";
 import { AssayError } from "../lib/error.ts";
-import { Exit } from "../lib/host/status.ts";
+import { Exit, SIGNALS } from "../lib/host/status.ts";
 import { commandLine } from "./runtime.ts";
-
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 // Node would exit 1, which means "a finding".
 process.on("uncaughtException", (error) => {

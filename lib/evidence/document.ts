@@ -1,4 +1,4 @@
-/** Reading and writing typed documents. Every one passes its schema on the way in and on the way out. */
+/** Reading and writing typed documents. Each passes its schema on the way in and, but for `unchecked`, on the way out. */
 import type { z } from "zod";
 import { AssayError, type Fault } from "../error.ts";
 

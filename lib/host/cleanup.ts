@@ -5,11 +5,11 @@
  * at any other time a long computation dies at once. For that reason the private temporary folder, which exists
  * throughout a command, is left to another process (see `sandbox.ts`).
  */
+
 import { AssayError } from "../error.ts";
 import { eraseStatus, writeError } from "./output.ts";
 import { covers } from "./paths.ts";
-
-export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+import { SIGNALS } from "./status.ts";
 
 /** One interruption can arrive several times: from the terminal, and from each process that passes it on. */
 const ECHO_MS = 500;

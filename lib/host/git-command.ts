@@ -4,8 +4,10 @@
  * format; each setting there that starts a program, hides a change or rewrites history is overridden.
  * Naming the git folder skips discovery, and with it git's check of who owns the checkout. Needs git 2.32.
  */
+
 import { devNull } from "node:os";
 import { AssayError } from "../error.ts";
+import { bufferOf } from "../reader.ts";
 import type { GitLayout } from "./git-layout.ts";
 import type { Host } from "./host.ts";
 import { describeEnding, type Ending } from "./supervisor.ts";
@@ -72,7 +74,7 @@ export function gitIn(host: Host, { workTree, gitFolder }: GitLayout): Git {
     const bounds = { timeoutMs: TIMEOUT_MS, maxStdoutBytes: MAX_OUTPUT_BYTES, maxStderrBytes: MAX_MESSAGE_BYTES };
     const { ending, stdout, stderr } = await host.run({ command: ["git", ...args], env, cwd, stdin, ...bounds });
     if (ending.kind === "exited" && (ending.code === 0 || (mayDecline && ending.code === 1))) {
-      return { yes: ending.code === 0, output: Buffer.from(stdout.buffer, stdout.byteOffset, stdout.length) };
+      return { yes: ending.code === 0, output: bufferOf(stdout) };
     }
     throw new AssayError("git-failed", {
       message: `git ${args[0]} failed in ${cwd}: ${describeFailure(ending, stderr)}`,

@@ -8,16 +8,18 @@
  * A command with a temporary folder runs both stages in a child, the worker, while the first process only watches.
  * The watcher removes the folder, so the worker needs no signal handler, which a long computation would keep waiting.
  */
+
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { AssayError } from "../error.ts";
-import { dieOf, leaveToWatcher, SIGNALS } from "./cleanup.ts";
+import { dieOf, leaveToWatcher } from "./cleanup.ts";
 import type { Grants } from "./documents.ts";
 import { makeTemporaryFolder, removeTree } from "./files.ts";
 import { grantedEnvironment } from "./grants.ts";
 import { ownInvocation } from "./machine.ts";
 import { inspect } from "./paths.ts";
 import type { Platform } from "./platform.ts";
+import { SIGNALS } from "./status.ts";
 import { TERMINAL_VARIABLES } from "./terminal.ts";
 
 const STAGE = "ASSAY_SANDBOX";

@@ -14,6 +14,9 @@ export const Exit = {
 } as const;
 export type ExitStatus = (typeof Exit)[keyof typeof Exit];
 
+/** Those that interrupt a command, which then dies of them. */
+export const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
 const PRECEDENCE: readonly ExitStatus[] = [Exit.usage, Exit.instrument, Exit.finding, Exit.undecided];
 
 /** The status to exit with when several apply. */

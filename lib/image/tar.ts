@@ -1,9 +1,11 @@
 /** Reads a tar archive, plain or compressed, into memory. Nothing in it is trusted, and nothing touches the disk. */
+
 import { once } from "node:events";
 import { createGunzip, createZstdDecompress } from "node:zlib";
 import { extract, type Header } from "tar-stream";
 import { AssayError } from "../error.ts";
 import type { Digest } from "../evidence/digest.ts";
+import { bufferOf } from "../reader.ts";
 
 /** Of all of an image's layers together. */
 export const MAX_BYTES = 4 * 2 ** 30;
@@ -59,7 +61,7 @@ export async function readTar(
   allowance: Allowance,
   isHashed = true,
 ): Promise<{ entries: TarEntry[]; digest: Digest }> {
-  const whole = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const whole = bufferOf(bytes);
   const chunks: AsyncIterable<Buffer> | Buffer[] = decompressorOf(bytes)?.({ chunkSize: CHUNK }).end(whole) ?? [whole];
   const hasher = new Bun.CryptoHasher("sha256");
   const parser = extract();

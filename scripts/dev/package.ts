@@ -2,7 +2,7 @@
  * `make package`: writes what the npm package holds besides source, which is JavaScript for Node, its types, and the
  * JSON Schemas. They are committed, because an install from git cannot count on running a build script.
  */
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { z } from "zod";
 import { CORPUS_SCHEMA, CorpusIndex, Manifest } from "../../lib/bench/manifest.ts";
 import { removeTree } from "../../lib/host/files.ts";
@@ -26,8 +26,15 @@ async function nodeFiles(): Promise<[string, string][]> {
     define: { "Bun.CryptoHasher": "nodeCrypto" },
     ...DECLARATIONS,
   });
-  const wanted = outputs.filter(({ path }) => !/(\.aot|bin\.d|runtime\.d)\.ts$/.test(path));
-  return Promise.all(wanted.map(async (output) => [join("npm/built", output.path), await output.text()]));
+  const texts = new Map<string, string>();
+  for (const output of outputs) texts.set(join("npm/built", output.path), await output.text());
+  // Of the declarations, only those that the library's own lead to.
+  const wanted = new Set(["bin.js", "index.js", "index.d.ts"].map((name) => join("npm/built/npm", name)));
+  for (const path of wanted) {
+    for (const [, module] of texts.get(path)?.matchAll(/"(\.[^"]*)\.js"/g) ?? [])
+      wanted.add(join(dirname(path), `${module}.d.ts`));
+  }
+  return [...texts].filter(([path]) => wanted.has(path));
 }
 
 /** Those in the `schema` field of a document's zod schema, or of its variants. */

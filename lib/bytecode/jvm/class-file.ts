@@ -1,7 +1,7 @@
 /** A class file's structure (JVMS 4). Code is only located here. Throws `Damage` at whatever does not fit. */
 
 import { Damage } from "../../damage.ts";
-import { bufferOf } from "../../zip.ts";
+import { bufferOf } from "../../reader.ts";
 import { ConstantPool } from "./constant-pool.ts";
 import { classesIn } from "./descriptors.ts";
 

@@ -2,11 +2,13 @@
  * Gathers the containers of a target: itself, what is nested in it, the library path, and all that `Class-Path` leads
  * to. Their order decides nothing, since every copy of a class counts. A library that cannot be read is `damage`.
  */
+
 import { basename, dirname } from "node:path";
 import { Damage, reasonOf } from "../../damage.ts";
 import { AssayError } from "../../error.ts";
+import { bufferOf } from "../../reader.ts";
 import type { Reason } from "../../trace/vocabulary.ts";
-import { Budget, bufferOf, type Entry, readZip } from "../../zip.ts";
+import { Budget, type Entry, readZip } from "../../zip.ts";
 import type { Container, Disk, Found, Package, Workspace } from "../front-end.ts";
 import { ClassFile, isClassFile } from "./class-file.ts";
 import { type Manifest, packagesOf, parseManifest } from "./metadata.ts";

@@ -1,6 +1,7 @@
 /** What an archive says of itself: its manifest, and the Maven packages whose code it holds. */
 
-import { bufferOf, type Entry } from "../../zip.ts";
+import { bufferOf } from "../../reader.ts";
+import type { Entry } from "../../zip.ts";
 import type { Package } from "../front-end.ts";
 
 /** The main section, by attribute names in lower case. */

@@ -6,8 +6,9 @@
 import { reasonOf } from "../../damage.ts";
 import { JVM_FACTS } from "../../facts/jvm.ts";
 import { Strength } from "../../graph/solver.ts";
+import { bufferOf } from "../../reader.ts";
 import type { Assumption } from "../../trace/vocabulary.ts";
-import { bufferOf, type Entry } from "../../zip.ts";
+import type { Entry } from "../../zip.ts";
 import { type Node, Steps } from "../graph.ts";
 import { nameOf } from "../sinks.ts";
 import { Access } from "./class-file.ts";

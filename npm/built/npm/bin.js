@@ -27,6 +27,7 @@ const Exit = {
   undecided: 3,
   instrument: 4
 };
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 const PRECEDENCE = [Exit.usage, Exit.instrument, Exit.finding, Exit.undecided];
 
 // npm/runtime.ts
@@ -60,7 +61,6 @@ function commandLine(args) {
 }
 
 // npm/bin.ts
-const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 process.on("uncaughtException", (error) => {
   console.error(error instanceof AssayError ? `error: ${error.message} [${error.code}]
 ${error.hint}` : error);

@@ -51,6 +51,7 @@ const Exit = {
   undecided: 3,
   instrument: 4
 };
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 const PRECEDENCE = [Exit.usage, Exit.instrument, Exit.finding, Exit.undecided];
 
 // lib/trace/trace.ts

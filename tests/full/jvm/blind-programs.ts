@@ -60,7 +60,8 @@ export const BLIND: Record<string, JavaProgram> = {
     main: "Lib.read(OtherOrder.class);",
     types: `class Lib { static void read(Class<?> type) throws Exception { type.getDeclaredConstructor().newInstance();
         for (Field field : type.getDeclaredFields()) read(field.getType()); } } class OtherDead {}
-      class OtherOrder { OtherCustomer customer; } class OtherCustomer { OtherAddress address; } class OtherAddress { OtherAddress() { hit(); } void hit() {} }`,
+      class OtherOrder { OtherCustomer customer; } class OtherCustomer { OtherAddress address; }
+      class OtherAddress { OtherAddress() { hit(); } void hit() {} }`,
   },
   arrayType: {
     main: `Lib[].class.getComponentType().getDeclaredConstructor().newInstance();

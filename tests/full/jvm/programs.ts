@@ -142,8 +142,8 @@ export const EXACT: Record<string, JavaProgram> = {
   inheritedProvider: {
     main: `ServiceLoader.load(Runnable.class).stream().map(ServiceLoader.Provider::get).forEach(Runnable::run);`,
     files: { "META-INF/services/java.lang.Runnable": "PACKAGE.Lib$Heir" },
-    types:
-      "class Lib { static class Base { public void run() { hit(); } void hit() {} void dead() {} } public static class Heir extends Base implements Runnable {} }",
+    types: `class Lib { static class Base { public void run() { hit(); } void hit() {} void dead() {} }
+      public static class Heir extends Base implements Runnable {} }`,
   },
   controlFlow: {
     main: `Job job = new First(); for (int round = 0; round < 2; round++) { job.hit(); job = new Second(); }
